@@ -42,12 +42,12 @@ from .scene.textures import CubeMap as CubeMap
 from .scene.textures import GeneratedCubeMap as GeneratedCubeMap
 from .scene.textures import Texture as Texture
 from .scene.textures import TextureStage as TextureStage
+from .techniques.base import NoShadows as NoShadows
 from .techniques.base import ShadowTerm as ShadowTerm
 from .techniques.base import Technique as Technique
 from .techniques.blob.technique import Blob as Blob
 from .techniques.geometry_shader.technique import GeometryShaderStencil as GeometryShaderStencil
 from .techniques.moments.technique import MomentShadowMap as MomentShadowMap
-from .techniques.none import NoShadows as NoShadows
 from .techniques.planar import PlanarShadows as PlanarShadows
 from .techniques.raytraced.technique import RayTraced as RayTraced
 from .techniques.shadow_map.technique import ShadowMap as ShadowMap

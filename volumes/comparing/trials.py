@@ -12,8 +12,7 @@ from volumes.render.renderer import Renderer
 from volumes.scene.lights import Light
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import EnvironmentLight
-from volumes.techniques.base import Technique
-from volumes.techniques.none import NoShadows
+from volumes.techniques.base import NoShadows, Technique
 
 TIMED_FRAMES = 5
 NUDGE = 1e-9  # too little to see, but enough to spoil every cache

@@ -18,8 +18,7 @@ from volumes.gl.programs import glsl
 from volumes.gl.state import configure, scissored
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image, image_of
-from volumes.techniques.base import ShadowTerm, Technique
-from volumes.techniques.bounded import BoundedTerm
+from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
 
 CONTRACT = "vec3 transmittance(vec3 position, vec3 normal)"
 TRIAL = (

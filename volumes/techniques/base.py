@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
-from attrs import field, frozen
+from attrs import define, field, frozen
 
+from volumes.arrays import Bools, Ints
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
@@ -51,3 +52,24 @@ class Technique:
 
 def has_volumes(technique: Technique) -> bool:
     return type(technique).volumes is not Technique.volumes
+
+
+@define
+class NoShadows(Technique):
+    """Nothing blocks the light."""
+
+    def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
+        return ShadowTerm()
+
+
+@frozen(eq=False, kw_only=True)
+class BoundedTerm(ShadowTerm):
+    """All its shadows lie in the `scissor` rectangle, and on the `reached` rows. None means anywhere.
+
+    A term that `has_horizon` leaves out the part of the light that is below each surface's horizon. For any
+    other, `visibility` asks whether the surface faces the light's centre.
+    """
+
+    scissor: Ints | None = None
+    reached: Bools | None = None
+    has_horizon: bool = False

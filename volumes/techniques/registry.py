@@ -7,11 +7,10 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from volumes.errors import InputError
-from volumes.techniques.base import Technique
+from volumes.techniques.base import NoShadows, Technique
 from volumes.techniques.blob.technique import Blob
 from volumes.techniques.geometry_shader.technique import GeometryShaderStencil
 from volumes.techniques.moments.technique import MomentShadowMap
-from volumes.techniques.none import NoShadows
 from volumes.techniques.options import with_options
 from volumes.techniques.planar import PlanarShadows
 from volumes.techniques.raytraced.technique import RayTraced

@@ -15,7 +15,7 @@ from volumes.render.overlays import colors, maps
 from volumes.render.passes import draw_frame
 from volumes.render.present import present
 from volumes.scene.camera import Camera
-from volumes.techniques.none import NoShadows
+from volumes.techniques.base import NoShadows
 from volumes.techniques.shadow_map.technique import MapTerm
 
 GAP, HEADROOM = 10, 50  # pixels at scale 1: between insets, and above them for a title

@@ -13,8 +13,7 @@ from volumes.frame.stats import timing
 from volumes.geometry.soft.samples import MOST_SAMPLES
 from volumes.gl.textures import Image, image_of
 from volumes.scene.lights import emitter_of, has_size
-from volumes.techniques.base import ShadowTerm, Technique
-from volumes.techniques.bounded import BoundedTerm
+from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
 from volumes.techniques.raytraced.sampling import sampled_shares
 from volumes.techniques.raytraced.tracer import Tracer
 

@@ -12,9 +12,8 @@ from volumes.geometry.aabb import distances_to
 from volumes.scene.lights import PointLight, SpotLight
 from volumes.scene.projectors import Projector, half_picture
 from volumes.techniques.shadow_map.penumbra import width_of
-from volumes.techniques.shadow_map.seen import seen_parts
 from volumes.techniques.shadow_map.settings import MapSettings
-from volumes.techniques.shadow_map.views import MapView, axes_along, rounded_up, snapped
+from volumes.techniques.shadow_map.views import MapView, axes_along, rounded_up, seen_parts, snapped
 
 WIDEST_BEAM = math.tan(math.radians(60.5))  # past this, one frustum has too few texels in its middle
 NEAR = 1e-6  # of the scene's reach. Depth is stored linearly, so a close near plane costs no precision.

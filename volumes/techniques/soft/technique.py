@@ -17,8 +17,7 @@ from volumes.geometry.volume import Volume
 from volumes.gl.api import GL
 from volumes.gl.textures import Image
 from volumes.scene.lights import emitter_of, has_size
-from volumes.techniques.base import ShadowTerm, Technique
-from volumes.techniques.bounded import BoundedTerm
+from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
 from volumes.techniques.soft.receivers import receivers_of
 from volumes.techniques.stencil.optimized import Stencil
 

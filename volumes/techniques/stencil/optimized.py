@@ -12,8 +12,7 @@ from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.volume import Volume
-from volumes.techniques.base import ShadowTerm, Technique
-from volumes.techniques.bounded import BoundedTerm
+from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
 from volumes.techniques.stencil import culling
 from volumes.techniques.stencil.counting import count_in_stencil
 from volumes.techniques.stencil.deep_counting import TINT, count_in_floats, may_wrap, sum_logarithms
