@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 import volumes as sv
-from volumes.gallery.crowd import crowd
+from volumes.gallery.stencil.crowd import crowd
 from volumes.geometry.accel.compiling import THREADS
 from volumes.geometry.accel.extrusion import NONE
 from volumes.geometry.caster_table import CasterTable, Placement, Prepared

@@ -5,10 +5,10 @@ from .course.slides.slide import Slide as Slide
 from .errors import GraphicsError as GraphicsError
 from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
-from .formats.dxf import save_dxf as save_dxf
+from .formats.export.drawings import save_dxf as save_dxf
 from .formats.meshes import load_mesh as load_mesh
-from .formats.staging import stage as stage
-from .formats.svg import save_svg as save_svg
+from .formats.staging.stage import stage as stage
+from .formats.export.drawings import save_svg as save_svg
 from .gallery.loading import load_scene as load_scene
 from .geometry.caster import Caster as Caster
 from .geometry.silhouette import Silhouette as Silhouette

@@ -3,7 +3,7 @@
 import numpy as np
 
 import volumes as sv
-from volumes.formats.output import save_picture
+from volumes.formats.export.output import save_picture
 
 
 def main():

@@ -8,7 +8,7 @@ import volumes as sv
 from docs.figures.blobs import striding
 from docs.figures.lessons import IMAGES, sheet
 from tests.support.stages import floor, placed
-from volumes.gallery.chapel import CHAPEL
+from volumes.gallery.soft.chapel import CHAPEL
 from volumes.techniques.soft.technique import sight_at
 
 SIDE = 520

@@ -9,7 +9,7 @@ import pytest
 import volumes as sv
 from tests.support.files import saved
 from tests.support.gltf import Gltf, turn
-from volumes.formats.extent import posed
+from volumes.formats.staging.bounds import posed
 from volumes.scene.orbiting import circling
 
 # One timer drives a transform, the camera, a light, a textured material, points, the sky and an inlined clip.

@@ -12,7 +12,7 @@ import volumes as sv
 from tests.support import files
 from tests.support.files import FILES, saved
 from tests.support.gltf import Gltf, turn
-from volumes.formats.extent import reach
+from volumes.formats.staging.bounds import reach
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::volumes.errors.InputWarning")
 

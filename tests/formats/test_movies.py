@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import volumes as sv
-from volumes.formats.movies import Timing, is_movie, save_movie, timing_of
-from volumes.formats.output import save_picture
+from volumes.formats.export.movies import Timing, is_movie, save_movie, timing_of
+from volumes.formats.export.output import save_picture
 
 COLORS = [(230, 30, 30), (30, 200, 60), (20, 60, 240), (128, 128, 128)]
 

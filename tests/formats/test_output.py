@@ -4,7 +4,7 @@ from PIL import Image
 
 import volumes as sv
 from tests.support.files import saved
-from volumes.formats.output import replacing, save_picture
+from volumes.formats.export.output import replacing, save_picture
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, ValueError])

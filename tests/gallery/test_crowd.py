@@ -3,7 +3,7 @@ import pytest
 
 import volumes as sv
 from tests.support.lessons import EXACT, seen, set_to, wrong
-from volumes.gallery.crowd import crowd
+from volumes.gallery.stencil.crowd import crowd
 from volumes.gallery.kit.robot import robot, walk
 from volumes.gallery.lessons import LESSONS
 from volumes.geometry.mesh.skinning import Skinner

@@ -93,7 +93,7 @@ def test_own_contexts_draw_alike_and_disturb_no_other(display, script, has_egl):
 
 
 def test_a_hidden_window_on_an_old_driver_gets_one_message(display):
-    script = "from volumes.gl.windows import HiddenWindowContext; HiddenWindowContext()"
+    script = "from volumes.gl.contexts.windows import HiddenWindowContext; HiddenWindowContext()"
     done = run(script, display | {"MESA_GL_VERSION_OVERRIDE": "2.1"})
     assert "GraphicsError: drawing needs OpenGL 3.3" in done.stderr.splitlines()[-1]
 
@@ -131,7 +131,7 @@ def test_a_forked_child_is_told_to_spawn_and_leaves_its_parent_drawing(display, 
 # The hook does what pyglet/app/cocoa.py does on import.
 SIGNALS = """
 import signal, sys
-from volumes.gl.windows import HiddenWindowContext
+from volumes.gl.contexts.windows import HiddenWindowContext
 
 taken = []
 def take(event, arguments):
@@ -151,7 +151,7 @@ def test_a_hidden_window_gives_back_the_signals_that_pyglet_takes(display):
 
 def test_egl_1_4_is_enough_for_a_forward_compatible_context(monkeypatch):
     from volumes.gl.api import GL
-    from volumes.gl.egl import EGL, EglContext
+    from volumes.gl.contexts.egl import EGL, EglContext
 
     def create(display, config, share, attributes, real=EGL.eglCreateContext):
         # All that EGL_KHR_create_context defines.

@@ -11,7 +11,7 @@ import volumes as sv
 from tests.support.output import messages
 from tests.support.stages import floor, placed
 from volumes.gl.api import GL
-from volumes.gl.context import open_context
+from volumes.gl.contexts.opening import open_context
 from volumes.gl.device import IDLE_FRAMES, Device
 from volumes.gl.state import integer, integers
 from volumes.gl.targets import Target

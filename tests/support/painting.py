@@ -7,7 +7,7 @@ import trimesh
 import volumes as sv
 from tests.support.stages import floor, placed
 from volumes.gl import state
-from volumes.gl.context import open_context
+from volumes.gl.contexts.opening import open_context
 
 
 @contextmanager

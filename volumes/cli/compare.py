@@ -45,7 +45,7 @@ def compare(
     from volumes.comparing.comparison import USUAL
     from volumes.comparing.saving import report_suffix
     from volumes.comparing.sheet import layout
-    from volumes.formats.output import check_picture_size
+    from volumes.formats.export.output import check_picture_size
 
     pixels = options.size_of(size)
     for output in outputs or ():

@@ -36,7 +36,7 @@ def doctor() -> None:
 
 def _say_driver() -> None:
     from volumes.gl.api import GL
-    from volumes.gl.context import open_context
+    from volumes.gl.contexts.opening import open_context
     from volumes.gl.state import integer
     from volumes.render.canvas import most_samples
 

@@ -56,7 +56,7 @@ def render(
 
     With --show or any option listed after it, draw a slide: a view of the viewer's, with its legend.
     """
-    from volumes.formats.movies import is_movie
+    from volumes.formats.export.movies import is_movie
 
     pixels = options.size_of(size)
     movie = is_movie(output, pixels, seconds)
@@ -123,8 +123,8 @@ def _plain(
     still: bool,
 ) -> None:
     import volumes as sv
-    from volumes.formats.movies import STILL_SECONDS, save_movie, timing_of
-    from volumes.formats.output import save_picture
+    from volumes.formats.export.movies import STILL_SECONDS, save_movie, timing_of
+    from volumes.formats.export.output import save_picture
     from volumes.scene.orbiting import circling
 
     scene = setup.scene

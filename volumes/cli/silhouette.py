@@ -74,7 +74,7 @@ def silhouette(
     import volumes as sv
     from volumes.formats.files import naming, printable
     from volumes.formats.meshes import merged
-    from volumes.formats.output import replacing
+    from volumes.formats.export.output import replacing
     from volumes.formats.scenes import read_model
 
     suffix = output.suffix.lower()

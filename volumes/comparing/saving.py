@@ -11,7 +11,7 @@ from volumes.comparing.result import Result
 from volumes.comparing.sheet import draw_sheet
 from volumes.errors import InputError
 from volumes.formats.files import PathLike, printable
-from volumes.formats.output import replacing, save_picture
+from volumes.formats.export.output import replacing, save_picture
 
 SUFFIXES = ".png", ".jpg", ".jpeg", ".webp", ".html", ".htm", ".json"
 

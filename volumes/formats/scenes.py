@@ -1,4 +1,4 @@
-"""Any file as a scene."""
+"""Any file as a scene. A zip archive may hold the file, with its materials and textures."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,23 +9,36 @@ from attrs import evolve
 
 from volumes import limits
 from volumes.errors import InputError
-from volumes.formats.archives import ZIP_SUFFIXES, unzipped_model
-from volumes.formats.collada import read_collada
-from volumes.formats.extent import drawn
+from volumes.formats.mesh_files.collada import read_collada
+from volumes.formats.staging.bounds import drawn
 from volumes.formats.files import PathLike, naming, read_bytes, suffix_of
 from volumes.formats.gltf import read_gltf
 from volumes.formats.model import Model, check_up, choose_clip, stood_up
-from volumes.formats.obj import read_obj
-from volumes.formats.off import read_off
-from volumes.formats.others import OTHER_SUFFIXES, read_other
-from volumes.formats.ply import read_ply
-from volumes.formats.staging import stage_model
-from volumes.formats.stl import read_stl
-from volumes.formats.surface import bounded
-from volumes.formats.threemf import read_3mf
+from volumes.formats.mesh_files.obj import read_obj
+from volumes.formats.mesh_files.off import read_off
+from volumes.formats.mesh_files.others import OTHER_SUFFIXES, read_other
+from volumes.formats.mesh_files.ply import read_ply
+from volumes.formats.staging.stage import stage_model
+from volumes.formats.mesh_files.stl import read_stl
+from volumes.formats.mesh_data import bounded
+from volumes.formats.mesh_files.threemf import read_3mf
 from volumes.formats.x3d import X3D_SUFFIXES, read_x3d, read_x3d_model
 from volumes.scene.appearance import add_highlights
 from volumes.scene.scene import Scene
+
+import os
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import BadZipFile
+
+from volumes import limits
+from volumes.errors import InputError
+from volumes.formats.files import open_zip, printable, suffix_of, warn
+from volumes.formats.mesh_files.others import CONVERSIONS
+
 
 _METRE = 1000  # millimetres; it is the unit of glTF and X3D
 _GLTF_SUFFIXES = (".gltf", ".glb", ".vrm")
@@ -100,3 +113,44 @@ def _contents(path: PathLike) -> bytes:
         if data[:100].lstrip().lower().startswith(start):
             raise InputError(cause)
     return data
+
+
+
+ZIP_SUFFIXES = (".zip", ".zae", ".kmz")  # the last two hold a COLLADA file
+
+
+@contextmanager
+def unzipped_model(data: bytes, suffixes: Collection[str]) -> Iterator[Path]:
+    """Unpacks the archive to a temporary folder, and yields the path of its one file with such a suffix."""
+    archive = open_zip(data)
+    limits.check(len(archive.namelist()), limits.INSTANCES, "files in an archive")
+    with TemporaryDirectory() as folder:
+        try:
+            archive.extractall(folder)
+        except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
+            raise InputError(f"it cannot be unpacked: {error!s:.100}") from error
+        try:
+            yield _only_model(Path(folder), suffixes)
+        except InputError as error:  # the temporary folder's name would mean nothing to the user
+            raise InputError(str(error).replace(printable(folder) + os.sep, "")) from error.__cause__
+
+
+def _only_model(folder: Path, suffixes: Collection[str]) -> Path:
+    # Skip hidden files: macOS adds a "._" file with the same extension beside each real one.
+    files = [path for path in sorted(folder.rglob("[!.]*")) if path.is_file()]
+    models = [path for path in files if suffix_of(path) in suffixes]
+    foreign = [path for path in files if suffix_of(path) in CONVERSIONS]
+    archives = [path for path in files if suffix_of(path) in ZIP_SUFFIXES]
+    if len(models) > 1:
+        raise InputError(f"it holds several models ({_names(models)}): unpack it and name one")
+    if archives and not models:
+        raise InputError(f"it holds another archive ({_names(archives)}): unpack it and name that")
+    if not models and not foreign:
+        raise InputError("it holds no model")
+    if models and foreign + archives:
+        warn(f"read {models[0].name} from the archive, and skipped {_names(foreign + archives)}")
+    return (models or foreign)[0]  # reading a foreign one raises the error that says how to convert it
+
+
+def _names(paths: list[Path]) -> str:
+    return ", ".join(path.name for path in paths[:4]) + (", ..." if paths[4:] else "")

@@ -18,7 +18,7 @@ from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.device import Device
 from volumes.gl.guest_code import as_guest
 from volumes.gl.programs import glsl, program
-from volumes.gl.screen import cover_screen
+from volumes.gl.programs import cover_screen
 from volumes.gl.state import configure, switch
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image

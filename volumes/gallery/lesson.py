@@ -1,4 +1,4 @@
-"""What a lesson is."""
+"""What a lesson is, and the kinds of control that it can have."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +8,12 @@ from attrs import define, field, frozen
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from volumes.techniques.base import Technique
+
 
 # The ways to look inside a technique. The viewer draws them.
 OVERLAYS = (
@@ -87,3 +93,33 @@ class Lesson:
         if self.control is not None:
             self.control.apply(setup, self.control.fault)
         return setup
+
+
+
+
+def among(
+    label: str,
+    techniques: Mapping[str, Callable[[], Technique]],
+    cure: str | None = None,
+    *,
+    fault: str | None = None,
+) -> Control:
+    """A choice of techniques. Unless told otherwise, the first shows the fault and the last is the cure."""
+    names = tuple(techniques)
+    return _setting(
+        label, lambda name: techniques[name](), fault=fault or names[0], cure=cure or names[-1], choices=names
+    )
+
+
+def sliding(
+    label: str, technique: Callable[[Any], Technique], *, fault: float, cure: float, span: tuple[float, float]
+) -> Control:
+    """A technique for each number in `span`."""
+    return _setting(label, technique, fault=fault, cure=cure, span=span)
+
+
+def _setting(label: str, technique: Callable[[Any], Technique], **values: Any) -> Control:
+    def apply(setup: Setup, value: Any) -> None:
+        setup.technique = technique(value)
+
+    return Control(label=label, apply=apply, technique=technique, **values)

@@ -12,6 +12,14 @@ from volumes.errors import GraphicsError
 from volumes.gl.api import GL
 from volumes.gl.device import Device
 
+from collections.abc import Mapping
+from typing import Any
+
+from volumes.gl.api import GL
+from volumes.gl.buffers import VertexArray
+from volumes.gl.device import Device
+
+
 
 def _floats(setter: Any, width: int, *transposed: bool) -> tuple[int, Callable[[int, Any], None]]:
     return width, lambda place, value: setter(place, value.size // width, *transposed, value)
@@ -131,3 +139,11 @@ def program(device: Device, *sources: str) -> Program:
         device.programs[sources] = Program(device, "\n".join(sources))
     found: Program = device.programs[sources]
     return found
+
+
+
+
+def cover_screen(device: Device, source: str, *uniforms: Mapping[str, Any]) -> None:
+    program(device, glsl(__package__, "screen.glsl"), "#ifdef FRAGMENT", source, "#endif").use(*uniforms)
+    device.keep("no attributes", lambda: VertexArray(device)).bind()
+    GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)

@@ -20,10 +20,10 @@ from volumes.geometry.transforms import measured_from
 from volumes.gl import state
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
-from volumes.gl.context import CallersContext
+from volumes.gl.contexts.opening import CallersContext
 from volumes.gl.device import Device
 from volumes.gl.failures import guarded
-from volumes.gl.forks import claim_driver
+from volumes.gl.contexts.current import claim_driver
 from volumes.gl.programs import glsl, program
 from volumes.gl.targets import require_bits
 from volumes.scene.caster_batch import CasterBatch

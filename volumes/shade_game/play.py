@@ -3,7 +3,7 @@
 import pyglet
 
 from volumes.errors import GraphicsError
-from volumes.gl.windows import open_window
+from volumes.gl.contexts.windows import open_window
 from volumes.shade_game.rules import Game
 from volumes.shade_game.town import SIZE
 

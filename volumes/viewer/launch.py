@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from volumes.gl.api import GL
-from volumes.gl.context import open_context
-from volumes.gl.windows import open_window
+from volumes.gl.contexts.opening import open_context
+from volumes.gl.contexts.windows import open_window
 from volumes.viewer.painter import Painter
 from volumes.viewer.screenshots import save_as_new
 from volumes.viewer.session import Session

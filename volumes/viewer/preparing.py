@@ -9,7 +9,7 @@ import attrs
 import volumes as sv
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lessons import LESSONS
-from volumes.gl.context import open_context
+from volumes.gl.contexts.opening import open_context
 from volumes.techniques.registry import TECHNIQUES, Entry
 from volumes.viewer.painter import Painter
 from volumes.viewer.session import Probe, Session

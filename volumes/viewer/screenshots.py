@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from volumes.arrays import Pixels
-from volumes.formats.output import save_picture
+from volumes.formats.export.output import save_picture
 from volumes.gl.api import GL
 
 

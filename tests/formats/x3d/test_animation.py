@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import volumes as sv
-from volumes.formats.extent import posed
+from volumes.formats.staging.bounds import posed
 
 pytestmark = pytest.mark.filterwarnings("error::volumes.errors.InputWarning")
 BOX = "Shape { geometry Box {} }"

@@ -6,7 +6,7 @@ from pathlib import Path
 from volumes.course.homework.checks import counting, edges, facing, shadow_map, volume
 from volumes.course.homework.student import Student
 from volumes.errors import InputError
-from volumes.formats.output import replacing
+from volumes.formats.export.output import replacing
 
 HANDOUT = Path(__file__).with_name("handout")
 CHECKS: dict[str, Callable[[Student], None]] = {

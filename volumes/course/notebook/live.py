@@ -12,7 +12,7 @@ from volumes.course.notebook import probing
 from volumes.course.notebook.pictures import encoded
 from volumes.errors import GraphicsError, InputError
 from volumes.gallery.lesson import Setup
-from volumes.gl.context import open_context
+from volumes.gl.contexts.opening import open_context
 from volumes.render.overlays import suits
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique, has_volumes

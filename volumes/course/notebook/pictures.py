@@ -12,7 +12,7 @@ from PIL import Image
 
 from volumes.course.notebook import sketches
 from volumes.errors import GraphicsError, InputError
-from volumes.formats.svg import save_svg
+from volumes.formats.export.drawings import save_svg
 from volumes.geometry.silhouette import Silhouette
 from volumes.geometry.volume import Volume
 from volumes.scene.scene import Scene

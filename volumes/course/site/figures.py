@@ -10,7 +10,7 @@ from volumes.arrays import Pixels
 from volumes.course.slides.controls import is_whole
 from volumes.course.slides.renderer import SlideRenderer
 from volumes.course.slides.slide import Slide, session_of
-from volumes.formats.movies import Timing
+from volumes.formats.export.movies import Timing
 from volumes.gallery.lesson import Control, Lesson
 from volumes.render.overlays.steps import describe
 from volumes.techniques.registry import TECHNIQUES

@@ -14,7 +14,7 @@ from volumes.arrays import Pixels
 from volumes.errors import InputError
 from volumes.gl import state
 from volumes.gl.api import GL
-from volumes.gl.context import open_context
+from volumes.gl.contexts.opening import open_context
 from volumes.gl.device import Device
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image

@@ -6,7 +6,7 @@ from volumes import limits
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.gltf.document import Document, Json, extension
-from volumes.formats.surface import bounded
+from volumes.formats.mesh_data import bounded
 
 REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 

@@ -9,7 +9,7 @@ from volumes import limits
 from volumes.arrays import Ints
 from volumes.errors import InputError
 from volumes.formats.gltf.document import Document, Json
-from volumes.formats.surface import bounded, color_bytes, surface, whole
+from volumes.formats.mesh_data import bounded, color_bytes, surface, whole
 from volumes.scene.appearance import to_srgb
 from volumes.scene.objects import Rig
 

@@ -1,4 +1,15 @@
-"""Light and projector nodes as lights in the world."""
+"""Light and projector nodes as lights. Each use of a node is one light, for the objects in its scope."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from itertools import accumulate
+
+from volumes import limits
+from volumes.formats.x3d.appearance.textures import Textures
+from volumes.formats.x3d.animation import Timeline
+from volumes.formats.x3d.walk import Frame, Span, Walk
+from volumes.scene.lights import Light
+from volumes.scene.objects import Object
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,14 +19,48 @@ import numpy as np
 from attrs import evolve
 
 from volumes.errors import InputError
-from volumes.formats.x3d.nodes import Node, blaming
-from volumes.formats.x3d.textures import Textures
+from volumes.formats.x3d.parsing.nodes import Node, blaming
+from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.transforms import scale_of
 from volumes.formats.x3d.walk import Frame
 from volumes.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector, PointProjector, Projector
 from volumes.scene.textures import CubeMap, Texture
+
+
+
+def all_lights(
+    walk: Walk, groups: list[list[Object]], textures: Textures, timeline: Timeline, gain: float
+) -> list[Light]:
+    """`groups` holds the objects that were made for each of `walk.shapes`. `gain` scales light nodes."""
+    objects = [item for group in groups for item in group]
+    starts = [0, *accumulate(map(len, groups))]
+
+    @cache
+    def reached(span: Span) -> Sequence[Object] | None:
+        start, stop = starts[span.start], starts[span.stop]
+        return None if stop - start == len(objects) else objects[start:stop]
+
+    def place(local: Light, frame: Frame, span: Span, changes: bool) -> Light:
+        return timeline.follow(
+            partial(placed_light, local, frame, reached(span)), moving=changes or frame.moving
+        )
+
+    from_models = sum(len(walk.models[p.node].lights) for p in walk.shapes if p.node in walk.models)
+    limits.check(from_models, limits.INSTANCES, "lights")
+    lights = []
+    for node, frame, group, world, _ in walk.others:
+        if is_light(node) and (
+            local := timeline.follow(partial(local_light, node, textures, gain), moving=bool(node.driven))
+        ):
+            lights.append(place(local, frame, world if node["global"] else group, bool(node.driven)))
+    for node, frame, _, world, _ in walk.shapes:
+        if model := walk.models.get(node):
+            lights += [place(local, frame, world, bool(model.animations)) for local in model.lights]
+    return lights
+
+
 
 _LEAST_ANGLE = 1e-3  # degrees; an animation may close a cone altogether
 

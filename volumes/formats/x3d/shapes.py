@@ -9,11 +9,11 @@ from attrs import evolve
 
 from volumes import limits
 from volumes.formats.model import Model
-from volumes.formats.x3d.geometry import Geometry, identity, translate_geometry
-from volumes.formats.x3d.interpolators import between_keys
-from volumes.formats.x3d.materials import Materials
-from volumes.formats.x3d.nodes import Node
-from volumes.formats.x3d.timeline import Timeline, is_animated
+from volumes.formats.x3d.geometry.meshes import Geometry, identity, translate_geometry
+from volumes.formats.x3d.animation import between_keys
+from volumes.formats.x3d.appearance.materials import Materials
+from volumes.formats.x3d.parsing.nodes import Node
+from volumes.formats.x3d.animation import Timeline, is_animated
 from volumes.formats.x3d.walk import Frame, Placed
 from volumes.scene.appearance import material_of
 from volumes.scene.materials import Material

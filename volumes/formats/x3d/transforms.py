@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.formats.x3d.nodes import Node
+from volumes.formats.x3d.parsing.nodes import Node
 from volumes.geometry.transforms import rotation_about, unit
 
 

@@ -1,4 +1,4 @@
-"""Furniture and ornaments, chosen for the shadows they throw. Each stands on y = 0."""
+"""Furniture, ornaments and chess pieces, chosen for the shadows they throw. Each stands on y = 0."""
 
 from typing import Any
 
@@ -23,6 +23,14 @@ from volumes.gallery.kit.palette import CHALK, CORAL, GOLD, IRON, STONE, TEAL, W
 from volumes.scene.lights import PointLight
 from volumes.scene.materials import Material
 from volumes.scene.objects import Object
+
+from typing import Any
+
+import numpy as np
+from trimesh import Trimesh
+
+from volumes.gallery.kit.modelling import at, ball, box, copies, lathe, merged
+
 
 
 def armillary(radius: float, color: Any = GOLD) -> Trimesh:
@@ -145,3 +153,25 @@ def bulb(lamp: PointLight, radius: float) -> Object:
     """A glowing ball that shows where `lamp` is."""
     glow = Material(0.25 + 0.75 * np.array(lamp.color), unlit=True)
     return Object(ball(radius, (0, 0, 0), 255), at(*lamp.position), casts=False, material=glow)
+
+
+
+
+def pawn(color: Any) -> Trimesh:
+    return merged(_stem(0.75, color), ball(0.19, (0, 0.92, 0), color))
+
+
+def rook(color: Any) -> Trimesh:
+    merlons = copies(box((0.16, 0.16, 0.1), (0, 1.3, 0.22), color), at(turn=np.arange(0, 360, 60)))
+    return merged(_stem(1.0, color), lathe([(0.22, 0.98), (0.29, 1.06), (0.29, 1.24)], color), merlons)
+
+
+def king(color: Any) -> Trimesh:
+    crown = lathe([(0.12, 1.38), (0.25, 1.72), (0.07, 1.82)], color)
+    cross = box((0.09, 0.42, 0.08), (0, 2, 0), color), box((0.32, 0.09, 0.07), (0, 2.05, 0), color)
+    return merged(_stem(1.4, color), crown, *cross)
+
+
+def _stem(height: float, color: Any) -> Trimesh:
+    foot = [(0.36, 0), (0.37, 0.09), (0.29, 0.16), (0.3, 0.21), (0.19, 0.3)]
+    return lathe([*foot, (0.11, height - 0.1), (0.23, height - 0.05), (0.12, height)], color)

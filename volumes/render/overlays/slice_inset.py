@@ -13,7 +13,7 @@ from volumes.arrays import Floats, Pixels
 from volumes.frame.frame import Frame
 from volumes.geometry.transforms import unit
 from volumes.gl.api import GL
-from volumes.gl.screen import cover_screen
+from volumes.gl.programs import cover_screen
 from volumes.gl.state import configure
 from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas

@@ -10,7 +10,7 @@ from volumes.arrays import Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gl.api import GL
-from volumes.gl.screen import cover_screen
+from volumes.gl.programs import cover_screen
 from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from volumes.gl.api import GL
 from volumes.gl.device import Device
-from volumes.gl.screen import cover_screen
+from volumes.gl.programs import cover_screen
 from volumes.gl.state import configure
 from volumes.techniques.stencil.volumes import VolumeSet
 

@@ -9,7 +9,7 @@ from volumes.frame.light import FrameLight
 from volumes.geometry.accel.layers import most_layers
 from volumes.gl.api import GL
 from volumes.gl.programs import defines, glsl
-from volumes.gl.screen import cover_screen
+from volumes.gl.programs import cover_screen
 from volumes.gl.state import configure, switch
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image

@@ -1,0 +1,1 @@
+"""Writing pictures, movies and drawings."""

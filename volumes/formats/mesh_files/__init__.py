@@ -1,0 +1,1 @@
+"""Readers for the formats that hold only meshes and materials."""

@@ -1,0 +1,109 @@
+"""COLLADA: from what pycollada parses to objects."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from trimesh import Trimesh
+
+from volumes import limits
+from volumes.arrays import Floats
+from volumes.errors import InputError
+from volumes.formats.files import optional_package, read_picture, read_text, warn
+from volumes.formats.model import Model
+from volumes.formats.mesh_data import color_bytes, distinct, surface, triangles_of
+from volumes.scene.appearance import WHITE
+from volumes.scene.materials import Material
+from volumes.scene.objects import Object
+from volumes.scene.textures import Texture
+
+_X_TO_Y = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+
+
+def read_collada(data: bytes, folder: Path) -> Model:
+    """One object for each primitive and material, with an instance for each node that shows it."""
+    collada = optional_package("collada", "COLLADA", extra="collada")
+    text = re.sub(r"\A\s*<\?xml[^>]*>", "", read_text(data))  # it is passed on as UTF-8, whatever it declares
+    if "<!ENTITY" in text:
+        raise InputError("XML entity declarations are not allowed")
+    try:
+        # With `ignore`, pycollada lists each error and goes on without the part that has it.
+        document = collada.Collada(io.BytesIO(text.encode(errors="replace")), ignore=[collada.DaeError])
+        up = document.assetInfo.upaxis if document.assetInfo else "Y_UP"
+        objects = _objects(document, _X_TO_Y if up == "X_UP" else np.eye(4), folder)
+    except InputError:
+        raise
+    except Exception as error:  # pycollada lets the errors of NumPy and lxml through
+        raise InputError(f"cannot read it as COLLADA: {error!s:.160}") from error
+    if document.errors and not objects:
+        raise InputError(f"cannot read it as COLLADA: {document.errors[0]!s:.160}")
+    if document.errors:
+        warn(f"skipped part of a COLLADA file: {document.errors[0]!s:.160}")
+    metres = getattr(document.assetInfo, "unitmeter", None) or 0.001  # with no unit, it is like an STL file
+    millimetres = 1000 * metres if 0 < metres < np.inf else None
+    return Model(objects, up="z" if up == "Z_UP" else "y", millimetres=millimetres)
+
+
+def _objects(document: Any, root: Floats, folder: Path) -> list[Object]:
+    scene = document.scene or next(iter(document.scenes), None)
+    placements = defaultdict(list)
+    for count, (node, transform) in enumerate(_walk(scene.nodes if scene else [], root)):
+        limits.check(count, limits.INSTANCES, "nodes")
+        owner = getattr(node, "controller", node)  # a skin or a morph is shown at rest
+        if geometry := getattr(owner, "geometry", getattr(owner, "source_geometry", None)):
+            effects = {use.symbol: use.target.effect for use in node.materials}
+            for primitive in geometry.primitives:
+                key = primitive, effects.get(primitive.material), geometry.name or geometry.id
+                placements[key].append(transform @ getattr(owner, "bind_shape_matrix", np.eye(4)))
+    mesh, material = cache(_mesh), cache(partial(_material, folder))
+    return [
+        Object(mesh(part), stack if stack[1:] else stack[0], material=effect and material(effect), name=name)
+        for (part, effect, name), stack in placements.items()
+        if len(part) and type(part).__name__ != "LineSet"
+    ]
+
+
+def _walk(nodes: list[Any], parent: Floats, depth: int = 0) -> Iterator[tuple[Any, Floats]]:
+    limits.check(depth, limits.NESTING, "levels of nodes")
+    for node in nodes:
+        yield node, parent
+        if hasattr(node, "children"):
+            yield from _walk(node.children, parent @ node.matrix, depth + 1)
+
+
+def _mesh(primitive: Any) -> Trimesh:
+    # Each corner has a row of indices. An input is (its column in that row, ..., the source that it indexes).
+    corners = primitive.index.reshape(-1, primitive.nindices)
+    inputs = {
+        name: each[0]
+        for name in ("VERTEX", "NORMAL", "TEXCOORD", "COLOR")
+        if (each := primitive.sources.get(name))
+    }
+    first, vertex_of = distinct(corners[:, [each[0] for each in inputs.values()]])
+    values = {name: each[-1].data[corners[first, each[0]]].astype(float) for name, each in inputs.items()}
+    sizes = np.asarray(getattr(primitive, "vcounts", np.full(len(corners) // 3, 3)), dtype=np.int64)
+    return surface(
+        values["VERTEX"],
+        vertex_of[triangles_of(values["VERTEX"], vertex_of, sizes)],
+        normals=values.get("NORMAL"),
+        uv=values["TEXCOORD"][:, :2] if "TEXCOORD" in values else None,
+        colors=color_bytes(values["COLOR"]) if "COLOR" in values else None,
+    )
+
+
+def _material(folder: Path, effect: Any) -> Material:
+    """Its diffuse colour or texture, and its emission."""
+    diffuse, emission = effect.diffuse, effect.emission
+    picture = (
+        read_picture(folder, diffuse.sampler.surface.image.path) if hasattr(diffuse, "sampler") else None
+    )
+    return Material(
+        np.clip(diffuse[:3], 0, 1) if isinstance(diffuse, tuple) else WHITE,
+        emissive=np.clip(emission[:3], 0, 1) if isinstance(emission, tuple) else (0, 0, 0),
+        textures=[] if picture is None else [Texture(picture)],
+    )

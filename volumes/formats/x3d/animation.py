@@ -1,0 +1,207 @@
+"""TimeSensors, interpolators and ROUTEs as a function of time, so that frames can be drawn in any order."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from copy import copy
+from functools import partial
+from typing import Any, TypeVar
+
+import attrs
+import numpy as np
+
+from volumes.errors import InputError
+from volumes.formats.x3d.parsing.nodes import Node, Port, blaming
+from volumes.formats.x3d.parsing.omissions import Omissions
+from volumes.formats.x3d.parsing.schema import KINDS, field_type
+from volumes.formats.x3d.parsing.values import WIDTHS, clamped
+
+import colorsys
+import math
+from typing import Any
+
+import numpy as np
+
+from volumes.arrays import Floats
+from volumes.errors import InputError
+from volumes.formats.x3d.parsing.nodes import Node
+
+
+Thing = TypeVar("Thing")
+
+_A_DATE = 1e8  # editors save start times in seconds since 1970; such a time has passed
+
+
+class Timeline:
+    """An animation. Its `steps` first set the fields of nodes, then the objects and lights made from them.
+
+    No step may be a closure: a scene must pickle, and its deep copy must animate the copied objects.
+    """
+
+    def __init__(self, omissions: Omissions) -> None:
+        self._omissions = omissions
+        self.steps: list[Callable[[float], None]] = []
+        self.duration = 0.0
+        self.morphs: dict[Node, Node] = {}  # from a Coordinate to its interpolator
+
+    def __call__(self, time: float) -> None:
+        for step in self.steps:
+            step(time)
+
+    def follow(self, make: Callable[[], Thing], *, moving: bool) -> Thing:
+        """The result of `make`. If `moving`, each frame calls `make` again and copies the changed fields."""
+        thing = make()
+        if moving and thing is not None:
+            self.steps.append(_Refresh(thing, make, copy(thing)))
+        return thing
+
+    def wire(self, routes: Iterable[tuple[Port, Port]]) -> None:
+        """Add the routes of one file, in the order in which events would pass along them."""
+        onward: dict[Port, list[Port]] = defaultdict(list)
+        for start, end in routes:
+            onward[start].append(end)
+        triggered = {node for ends in onward.values() for node, name in ends if name == "startTime"}
+        timers = [node for node, name in onward if node.kind == "TimeSensor" and name == "fraction"]
+        waiting = [(timer, "fraction") for timer in timers if self._start(timer, timer in triggered)]
+        while waiting:
+            start = waiting.pop()
+            for end in onward.pop(start, []):  # each route is taken once, which ends any loop
+                waiting += self._route(start, end)
+
+    def _start(self, timer: Node, triggered: bool) -> bool:
+        start, stop, cycle = timer["startTime"], timer["stopTime"], timer["cycleInterval"]
+        with blaming(timer):
+            if cycle <= 0:
+                raise InputError(f"cycleInterval must be above 0, not {cycle:g}")
+        endless = timer["loop"] and stop <= start
+        if not timer["enabled"] or (not endless and (triggered or abs(start) > _A_DATE)):
+            return False
+        if abs(start) > _A_DATE:
+            start = stop = 0
+        end = min(stop if stop > start else np.inf, np.inf if timer["loop"] else start + cycle)
+        self.duration = max(self.duration, start + cycle if endless else end)
+        self.steps.append(partial(_tick, timer, start, end))
+        return True
+
+    def _route(self, start: Port, end: Port) -> list[Port]:
+        """Adds one route, and returns the ports that its event leaves by."""
+        node, name = end
+        if node.kind not in KINDS:
+            return []
+        sent, taken = _port_type(start), _port_type(end)
+        if start[0].kind == "CoordinateInterpolator":
+            if taken == "vec3s" and KINDS[node.kind].role == "coord":
+                self.morphs[node] = start[0]
+                return []
+        elif node.kind != "TimeSensor" and _form(sent) == _form(taken) and name != "value":
+            node.driven.add(name)
+            self.steps.append(partial(_send, start, end, taken))
+            if name != "fraction":
+                return [end]
+            if not len(node["key"]):
+                return []
+            with blaming(node):
+                check_keys(node)
+            self.steps.append(partial(_interpolate, node))
+            return [(node, "value")]
+        self._omissions.skip(f"ROUTE from {start[0].kind} to {node.kind}.{name}")
+        return []
+
+
+@attrs.define(eq=False)
+class _Refresh:
+    thing: Any
+    make: Callable[[], Any]
+    last: Any  # what `make` returned the time before
+
+    def __call__(self, _time: float) -> None:
+        fresh = self.make()
+        for name in attrs.fields_dict(type(fresh)):
+            value, before = getattr(fresh, name), getattr(self.last, name)
+            if value is not before and not np.array_equal(value, before):
+                setattr(self.thing, name, value)
+        self.last = fresh
+
+
+def is_animated(node: Node | None) -> bool:
+    return node is not None and any(member.driven for member in node.family())
+
+
+def _port_type(port: Port) -> str:
+    node, name = port
+    if name == "fraction" and (node.kind == "TimeSensor" or "key" in node):
+        return "float"
+    if name == "value" and "key" in node:
+        return field_type(node.kind, "keyValue").removesuffix("s")
+    return field_type(node.kind, name) if name in node else ""
+
+
+def _form(holds: str) -> object:
+    """Types of the same form can be routed to each other."""
+    return holds if holds == "int" else WIDTHS.get(holds, holds)
+
+
+def _tick(timer: Node, start: float, end: float, time: float) -> None:
+    cycles = max(min(time, end) - start, 0) / timer["cycleInterval"]
+    timer.values["fraction"] = cycles % 1 or float(cycles > 0)
+
+
+def _send(start: Port, end: Port, holds: str, _time: float) -> None:
+    end[0].values[end[1]] = clamped(holds, start[0][start[1]])
+
+
+def _interpolate(node: Node, _time: float) -> None:
+    node.values["value"] = interpolate(node, node["fraction"])
+
+
+
+
+def check_keys(node: Node) -> None:
+    keys, values = len(node["key"]), len(node["keyValue"])
+    if values < keys or (node.kind == "CoordinateInterpolator" and values % keys):
+        raise InputError(f"has {keys:,} keys but {values:,} values")
+    if (np.diff(node["key"]) < 0).any():
+        raise InputError("keys must not decrease")
+
+
+def between_keys(keys: Floats, fraction: float) -> tuple[int, int, float]:
+    """The keys on either side of `fraction`, and how far it is from the first to the second."""
+    after = int(np.searchsorted(keys, fraction, side="right"))
+    if after in (0, len(keys)):
+        return max(after - 1, 0), max(after - 1, 0), 0.0
+    return after - 1, after, float((fraction - keys[after - 1]) / (keys[after] - keys[after - 1]))
+
+
+def interpolate(node: Node, fraction: float) -> Any:
+    before, after, share = between_keys(node["key"], fraction)
+    start, end = node["keyValue"][before], node["keyValue"][after]
+    if node.kind.endswith("Sequencer"):
+        return start.item()
+    if node.kind == "OrientationInterpolator":
+        return _shortest_turn(start, end, share)
+    if node.kind == "ColorInterpolator":
+        return _through_hsv(start, end, share)
+    return start + share * (end - start)
+
+
+def _shortest_turn(start: Floats, end: Floats, share: float) -> Floats:
+    a, b = _quaternion(start), _quaternion(end)
+    if a @ b < 0:
+        b = -b
+    arc = math.acos(min(float(a @ b), 1)) / math.pi
+    # Slerp, up to a factor. With sinc it holds when the two are the same, too.
+    *axis, cosine = (1 - share) * np.sinc((1 - share) * arc) * a + share * np.sinc(share * arc) * b
+    return np.array([*axis, 2 * math.atan2(math.hypot(*axis), cosine)])
+
+
+def _quaternion(rotation: Floats) -> Floats:
+    length, half = math.hypot(*rotation[:3]), rotation[3] / 2
+    return np.array([*(rotation[:3] / length * math.sin(half)), math.cos(half)] if length else [0, 0, 0, 1.0])
+
+
+def _through_hsv(start: Floats, end: Floats, share: float) -> Floats:
+    a, b = np.array(colorsys.rgb_to_hsv(*start)), np.array(colorsys.rgb_to_hsv(*end))
+    # A grey has no hue, so it takes the other's. Hue goes the short way round.
+    a[0] = a[0] if a[1] else b[0]
+    b[0] = a[0] + (b[0] - a[0] + 0.5) % 1 - 0.5 if b[1] else a[0]
+    hue, saturation, value = a + share * (b - a)
+    return np.array(colorsys.hsv_to_rgb(hue % 1, saturation, value))

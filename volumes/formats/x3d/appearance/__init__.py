@@ -1,0 +1,1 @@
+"""Appearance nodes as materials and textures."""

@@ -1,0 +1,1 @@
+"""Geometry nodes as meshes."""

@@ -1,0 +1,1 @@
+"""Lessons on blobs, planar shadows and shadow maps."""

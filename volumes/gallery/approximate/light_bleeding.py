@@ -1,0 +1,47 @@
+"""Light bleeding: rings far behind a wall show through the wall's shadow."""
+
+from functools import partial
+
+import volumes as sv
+from volumes.gallery.kit import architecture, props
+from volumes.gallery.lesson import among
+from volumes.gallery.kit.modelling import at, box
+from volumes.gallery.kit.palette import CORAL, GOLD
+from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.lesson import Lesson, Setup
+
+PERIOD = 30
+
+
+def build() -> Setup:
+    rings = sv.Object(props.armillary(1.1, GOLD))
+    wall = sv.Object(box((3.8, 1.5, 0.16), (0, 0.75, 0.5), CORAL))
+    plinth = sv.Object(props.plinth(1.2, 0.4), at(0, 0, -3.2))
+
+    def animate(time: float) -> None:
+        rings.transform = at(0, 2.45, -3.2, turn=30 + 360 * time / PERIOD)
+
+    objects = [rings, wall, plinth, architecture.terrace(4.6)]
+    camera = view((0, 0.8, 0.3), 24, 27, 9)
+    return Setup(by_day(objects, sun(180, 25), camera, animations=[animate], duration=PERIOD), _map(4))
+
+
+def _map(moments: int, cut: float = 0) -> sv.MomentShadowMap:
+    return sv.MomentShadowMap(moments=moments, blur=3, cut=cut)
+
+
+LIGHT_BLEEDING = Lesson(
+    name="light-bleeding",
+    title="Light bleeding",
+    text="A variance map stores the mean and the spread of depth, so it can be blurred like a picture. At "
+    "the edge of a ring, the depths of ring and wall mix. The spread is large, so the map guesses that some "
+    "light gets through the wall. Cutting off dim light hides part of this. Four moments can tell the two "
+    "depths apart.",
+    build=build,
+    control=among(
+        "Map",
+        {"variance": partial(_map, 2), "variance, cut": partial(_map, 2, 0.4), "moments": partial(_map, 4)},
+    ),
+    code=("volumes.techniques.moments.technique:MomentShadowMap.shadow",),
+    reading=("Donnelly 2006", "Peters 2015"),
+)

@@ -1,0 +1,1 @@
+"""The default scene, and lessons on the kinds of light."""

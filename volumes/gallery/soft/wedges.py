@@ -1,0 +1,49 @@
+"""Penumbra wedges: under a wide sun, three rings in a row, and a board that is edge on."""
+
+import numpy as np
+
+import volumes as sv
+from volumes.gallery.kit import architecture
+from volumes.gallery.lesson import among
+from volumes.gallery.kit.modelling import X, at, box, copies, hoop, turned
+from volumes.gallery.kit.palette import BLUE, CORAL, GOLD, TEAL
+from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
+from volumes.gallery.lesson import Lesson, Setup
+
+PERIOD = 30
+BEARING, HEIGHT = 180, 42
+SUN_ANGLE = 16  # degrees across
+
+
+def build() -> Setup:
+    light = sun(BEARING, HEIGHT)
+    light.source_angle = SUN_ANGLE
+    # The rings lie along one ray of the sun, so that each hides the same part of it.
+    x, y, z = np.add((-1.2, 0, 1.4), np.outer((2.1, 2.6, 3.1), towards(BEARING, HEIGHT))).T
+    ring = hoop(0.85, 0.11, CORAL, 24, 6)
+    rings = sv.Object(copies(ring, at(x, y, z) @ turned(X, HEIGHT - 90), [CORAL, GOLD, TEAL]))
+    board = sv.Object(box((0.03, 2.2, 2.2), (0, 1.1, 0), BLUE))
+
+    def animate(time: float) -> None:
+        board.transform = at(1.5, 0, -0.9, turn=20 * swing(time, PERIOD) ** 3)
+
+    camera = view((0, 0.5, 0.3), -14, 30, 7.4)
+    objects = [rings, board, architecture.terrace(4.2, 0.8)]
+    return Setup(by_day(objects, light, camera, animations=[animate], duration=PERIOD), sv.SoftVolumes())
+
+
+WEDGES = Lesson(
+    name="wedges",
+    title="Penumbra wedges",
+    text="Each silhouette edge gets a wedge, which finds how much of the sun that edge hides. The amounts "
+    "are added up. Three rings hide the same part of the sun, so their shadow is far too dark. Also, there "
+    "is only one silhouette, seen from the sun's centre. When the board is edge on to that, its shadow "
+    "almost vanishes. Soft volumes track which parts of the sun are hidden, and use every edge that matters.",
+    build=build,
+    control=among("Method", {"wedges": sv.PenumbraWedges, "soft volumes": sv.SoftVolumes}),
+    code=(
+        "volumes.techniques.wedges.technique:PenumbraWedges.shadow",
+        "volumes.techniques.wedges.geometry:wedge_corners",
+    ),
+    reading=("Assarsson 2003", "Laine 2005"),
+)

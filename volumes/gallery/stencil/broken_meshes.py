@@ -1,0 +1,80 @@
+"""Broken meshes: four exhibits, each with a flaw that real files have."""
+
+import numpy as np
+from trimesh import Trimesh
+
+import volumes as sv
+from volumes.gallery.kit import architecture, plants, props
+from volumes.gallery.lesson import among
+from volumes.gallery.kit.modelling import X, at, ball, copies, hoop, loose, painted, turned
+from volumes.gallery.kit.palette import CORAL, GOLD, TEAL
+from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.lesson import Lesson, Setup
+
+PERIOD = 30
+PLACES = np.array([(-2.5, -0.5), (-0.6, -1.4), (1.4, -1.4), (3.2, -0.5)]).T
+
+
+def build() -> Setup:
+    exhibits = [sv.Object(make(), crease=60) for make in (_holed_ball, _miswound_ring, _paddles, _leaves)]
+
+    def animate(time: float) -> None:
+        for exhibit, x, z in zip(exhibits, *PLACES, strict=True):
+            exhibit.transform = at(
+                x, 1.75 if exhibit is not exhibits[-1] else 0.9, z, turn=20 + 360 * time / PERIOD
+            )
+
+    plinths = sv.Object(props.plinth(0.9), at(PLACES[0], 0, PLACES[1]))
+    camera = view((0.1, 0.7, 0.5), 0, 20, 8.9)
+    scene = by_day(
+        [*exhibits, plinths, architecture.terrace(4.8)],
+        sun(172, 38),
+        camera,
+        animations=[animate],
+        duration=PERIOD,
+    )
+    return Setup(scene, sv.Stencil())
+
+
+def _holed_ball() -> Trimesh:
+    """Open: some of its triangles are missing."""
+    whole = ball(0.85, (0, 0, 0), TEAL)
+    corners = ball(0.85, (0, 0, 0), TEAL, 0).vertices
+    nearest = np.linalg.norm(whole.triangles_center[:, None] - corners, axis=2).min(axis=1)
+    return painted(whole.vertices, whole.faces[nearest > 0.3], TEAL)
+
+
+def _miswound_ring() -> Trimesh:
+    """Closed, but a third of its triangles are wound backwards."""
+    ring = copies(hoop(0.62, 0.23, CORAL, 28, 12), turned(X, 90))
+    backwards = np.random.default_rng(0).random((len(ring.faces), 1)) < 1 / 3
+    return painted(ring.vertices, np.where(backwards, ring.faces[:, ::-1], ring.faces), CORAL)
+
+
+def _paddles() -> Trimesh:
+    """Not a manifold: five sheets meet in one edge."""
+    blade = np.array([(0, -0.85, 0), (0.8, 0.1, 0), (0, 0.85, 0)])
+    return copies(loose(blade, GOLD), at(turn=72 * np.arange(5)))
+
+
+def _leaves() -> Trimesh:
+    """Loose triangles, with no inside at all."""
+    return copies(plants.potted_fern(), at(scale=1.15))
+
+
+BROKEN_MESHES = Lesson(
+    name="broken-meshes",
+    title="Broken meshes",
+    text="A ball with holes, a ring wound partly backwards, five sheets on one edge, and loose leaves. The "
+    "textbook rule uses the edges between a lit and an unlit triangle. Here it misses some, so shadows "
+    "streak or vanish. The exact rule gives each triangle a volume and removes the shared sides, so the "
+    "result is always closed.",
+    build=build,
+    control=among("Rule", {"textbook": lambda: sv.Stencil(rule="textbook"), "exact": lambda: sv.Stencil()}),
+    code=(
+        "volumes.techniques.stencil.textbook:_volume",
+        "volumes.techniques.stencil.reference:turned_to_light",
+        "volumes.techniques.stencil.reference:silhouette",
+    ),
+    reading=("Kim 2008",),
+)

@@ -1,0 +1,128 @@
+"""The far end of a z-fail volume: a far plane that cuts it off, and the cap that closes it."""
+
+from dataclasses import replace
+
+import numpy as np
+from attrs import define, field
+from attrs.validators import optional
+
+import volumes as sv
+from volumes import arguments
+from volumes.arrays import Floats
+from volumes.frame.frame import Frame
+from volumes.frame.light import FrameLight
+from volumes.gallery.kit import architecture, props
+from volumes.gallery.lesson import among
+from volumes.gallery.kit.modelling import X, at, box, turned
+from volumes.gallery.kit.palette import CORAL, GLOSSY, TEAL
+from volumes.gallery.kit.skies import SUNLIGHT, by_day, view
+from volumes.gallery.lesson import Control, Lesson, Setup
+from volumes.geometry.volume import Volume
+from volumes.techniques.stencil.reference import ReferenceStencil
+
+PERIOD = 30
+LAMP = (-2.4, 6.2, 5.5)
+
+
+@define
+class OpenEnded(ReferenceStencil):
+    """z-fail volumes that may lack their `far_cap`, or end at a `far_plane` this deep in the view."""
+
+    far_plane: float | None = field(default=None, kw_only=True, validator=optional(arguments.POSITIVE))
+    far_cap: bool = field(default=True, kw_only=True, validator=arguments.SWITCH)
+
+    def volumes(self, frame: Frame, light: FrameLight) -> list[Volume]:
+        volumes = super().volumes(frame, light)
+        if not self.far_cap:
+            volumes = [
+                replace(each, faces=np.concatenate([each.near_cap, each.sides]), far_cap=each.far_cap[:0])
+                for each in volumes
+            ]
+        if self.far_plane is not None:
+            back = frame.view.axes[2]
+            volumes = [_clipped(each, np.append(back, self.far_plane - back @ frame.eye)) for each in volumes]
+        return volumes
+
+
+def _clipped(volume: Volume, plane: Floats) -> Volume:
+    parts = [clip(volume.vertices[part], plane) for part in (volume.near_cap, volume.sides, volume.far_cap)]
+    vertices = np.concatenate(parts).reshape(-1, 4)
+    faces = np.arange(len(vertices)).reshape(-1, 3)
+    return Volume(vertices, faces, *np.split(faces, np.cumsum([len(parts[0]), len(parts[1])])))
+
+
+def clip(triangles: Floats, plane: Floats) -> Floats:
+    """What the graphics card keeps of (n, 3, 4) triangles: the parts on the positive side of the plane."""
+
+    def crossing(inner: Floats, outer: Floats) -> Floats:
+        point = inner * -(outer @ plane)[:, None] + outer * (inner @ plane)[:, None]
+        return np.asarray(point / np.where(point[:, 3:] > 0, point[:, 3:], (inner - outer) @ plane[:, None]))
+
+    kept = [triangles[(triangles @ plane > 0).all(axis=1)]]
+    for first in range(3):
+        corners = np.roll(triangles, -first, axis=1)
+        inside = corners @ plane > 0
+        a, b, c = corners[(inside == (True, False, False)).all(axis=1)].transpose(1, 0, 2)
+        kept.append(np.stack([a, crossing(a, b), crossing(a, c)], axis=1))
+        a, b, c = corners[(inside == (False, True, True)).all(axis=1)].transpose(1, 0, 2)
+        kept.append(np.stack([crossing(b, a), b, c], axis=1))
+        kept.append(np.stack([crossing(b, a), c, crossing(c, a)], axis=1))
+    return np.concatenate(kept)
+
+
+def build() -> Setup:
+    cube = sv.Object(box(1.2, (0, 0, 0), CORAL), material=GLOSSY)
+    king = sv.Object(props.king(TEAL), at(-2.1, 0, 1.9), material=GLOSSY, crease=50)
+
+    def animate(time: float) -> None:
+        cube.transform = at(-0.2, 1.9, 1.4, turn=20 + 360 * time / PERIOD) @ turned(X, 20)
+
+    lamp = sv.PointLight(LAMP, color=SUNLIGHT, intensity=1.25)
+    objects = [cube, king, architecture.terrace(5.4, 0.9)]
+    scene = by_day(objects, lamp, view((0, 0.4, 0), 0, 34, 10.5), animations=[animate], duration=PERIOD)
+    scene.lights.append(sv.DirectionalLight(np.subtract((0, 1.9, 1.4), LAMP), color=SUNLIGHT, intensity=1.25))
+    scene.lights[1].on = False
+    return Setup(scene, OpenEnded())
+
+
+def _light_and_cap(setup: Setup, choice: str) -> None:
+    lamp, sun = setup.scene.lights
+    lamp.on, sun.on = "lamp" in choice, "sun" in choice
+    setup.technique = OpenEnded(far_cap="no cap" not in choice)
+
+
+FAR_CAP = Lesson(
+    name="far-cap",
+    title="Why a lamp needs the far cap",
+    text="z-fail follows the ray from the surface to infinity, so the volume must be closed there too. "
+    "A lamp's volume spreads out and ends in a wide opening. Rays that leave through it are not counted, and "
+    "a false shadow appears. A sun's sides are parallel and meet in one point, so it needs no far cap.",
+    build=build,
+    control=Control(
+        label="Light and far cap",
+        apply=_light_and_cap,
+        fault="lamp, no cap",
+        cure="lamp, cap",
+        choices=("lamp, no cap", "sun, no cap", "lamp, cap"),
+    ),
+    code=("volumes.techniques.stencil.reference:shadow_volume",),
+    reading=("Everitt 2002",),
+)
+FAR_PLANE = Lesson(
+    name="far-plane",
+    title="The far plane cuts z-fail",
+    text="A camera usually draws nothing beyond its far plane. That cuts the end off each volume, cap and "
+    "all. A ray that leaves through the cut misses its +1, so shadow turns light and light turns dark. A "
+    "farther plane only moves the hole. The cure is a projection with no far plane.",
+    build=build,
+    control=among(
+        "Far plane",
+        {
+            "at 16": lambda: OpenEnded(far_plane=16),
+            "at 40": lambda: OpenEnded(far_plane=40),
+            "none": OpenEnded,
+        },
+    ),
+    code=("volumes.gallery.stencil.far_end:clip", "volumes.frame.view:View._projection"),
+    reading=("Everitt 2002",),
+)
