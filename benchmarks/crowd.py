@@ -6,11 +6,11 @@ import time
 import numpy as np
 
 import volumes as sv
+from volumes.casting.extrusion_kernel import NONE
+from volumes.casting.plan import closed_plan, extrude_compiled
+from volumes.casting.table import CasterTable, Placement, Prepared
+from volumes.compiling import THREADS
 from volumes.gallery.stencil.crowd import crowd
-from volumes.geometry.accel.compiling import THREADS
-from volumes.geometry.accel.extrusion import NONE
-from volumes.geometry.caster_table import CasterTable, Placement, Prepared
-from volumes.geometry.instances import closed_plan, extrude_compiled
 from volumes.geometry.mesh.skinning import Skinner
 
 SIZE, FRAMES, TARGET_MS = 100, 60, 16

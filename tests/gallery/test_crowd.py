@@ -3,9 +3,9 @@ import pytest
 
 import volumes as sv
 from tests.support.lessons import EXACT, seen, set_to, wrong
-from volumes.gallery.stencil.crowd import crowd
 from volumes.gallery.kit.robot import robot, walk
 from volumes.gallery.lessons import LESSONS
+from volumes.gallery.stencil.crowd import crowd
 from volumes.geometry.mesh.skinning import Skinner
 
 

@@ -3,7 +3,7 @@ from trimesh import creation
 from trimesh.ray.ray_pyembree import RayMeshIntersector
 
 from tests.support.stages import floor
-from volumes.geometry.accel.rays import Triangles
+from volumes.geometry.rays import Triangles
 
 
 def test_first_hits_agree_with_embree():

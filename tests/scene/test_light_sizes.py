@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 import volumes as sv
-from volumes.scene.lights import emitter_of, has_size
+from volumes.casting.soft.emitter import emitter_of
+from volumes.scene.lights import has_size
 
 UP, DOWN = (0, 5, 0), (0, -1, 0)
 

@@ -10,7 +10,7 @@ from tests.support.meshes import awkward_meshes
 from tests.support.oracle import assert_exact, truth_for
 from tests.support.soft import AHEAD, CAMERA, DOWN, HARD_CASES, Traced, box, hard_case, rays_to, sheet
 from tests.support.stages import floor, staged_scenes
-from volumes.scene.lights import emitter_of
+from volumes.casting.soft.emitter import emitter_of
 from volumes.techniques.wedges.geometry import WEDGE_FACES, wedge_corners
 from volumes.techniques.wedges.technique import wedges_of
 

@@ -28,10 +28,10 @@ def inspect(
 def _facts(file: Path) -> dict[str, Any]:
     import numpy as np
 
+    from volumes.casting.caster import Caster
     from volumes.formats.files import naming
     from volumes.formats.meshes import merged
     from volumes.formats.scenes import read_model
-    from volumes.geometry.caster import Caster
     from volumes.geometry.mesh.topology import Topology
     from volumes.scene.lights import DirectionalLight
 

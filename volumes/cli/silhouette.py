@@ -72,9 +72,9 @@ def silhouette(
 ) -> None:
     """Write a mesh's outline or lines as SVG or DXF, its loops as JSON, or its volume as a mesh."""
     import volumes as sv
+    from volumes.formats.export.output import replacing
     from volumes.formats.files import naming, printable
     from volumes.formats.meshes import merged
-    from volumes.formats.export.output import replacing
     from volumes.formats.scenes import read_model
 
     suffix = output.suffix.lower()

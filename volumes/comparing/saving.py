@@ -10,8 +10,8 @@ from volumes.comparing.page import page_text
 from volumes.comparing.result import Result
 from volumes.comparing.sheet import draw_sheet
 from volumes.errors import InputError
-from volumes.formats.files import PathLike, printable
 from volumes.formats.export.output import replacing, save_picture
+from volumes.formats.files import PathLike, printable
 
 SUFFIXES = ".png", ".jpg", ".jpeg", ".webp", ".html", ".htm", ".json"
 

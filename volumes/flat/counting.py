@@ -12,10 +12,10 @@ import math
 import numpy as np
 
 from volumes.arrays import Bools, Floats
+from volumes.compiling import inlined, kernel
 from volumes.flat import plane
 from volumes.flat.lamp import Lamp
 from volumes.flat.prisms import Prisms
-from volumes.geometry.accel.compiling import inlined, kernel
 
 
 @inlined

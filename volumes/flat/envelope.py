@@ -12,9 +12,9 @@ import shapely
 from shapely import MultiPolygon, Polygon
 
 from volumes.arrays import Bools, Floats, Ints
+from volumes.compiling import kernel
+from volumes.drawing.fill import valid
 from volumes.flat import plane
-from volumes.geometry.accel.compiling import kernel
-from volumes.geometry.drawing.fill import valid
 
 _WIDEST_SNAP = 1e-5  # radians by which a corner may be moved onto another corner's ray
 

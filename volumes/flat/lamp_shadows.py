@@ -9,12 +9,12 @@ import shapely
 from shapely import MultiPolygon, Polygon
 
 from volumes.arrays import Floats, Ints
+from volumes.drawing.fill import fill, valid
 from volumes.flat import plane
 from volumes.flat.envelope import snapped
 from volumes.flat.lamp import Lamp
 from volumes.flat.prisms import Prisms
 from volumes.flat.visibility import seen_among
-from volumes.geometry.drawing.fill import fill, valid
 
 # Endless shadows are cut off this many radii from the lamp. The cut is straight and spans at most 90 degrees,
 # so it stays outside the lamp's circle.

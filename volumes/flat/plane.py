@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.geometry.drawing.fill import hairline
+from volumes.drawing.fill import hairline
 
 CIRCLE_SIDES = 256
 

@@ -10,8 +10,8 @@ import shapely
 from shapely import MultiPolygon, Polygon
 
 from volumes.arrays import Bools, Floats, Ints
+from volumes.drawing.fill import fill
 from volumes.flat.prisms import Prisms
-from volumes.geometry.drawing.fill import fill
 
 
 def offsets(prisms: Prisms, direction: Floats, level: float) -> tuple[Floats, Floats, Bools]:

@@ -9,10 +9,10 @@ from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
 from volumes.arrays import Floats
-from volumes.formats.staging.bounds import posed
 from volumes.formats.files import PathLike, naming
-from volumes.formats.scenes import read_model
 from volumes.formats.mesh_data import color_bytes, surface
+from volumes.formats.scenes import read_model
+from volumes.formats.staging.bounds import posed
 from volumes.scene.appearance import material_of, to_linear, to_srgb
 from volumes.scene.materials import Material
 from volumes.scene.objects import Object

@@ -1,31 +1,5 @@
 """Any file as a scene. A zip archive may hold the file, with its materials and textures."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
-import numpy as np
-from attrs import evolve
-
-from volumes import limits
-from volumes.errors import InputError
-from volumes.formats.mesh_files.collada import read_collada
-from volumes.formats.staging.bounds import drawn
-from volumes.formats.files import PathLike, naming, read_bytes, suffix_of
-from volumes.formats.gltf import read_gltf
-from volumes.formats.model import Model, check_up, choose_clip, stood_up
-from volumes.formats.mesh_files.obj import read_obj
-from volumes.formats.mesh_files.off import read_off
-from volumes.formats.mesh_files.others import OTHER_SUFFIXES, read_other
-from volumes.formats.mesh_files.ply import read_ply
-from volumes.formats.staging.stage import stage_model
-from volumes.formats.mesh_files.stl import read_stl
-from volumes.formats.mesh_data import bounded
-from volumes.formats.mesh_files.threemf import read_3mf
-from volumes.formats.x3d import X3D_SUFFIXES, read_x3d, read_x3d_model
-from volumes.scene.appearance import add_highlights
-from volumes.scene.scene import Scene
-
 import os
 import zlib
 from collections.abc import Collection, Iterator
@@ -34,11 +8,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
 
+import numpy as np
+from attrs import evolve
+
 from volumes import limits
 from volumes.errors import InputError
-from volumes.formats.files import open_zip, printable, suffix_of, warn
-from volumes.formats.mesh_files.others import CONVERSIONS
-
+from volumes.formats.files import PathLike, naming, open_zip, printable, read_bytes, suffix_of, warn
+from volumes.formats.gltf import read_gltf
+from volumes.formats.mesh_data import bounded
+from volumes.formats.mesh_files.collada import read_collada
+from volumes.formats.mesh_files.obj import read_obj
+from volumes.formats.mesh_files.off import read_off
+from volumes.formats.mesh_files.others import CONVERSIONS, OTHER_SUFFIXES, read_other
+from volumes.formats.mesh_files.ply import read_ply
+from volumes.formats.mesh_files.stl import read_stl
+from volumes.formats.mesh_files.threemf import read_3mf
+from volumes.formats.model import Model, check_up, choose_clip, stood_up
+from volumes.formats.staging.bounds import drawn
+from volumes.formats.staging.stage import stage_model
+from volumes.formats.x3d import X3D_SUFFIXES, read_x3d, read_x3d_model
+from volumes.scene.appearance import add_highlights
+from volumes.scene.scene import Scene
 
 _METRE = 1000  # millimetres; it is the unit of glTF and X3D
 _GLTF_SUFFIXES = (".gltf", ".glb", ".vrm")
@@ -113,7 +103,6 @@ def _contents(path: PathLike) -> bytes:
         if data[:100].lstrip().lower().startswith(start):
             raise InputError(cause)
     return data
-
 
 
 ZIP_SUFFIXES = (".zip", ".zae", ".kmz")  # the last two hold a COLLADA file

@@ -10,6 +10,7 @@ from attrs import evolve
 
 from volumes.arguments import finite_array
 from volumes.arrays import Bools, Floats, Ints
+from volumes.casting.contact import ROUNDING, may_touch
 from volumes.frame import guest_drawing, offscreen
 from volumes.frame.draw_list import draw_list_of
 from volumes.frame.drawer import Drawer
@@ -22,7 +23,6 @@ from volumes.frame.table import SceneTable
 from volumes.frame.triangles import NO_COLOR, draw_triangles
 from volumes.frame.view import View
 from volumes.frame.wearers import turns_with_stand_ins
-from volumes.geometry.contact import ROUNDING, may_touch
 from volumes.gl.device import Device
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image

@@ -17,8 +17,7 @@ from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.device import Device
 from volumes.gl.guest_code import as_guest
-from volumes.gl.programs import glsl, program
-from volumes.gl.programs import cover_screen
+from volumes.gl.programs import cover_screen, glsl, program
 from volumes.gl.state import configure, switch
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Floats, Ints
+from volumes.compiling import in_threads, kernel, shares
 from volumes.frame.draw_list import DrawList
 from volumes.frame.table import SceneTable
-from volumes.geometry.accel.compiling import in_threads, kernel, shares
-from volumes.geometry.accel.pool import Pool, part
 from volumes.geometry.mesh.normals import fill_normals
+from volumes.geometry.pool import Pool, part
 from volumes.gl.textures import Table
 
 _VERTICES_PER_THREAD = 10_000

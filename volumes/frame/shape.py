@@ -7,11 +7,11 @@ import numpy as np
 from trimesh import Trimesh
 
 from volumes.arrays import Floats, Ints
+from volumes.casting.rigid import Rigid, prepare_rigid
+from volumes.casting.table import Prepared
 from volumes.errors import InputError
 from volumes.frame.chunks import LARGE, Chunks
-from volumes.geometry.caster_table import Prepared
 from volumes.geometry.mesh.normals import smooth_as_given, smooth_below
-from volumes.geometry.mesh.rigid import Rigid, prepare_rigid
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.gl.device import Device

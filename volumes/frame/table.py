@@ -7,10 +7,10 @@ import numpy as np
 
 from volumes.arguments import list_of
 from volumes.arrays import Bools, Floats, Ints
+from volumes.casting.table import CasterTable, Placement
 from volumes.frame.materials import holes_stamp, material_table, mean_alpha, transmittance
 from volumes.frame.shape import Shape, shapes_of
 from volumes.frame.stand_ins import stand_in_shape
-from volumes.geometry.caster_table import CasterTable, Placement
 from volumes.gl.device import Device
 from volumes.scene.materials import Material
 from volumes.scene.objects import Object

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Floats, Ints
+from volumes.compiling import kernel
 from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_corners, distances_to
-from volumes.geometry.accel.compiling import kernel
-from volumes.geometry.accel.vectors import dot, point
 from volumes.geometry.transforms import transformed
+from volumes.geometry.vectors import dot, point
 from volumes.scene.camera import Camera
 
 # With 24 depth bits, a near plane at this share of the farthest depth resolves 1/8,000 of it there.

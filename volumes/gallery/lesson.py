@@ -1,6 +1,6 @@
 """What a lesson is, and the kinds of control that it can have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from attrs import define, field, frozen
@@ -8,12 +8,6 @@ from attrs import define, field, frozen
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
-
-from collections.abc import Callable, Mapping
-from typing import Any
-
-from volumes.techniques.base import Technique
-
 
 # The ways to look inside a technique. The viewer draws them.
 OVERLAYS = (
@@ -93,8 +87,6 @@ class Lesson:
         if self.control is not None:
             self.control.apply(setup, self.control.fault)
         return setup
-
-
 
 
 def among(

@@ -11,8 +11,7 @@ from typing import Any
 from volumes.errors import InputError
 from volumes.formats.files import find_asset, naming, read_bytes, read_lines, suffix_of
 from volumes.formats.scenes import load_scene
-from volumes.gallery.lesson import among, sliding
-from volumes.gallery.lesson import OVERLAYS, Control, Lesson, Setup
+from volumes.gallery.lesson import OVERLAYS, Control, Lesson, Setup, among, sliding
 from volumes.gallery.lessons import LESSONS
 from volumes.render.overlays import suits
 from volumes.techniques.base import Technique

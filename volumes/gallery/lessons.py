@@ -2,30 +2,30 @@
 
 from volumes.gallery.approximate.acne import ACNE, PETER_PANNING
 from volumes.gallery.approximate.blobs import BLOBS
+from volumes.gallery.approximate.cascades import CASCADES
+from volumes.gallery.approximate.light_bleeding import LIGHT_BLEEDING
+from volumes.gallery.approximate.light_view import SHADOW_MAP
+from volumes.gallery.approximate.planar import PLANAR
+from volumes.gallery.approximate.shimmer import SHIMMER
+from volumes.gallery.lesson import Lesson
+from volumes.gallery.lighting.courtyard import COURTYARD
+from volumes.gallery.lighting.disco import DISCO
+from volumes.gallery.lighting.lights import LIGHTS
+from volumes.gallery.lighting.reused_light import REUSED_LIGHT
+from volumes.gallery.soft.chapel import CHAPEL
+from volumes.gallery.soft.glass import GLASS
+from volumes.gallery.soft.penumbra import SOFT
+from volumes.gallery.soft.wedges import WEDGES
 from volumes.gallery.stencil.broken_meshes import BROKEN_MESHES
 from volumes.gallery.stencil.camera_in_shadow import CAMERA_IN_SHADOW
-from volumes.gallery.approximate.cascades import CASCADES
-from volumes.gallery.soft.chapel import CHAPEL
-from volumes.gallery.stencil.stencil_bits import COUNTING
-from volumes.gallery.lighting.courtyard import COURTYARD
 from volumes.gallery.stencil.crowd import CROWD
-from volumes.gallery.lighting.disco import DISCO
 from volumes.gallery.stencil.far_end import FAR_CAP, FAR_PLANE
 from volumes.gallery.stencil.first_steps import CUBE, TRIANGLE
 from volumes.gallery.stencil.geometry_shader import GEOMETRY_SHADER
-from volumes.gallery.soft.glass import GLASS
 from volumes.gallery.stencil.jump import JUMP
-from volumes.gallery.lesson import Lesson
-from volumes.gallery.approximate.light_bleeding import LIGHT_BLEEDING
-from volumes.gallery.lighting.lights import LIGHTS
-from volumes.gallery.approximate.planar import PLANAR
-from volumes.gallery.lighting.reused_light import REUSED_LIGHT
-from volumes.gallery.approximate.light_view import SHADOW_MAP
-from volumes.gallery.approximate.shimmer import SHIMMER
 from volumes.gallery.stencil.silhouette import SILHOUETTE
-from volumes.gallery.soft.penumbra import SOFT
 from volumes.gallery.stencil.stand_ins import STAND_INS
-from volumes.gallery.soft.wedges import WEDGES
+from volumes.gallery.stencil.stencil_bits import COUNTING
 
 _IN_ORDER = (
     COURTYARD,

@@ -13,9 +13,6 @@ from volumes.gl.device import Device
 from volumes.gl.programs import Program, ShaderError
 from volumes.gl.textures import GpuTexture, image_of
 
-import re
-
-
 PREFIX = "guest_"
 
 
@@ -87,7 +84,6 @@ def _value(device: Device, name: str, value: Any, kind: int, numbers: int) -> An
             f"the uniform {name!r} takes {numbers} number{'s' * (numbers > 1)}, not {array.size}"
         )
     return array
-
 
 
 _COMMENT_OR_DIRECTIVE = re.compile(r"//[^\n]*|/\*.*?\*/|^[ \t]*#[^\n]*", re.DOTALL | re.MULTILINE)

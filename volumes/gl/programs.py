@@ -10,15 +10,8 @@ import numpy as np
 
 from volumes.errors import GraphicsError
 from volumes.gl.api import GL
-from volumes.gl.device import Device
-
-from collections.abc import Mapping
-from typing import Any
-
-from volumes.gl.api import GL
 from volumes.gl.buffers import VertexArray
 from volumes.gl.device import Device
-
 
 
 def _floats(setter: Any, width: int, *transposed: bool) -> tuple[int, Callable[[int, Any], None]]:
@@ -139,8 +132,6 @@ def program(device: Device, *sources: str) -> Program:
         device.programs[sources] = Program(device, "\n".join(sources))
     found: Program = device.programs[sources]
     return found
-
-
 
 
 def cover_screen(device: Device, source: str, *uniforms: Mapping[str, Any]) -> None:

@@ -9,8 +9,7 @@ from volumes.frame.frame import Frame
 from volumes.frame.pictures import CUBE_LOOKUP, picture
 from volumes.gl.api import GL
 from volumes.gl.device import Device
-from volumes.gl.programs import defines, glsl
-from volumes.gl.programs import cover_screen
+from volumes.gl.programs import cover_screen, defines, glsl
 from volumes.gl.state import configure
 from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas

@@ -7,8 +7,7 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.frame.frame import Frame
 from volumes.gl.api import GL
-from volumes.gl.programs import glsl
-from volumes.gl.programs import cover_screen
+from volumes.gl.programs import cover_screen, glsl
 from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image

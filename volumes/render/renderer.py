@@ -16,10 +16,10 @@ from volumes.frame.optimisations import all_but
 from volumes.frame.stats import FrameStats
 from volumes.gl import state
 from volumes.gl.api import GL
+from volumes.gl.contexts.current import claim_driver, forked
 from volumes.gl.contexts.opening import Context, open_context
 from volumes.gl.device import Device
 from volumes.gl.failures import guarded
-from volumes.gl.contexts.current import claim_driver, forked
 from volumes.gl.targets import require_bits
 from volumes.render.canvas import Canvas, most_samples
 from volumes.render.passes import draw_frame

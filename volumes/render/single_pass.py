@@ -14,8 +14,7 @@ from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.aabb import aabb_around, intersection
 from volumes.gl.api import GL
-from volumes.gl.programs import glsl
-from volumes.gl.programs import cover_screen
+from volumes.gl.programs import cover_screen, glsl
 from volumes.gl.state import configure, scissored
 from volumes.render.background import clear_color, draw_background
 from volumes.render.canvas import Canvas

@@ -7,26 +7,26 @@ import numpy as np
 from attrs import evolve
 
 from volumes.arrays import Floats, Ints
+from volumes.casting.batch import CasterBatch
+from volumes.casting.contact import grazes, may_touch
+from volumes.casting.extrusion_kernel import FAR, NEAR, SIDES
+from volumes.casting.plan import Extrusion, Plan, extrude_compiled
+from volumes.casting.silhouettes.layers import most_layers
+from volumes.casting.table import Placement
 from volumes.errors import GraphicsError, InputError
 from volumes.frame.callers_view import CallersView
 from volumes.frame.view import FLOAT32_REACH
 from volumes.geometry.aabb import intersection, may_shadow, reach_inside
-from volumes.geometry.accel.extrusion import FAR, NEAR, SIDES
-from volumes.geometry.accel.layers import most_layers
-from volumes.geometry.caster_table import Placement
-from volumes.geometry.contact import grazes, may_touch
-from volumes.geometry.instances import Extrusion, Plan, extrude_compiled
 from volumes.geometry.transforms import measured_from
 from volumes.gl import state
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
+from volumes.gl.contexts.current import claim_driver
 from volumes.gl.contexts.opening import CallersContext
 from volumes.gl.device import Device
 from volumes.gl.failures import guarded
-from volumes.gl.contexts.current import claim_driver
 from volumes.gl.programs import glsl, program
 from volumes.gl.targets import require_bits
-from volumes.scene.caster_batch import CasterBatch
 from volumes.scene.lights import Headlight, Light
 from volumes.techniques.stencil.counting import make_counts_one
 

@@ -13,8 +13,6 @@ from attrs.validators import optional
 from volumes import arguments
 from volumes.arguments import COLOR, DIRECTION, FRACTION, NOT_NEGATIVE, VECTOR, floats, triple
 from volumes.arrays import Floats
-from volumes.geometry.soft.emitter import Emitter, panel_emitter
-from volumes.geometry.transforms import looking_along
 from volumes.scene.materials import Color
 from volumes.scene.objects import Object
 
@@ -123,14 +121,3 @@ def has_size(light: Light) -> bool:
     if isinstance(light, PointLight):
         return light.source_radius > 0
     return isinstance(light, DirectionalLight) and light.source_angle > 0
-
-
-def emitter_of(light: Light, centre: Floats | None = None) -> Emitter:
-    """The shape of a light that has a size. A headlight needs its homogeneous `centre` in the world."""
-    x, y, z, w = (light.homogeneous if centre is None else centre).tolist()
-    if isinstance(light, RectLight):
-        return panel_emitter(light.position, looking_along(light.direction, light.up), light.size)
-    if isinstance(light, PointLight):
-        return Emitter((x, y, z, w), radius=float(light.source_radius))
-    assert isinstance(light, DirectionalLight)
-    return Emitter((x, y, z, w), radius=math.sin(math.radians(light.source_angle / 2)))

@@ -2,23 +2,19 @@
 
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from attrs import define, evolve, field
+from attrs import define, field
 
 from volumes import arguments
 from volumes.arrays import Bools
 from volumes.scene.camera import Camera
-from volumes.scene.caster_batch import CasterBatch
-from volumes.scene.lights import Headlight, Light
+from volumes.scene.lights import Light
 from volumes.scene.objects import Object
 from volumes.scene.surroundings import Background, EnvironmentLight
 
 _FUNCTIONS = arguments.requiring(
     lambda value: isinstance(value, Collection) and all(map(callable, value)), "a list of functions of time"
 )
-# The prepared meshes are kept beside each scene, so that the scene itself stays plain data.
-_BATCHES: "WeakKeyDictionary[Scene, CasterBatch]" = WeakKeyDictionary()
 
 
 def _objects(objects: Iterable[Object]) -> list[Object]:
@@ -65,8 +61,6 @@ class Scene:
 
         `Caster.blocks` gives the rules, and `CasterBatch` says which objects count.
         """
-        if isinstance(light, Headlight):
-            light = evolve(light, direction=light.direction @ self.camera.axes())
-        batch = _BATCHES.setdefault(self, CasterBatch([]))
-        batch.objects = self.objects
-        return batch.blocks(light, points)
+        from volumes.casting.batch import blocks_in_scene  # casting reads scenes, so it comes later
+
+        return blocks_in_scene(self, light, points)

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 from attrs import define, field, frozen
 
 from volumes.arrays import Bools, Ints
+from volumes.casting.volume import Volume
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.volume import Volume
 
 
 @frozen(eq=False, kw_only=True)

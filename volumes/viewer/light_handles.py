@@ -6,6 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from volumes.arrays import Floats
+from volumes.casting.soft.emitter import emitter_of
 from volumes.frame.view import View
 from volumes.geometry.transforms import looking_along, unit
 from volumes.scene.lights import (
@@ -15,7 +16,6 @@ from volumes.scene.lights import (
     PointLight,
     RectLight,
     SpotLight,
-    emitter_of,
     has_size,
 )
 from volumes.scene.projectors import Projector

@@ -9,11 +9,11 @@ import numpy as np
 from attrs import define
 
 from volumes.arrays import Floats
+from volumes.casting.soft.definition import Sight
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import FrameStats
 from volumes.frame.view import View
-from volumes.geometry.soft.definition import Sight
 from volumes.gl import state
 from volumes.gl.api import GL
 from volumes.gl.device import Device

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from slimgui import imgui
 
-from volumes.geometry.soft.definition import Sight
+from volumes.casting.soft.definition import Sight
 from volumes.render.overlays import colors
 from volumes.viewer import navigation, theme, widgets
 from volumes.viewer.light_handles import handles

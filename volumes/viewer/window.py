@@ -7,9 +7,9 @@ from typing import Any
 import pyglet
 from pyglet.window import key
 
+from volumes.compiling import on_compiling
 from volumes.errors import GraphicsError, InputError
 from volumes.formats.files import printable
-from volumes.geometry.accel.compiling import on_compiling
 from volumes.gl import state
 from volumes.techniques.user_files import users_mistake
 from volumes.viewer import actions, hud, keys, panel

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from volumes.geometry.soft.definition import Sight
+from volumes.casting.soft.definition import Sight
 from volumes.render.overlays import colors, errors
 from volumes.render.overlays.pixel import Explanation
 from volumes.render.overlays.slice_inset import MINUS

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
-from volumes.geometry.silhouette import facing
+from volumes.casting.silhouettes.definition import facing
 
 Corners: TypeAlias = tuple[int, ...]  # an edge or a triangle
 

@@ -13,8 +13,8 @@ from volumes.course.homework.exercises import CHECKS, FILES
 from volumes.course.homework.mistakes import Mistake, Unwritten
 from volumes.course.homework.student import Student
 from volumes.errors import InputError
-from volumes.formats.files import warn
 from volumes.formats.export.output import save_picture
+from volumes.formats.files import warn
 
 
 @dataclass

@@ -12,8 +12,8 @@ PNG, SVG = "image/png", "image/svg+xml"
 # A format, a type's full name, and the function in `pictures` that draws it.
 _SHOWN = (
     (PNG, "volumes.scene.scene.Scene", "of_scene"),
-    (PNG, "volumes.geometry.silhouette.Silhouette", "of_silhouette"),
-    (PNG, "volumes.geometry.volume.Volume", "of_volume"),
+    (PNG, "volumes.casting.silhouettes.definition.Silhouette", "of_silhouette"),
+    (PNG, "volumes.casting.volume.Volume", "of_volume"),
     (PNG, "volumes.comparing.comparison.Comparison", "of_comparison"),
     (SVG, "volumes.flat.shadowscape.Shadowscape", "of_drawing"),
 )

@@ -10,11 +10,11 @@ from attrs import evolve
 from lxml import etree
 from PIL import Image
 
+from volumes.casting.silhouettes.definition import Silhouette
+from volumes.casting.volume import Volume
 from volumes.course.notebook import sketches
 from volumes.errors import GraphicsError, InputError
 from volumes.formats.export.drawings import save_svg
-from volumes.geometry.silhouette import Silhouette
-from volumes.geometry.volume import Volume
 from volumes.scene.scene import Scene
 
 if TYPE_CHECKING:

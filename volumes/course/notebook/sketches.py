@@ -6,11 +6,11 @@ import numpy as np
 from PIL.Image import Image
 
 from volumes.arrays import Floats
+from volumes.casting.silhouettes.definition import Silhouette
+from volumes.casting.volume import Volume
 from volumes.course.homework import drawing
 from volumes.course.homework.drawing import FAINT, FAR_CAP, INK, LIT, SIDE, UNLIT, WRONG, Color, Panel
-from volumes.geometry.silhouette import Silhouette
 from volumes.geometry.transforms import looking_along, unit_rows
-from volumes.geometry.volume import Volume
 
 VIEWS = {"From the front": (-0.25, -0.5, -1), "From the right": (-1, -0.5, 0.25)}
 FEW = 200  # edges or faces: with more, arrowheads and outlines would hide the shape

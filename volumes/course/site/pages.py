@@ -20,8 +20,8 @@ from volumes.course.site.figures import MOVIE, figures_of
 from volumes.course.site.listings import code_style, listing
 from volumes.course.slides.renderer import slide_renderer
 from volumes.errors import InputError
-from volumes.formats.files import printable
 from volumes.formats.export.output import check_picture_size, replacing
+from volumes.formats.files import printable
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lessons import LESSONS
 

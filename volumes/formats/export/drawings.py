@@ -1,7 +1,7 @@
 """Flat shapes as SVG drawings, and as DXF for CAD programs and cutters."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 import numpy as np
@@ -12,17 +12,8 @@ from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.flat import Shadowscape
 from volumes.flat.shadowscape import Order
-from volumes.formats.files import PathLike, printable, suffix_of
 from volumes.formats.export.output import PICTURE_SUFFIXES, replacing
-
-from typing import Any, Literal
-
-import numpy as np
-
-from volumes.errors import InputError
-from volumes.formats.files import PathLike, optional_package
-from volumes.formats.export.output import replacing
-
+from volumes.formats.files import PathLike, optional_package, printable, suffix_of
 
 Shape: TypeAlias = tuple[Any, dict[str, str]]  # a shapely geometry and its SVG attributes
 
@@ -151,7 +142,6 @@ def polylines(geometry: Any) -> Iterator[tuple[Floats, bool]]:
 def _run(points: Floats, closed: bool) -> str:
     corners = " ".join(f"{x:.7g},{y:.7g}" for x, y in (points[:-1] if closed else points).tolist())
     return f"M{corners}{'Z' if closed else ''}"
-
 
 
 _UNITS = {"mm": 4, "cm": 5, "m": 6, "in": 1}  # the format's own codes

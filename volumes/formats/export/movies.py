@@ -14,8 +14,8 @@ from rich.progress import Progress
 from volumes import limits
 from volumes.arrays import Pixels
 from volumes.errors import InputError
-from volumes.formats.files import PathLike, optional_package, printable
 from volumes.formats.export.output import PICTURE_SUFFIXES, check_picture_name, check_picture_size, replacing
+from volumes.formats.files import PathLike, optional_package, printable
 
 MOVIE_SUFFIXES = (".gif", ".webp", ".mp4")
 MOST_GIF_FPS = 50  # players slow down a GIF that is faster

@@ -3,25 +3,18 @@
 import math
 
 import numpy as np
-from attrs import frozen
+from attrs import define, field, frozen
 
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import warn
 from volumes.formats.gltf.document import Document, Json, pick
-from volumes.formats.gltf.nodes import REST, Nodes
-from volumes.formats.mesh_data import bounded
-
-import numpy as np
-from attrs import define, field
-
-from volumes.arrays import Floats
 from volumes.formats.gltf.lights import place_camera, place_light
-from volumes.formats.gltf.nodes import Nodes
+from volumes.formats.gltf.nodes import REST, Nodes
 from volumes.formats.gltf.objects import Part
+from volumes.formats.mesh_data import bounded
 from volumes.scene.camera import Camera
 from volumes.scene.lights import Light
-
 
 
 @frozen(eq=False)
@@ -92,8 +85,6 @@ def read_channels(document: Document, clip: Json, nodes: Nodes) -> list[Channel]
     if skipped:
         warn("skipped the animation of things other than transforms and morph weights")
     return channels
-
-
 
 
 @define(eq=False, repr=False)

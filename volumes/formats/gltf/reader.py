@@ -7,14 +7,13 @@ from attrs import evolve
 
 from volumes import limits
 from volumes.errors import InputError
-from volumes.formats.staging.bounds import boxes
-from volumes.formats.gltf.animation import clip_names, read_channels
+from volumes.formats.gltf.animation import Player, clip_names, read_channels
 from volumes.formats.gltf.document import Document, extension, pick
 from volumes.formats.gltf.lights import expose, read_camera, read_light
 from volumes.formats.gltf.nodes import Nodes
 from volumes.formats.gltf.objects import read_parts
-from volumes.formats.gltf.animation import Player
 from volumes.formats.model import Model, choose_clip
+from volumes.formats.staging.bounds import boxes
 
 
 def read_gltf(data: bytes, folder: Path, clip: str | int | None = None) -> Model:

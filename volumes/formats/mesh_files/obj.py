@@ -11,8 +11,8 @@ from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
 from volumes.formats.files import read_lines, warn
-from volumes.formats.mesh_files.mtl import read_libraries
 from volumes.formats.mesh_data import color_bytes, distinct, numbers, surface, table, triangles_of, whole
+from volumes.formats.mesh_files.mtl import read_libraries
 from volumes.scene.materials import Material
 from volumes.scene.objects import Object
 

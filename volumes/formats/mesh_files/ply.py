@@ -1,22 +1,8 @@
 """Stanford PLY: its tables of elements, and the mesh that they describe."""
 
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-
-from volumes import limits
-from volumes.arrays import Ints
-from volumes.errors import InputError
-from volumes.formats.files import read_picture
-from volumes.formats.mesh_data import color_bytes, distinct, part_of, surface, triangles_of, whole
-from volumes.scene.appearance import WHITE
-from volumes.scene.materials import Material
-from volumes.scene.objects import Object
-from volumes.scene.textures import Texture
-
 import re
 import struct
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -24,9 +10,21 @@ import numpy as np
 from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
-from volumes.formats.files import read_lines, read_text, warn
-from volumes.formats.mesh_data import numbers, runs
-
+from volumes.formats.files import read_lines, read_picture, read_text, warn
+from volumes.formats.mesh_data import (
+    color_bytes,
+    distinct,
+    numbers,
+    part_of,
+    runs,
+    surface,
+    triangles_of,
+    whole,
+)
+from volumes.scene.appearance import WHITE
+from volumes.scene.materials import Material
+from volumes.scene.objects import Object
+from volumes.scene.textures import Texture
 
 
 def read_ply(data: bytes, folder: Path) -> list[Object]:
@@ -99,7 +97,6 @@ def _colors(element: Element) -> Any:
             is_16_bit = element[spelling.split()[0]].kind in ("ushort", "uint16") and colors.max() > 255
             return color_bytes(colors / 65535 if is_16_bit else colors)
     return None
-
 
 
 _ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}

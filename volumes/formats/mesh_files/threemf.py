@@ -17,22 +17,21 @@ from volumes import limits
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import open_zip, warn
-from volumes.formats.model import Model
 from volumes.formats.mesh_data import numbers, part_of, surface, table, whole
+from volumes.formats.model import Model
 from volumes.scene.objects import Object
-
-from collections import defaultdict
-from typing import Any
-
-from attrs import define, field
-
-from volumes.errors import InputError
-from volumes.formats.files import warn
-
 
 _Key: TypeAlias = tuple[str, str]  # a part's name, and an id within it
 _UNITS = {"micron": 0.001, "millimeter": 1, "centimeter": 10, "inch": 25.4, "foot": 304.8, "meter": 1000}
 _OTHER_PART = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"
+
+
+@define
+class HelperShapes:
+    """PrusaSlicer marks runs of an object's `faces`. Bambu Studio and OrcaSlicer mark its `components`."""
+
+    faces: defaultdict[str, list[slice]] = field(factory=lambda: defaultdict(list))  # by the object's id
+    components: set[tuple[str, str]] = field(factory=set)  # the ids of the object and of its component
 
 
 def read_3mf(data: bytes) -> Model:
@@ -144,16 +143,7 @@ class _Package:
         )
 
 
-
 SETTINGS = ("metadata/slic3r_pe_model.config", "metadata/model_settings.config")
-
-
-@define
-class HelperShapes:
-    """PrusaSlicer marks runs of an object's `faces`. Bambu Studio and OrcaSlicer mark its `components`."""
-
-    faces: defaultdict[str, list[slice]] = field(factory=lambda: defaultdict(list))  # by the object's id
-    components: set[tuple[str, str]] = field(factory=set)  # the ids of the object and of its component
 
 
 def read_helper_shapes(settings: list[Any]) -> HelperShapes:

@@ -14,8 +14,8 @@ from typing import TypeAlias
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.formats.staging.bounds import ray_hits, union, world_triangles
 from volumes.formats.mesh_data import distinct
+from volumes.formats.staging.bounds import ray_hits, union, world_triangles
 from volumes.scene.lights import DirectionalLight, Light
 from volumes.scene.objects import Object
 

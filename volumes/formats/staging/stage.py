@@ -11,9 +11,9 @@ from trimesh import Trimesh
 from volumes.arguments import finite_array, list_of
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
-from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach_over_time, union, world_triangles
 from volumes.formats.model import Model, check_up, stood_up
+from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach_over_time, union, world_triangles
+from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
 from volumes.geometry.mesh.intake import one_or_many
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.topology import checked_faces
@@ -26,16 +26,6 @@ from volumes.scene.objects import Object, StagedFloor
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Background, EnvironmentLight
 from volumes.scene.textures import Texture
-
-import math
-
-import numpy as np
-
-from volumes.arrays import Floats
-from volumes.formats.staging.bounds import ray_hits
-from volumes.geometry.transforms import looking_along
-from volumes.scene.camera import Camera
-
 
 _BACKDROP = (0.03, 0.035, 0.05)
 _FLOOR_RADIUS = 3.5  # times the size of what stands on it
@@ -175,7 +165,6 @@ def _shadow(points: Floats, light: Light, level: float, size: float) -> Floats:
     falling = (rays[:, 1] < 0) & (light.on and light.shadows)
     steps = rays[falling] * ((level - points[falling, 1]) / rays[falling, 1])[:, None]
     return np.compress(np.linalg.norm(steps, axis=1) < 2 * size, points[falling] + steps, axis=0)
-
 
 
 _FOVS = (32, 45, 60)  # the first is used, unless the eye would then be outside the sky

@@ -1,5 +1,7 @@
 """TimeSensors, interpolators and ROUTEs as a function of time, so that frames can be drawn in any order."""
 
+import colorsys
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from copy import copy
@@ -9,22 +11,12 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 
+from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.x3d.parsing.nodes import Node, Port, blaming
 from volumes.formats.x3d.parsing.omissions import Omissions
 from volumes.formats.x3d.parsing.schema import KINDS, field_type
 from volumes.formats.x3d.parsing.values import WIDTHS, clamped
-
-import colorsys
-import math
-from typing import Any
-
-import numpy as np
-
-from volumes.arrays import Floats
-from volumes.errors import InputError
-from volumes.formats.x3d.parsing.nodes import Node
-
 
 Thing = TypeVar("Thing")
 
@@ -151,8 +143,6 @@ def _send(start: Port, end: Port, holds: str, _time: float) -> None:
 
 def _interpolate(node: Node, _time: float) -> None:
     node.values["value"] = interpolate(node, node["fraction"])
-
-
 
 
 def check_keys(node: Node) -> None:

@@ -1,33 +1,25 @@
 """Light and projector nodes as lights. Each use of a node is one light, for the objects in its scope."""
 
-from collections.abc import Sequence
-from functools import cache, partial
-from itertools import accumulate
-
-from volumes import limits
-from volumes.formats.x3d.appearance.textures import Textures
-from volumes.formats.x3d.animation import Timeline
-from volumes.formats.x3d.walk import Frame, Span, Walk
-from volumes.scene.lights import Light
-from volumes.scene.objects import Object
-
 import math
 from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from attrs import evolve
 
+from volumes import limits
 from volumes.errors import InputError
-from volumes.formats.x3d.parsing.nodes import Node, blaming
+from volumes.formats.x3d.animation import Timeline
 from volumes.formats.x3d.appearance.textures import Textures
+from volumes.formats.x3d.parsing.nodes import Node, blaming
 from volumes.formats.x3d.transforms import scale_of
-from volumes.formats.x3d.walk import Frame
+from volumes.formats.x3d.walk import Frame, Span, Walk
 from volumes.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector, PointProjector, Projector
 from volumes.scene.textures import CubeMap, Texture
-
 
 
 def all_lights(
@@ -59,7 +51,6 @@ def all_lights(
         if model := walk.models.get(node):
             lights += [place(local, frame, world, bool(model.animations)) for local in model.lights]
     return lights
-
 
 
 _LEAST_ANGLE = 1e-3  # degrees; an animation may close a cone altogether

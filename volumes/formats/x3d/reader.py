@@ -10,21 +10,19 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.formats.staging.bounds import boxes
 from volumes.formats.files import naming
 from volumes.formats.model import Model
+from volumes.formats.staging.bounds import boxes
 from volumes.formats.staging.stage import stage_model
-from volumes.formats.x3d.geometry.meshes import check_triangles
-from volumes.formats.x3d.lights import all_lights
-from volumes.formats.x3d.lights import is_light
+from volumes.formats.x3d.animation import Timeline
 from volumes.formats.x3d.appearance.materials import Materials
+from volumes.formats.x3d.appearance.texture_stages import Stages
+from volumes.formats.x3d.appearance.textures import Textures
+from volumes.formats.x3d.geometry.meshes import check_triangles
+from volumes.formats.x3d.lights import all_lights, is_light
 from volumes.formats.x3d.parsing.omissions import Omissions
 from volumes.formats.x3d.shapes import Shapes
-from volumes.formats.x3d.appearance.texture_stages import Stages
-from volumes.formats.x3d.surroundings import background, environment
-from volumes.formats.x3d.appearance.textures import Textures
-from volumes.formats.x3d.animation import Timeline
-from volumes.formats.x3d.surroundings import camera_at, camera_in_front
+from volumes.formats.x3d.surroundings import background, camera_at, camera_in_front, environment
 from volumes.formats.x3d.walk import ModelReader, Placed, Walk
 from volumes.scene.lights import Headlight
 from volumes.scene.objects import Object

@@ -9,11 +9,10 @@ from attrs import evolve
 
 from volumes import limits
 from volumes.formats.model import Model
-from volumes.formats.x3d.geometry.meshes import Geometry, identity, translate_geometry
-from volumes.formats.x3d.animation import between_keys
+from volumes.formats.x3d.animation import Timeline, between_keys, is_animated
 from volumes.formats.x3d.appearance.materials import Materials
+from volumes.formats.x3d.geometry.meshes import Geometry, identity, translate_geometry
 from volumes.formats.x3d.parsing.nodes import Node
-from volumes.formats.x3d.animation import Timeline, is_animated
 from volumes.formats.x3d.walk import Frame, Placed
 from volumes.scene.appearance import material_of
 from volumes.scene.materials import Material

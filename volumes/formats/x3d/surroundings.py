@@ -5,21 +5,14 @@ import math
 import numpy as np
 
 from volumes.arrays import Floats
+from volumes.formats.x3d.appearance.materials import Materials
+from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.parsing.nodes import Node, blaming
 from volumes.formats.x3d.transforms import scale_of, turn
 from volumes.formats.x3d.walk import Placed
 from volumes.scene.camera import Camera
-
-import numpy as np
-
-from volumes.arrays import Floats
-from volumes.formats.x3d.appearance.materials import Materials
-from volumes.formats.x3d.appearance.textures import Textures
-from volumes.formats.x3d.transforms import turn
-from volumes.formats.x3d.walk import Placed
 from volumes.scene.surroundings import Background, EnvironmentLight
 from volumes.scene.textures import CubeMap
-
 
 _USUAL_AVATAR = 0.25
 
@@ -53,8 +46,6 @@ def camera_in_front(centre: Floats, radius: float) -> Camera:
     """For a file with no viewpoint: looking down -z as the standard has it, from where everything shows."""
     distance = radius / math.sin(math.radians(45 / 2))
     return Camera(centre + np.array([0, 0, distance]), centre, near=radius / 50)
-
-
 
 
 def background(placed: Placed, textures: Textures, materials: Materials) -> Background:

@@ -12,10 +12,10 @@ from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import naming, suffix_of
 from volumes.formats.model import Model
+from volumes.formats.x3d.animation import Timeline
 from volumes.formats.x3d.parsing.linker import Document, Linker
 from volumes.formats.x3d.parsing.nodes import Node
 from volumes.formats.x3d.parsing.omissions import Omissions
-from volumes.formats.x3d.animation import Timeline
 from volumes.formats.x3d.transforms import transform_matrix
 
 X3D_SUFFIXES = (".x3d", ".x3dv", ".wrl", ".vrml", ".x3dz", ".x3dvz", ".wrz")

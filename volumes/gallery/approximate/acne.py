@@ -9,11 +9,10 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture
-from volumes.gallery.lesson import sliding
 from volumes.gallery.kit.modelling import Z, at, box, copies, lathe, merged, turned
 from volumes.gallery.kit.palette import BLUE, CHALK, CORAL, GOLD, TEAL
 from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, sliding
 
 PERIOD = 30
 COARSE, FINE = 96, 256  # sizes of the map: the coarse one has texels that can be told apart

@@ -7,12 +7,11 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import plants
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import at, copies, land, loose
 from volumes.gallery.kit.palette import CHALK, MEADOW, OCHRE, SAND, mixed
 from volumes.gallery.kit.robot import STRIDE, robot, walk
 from volumes.gallery.kit.skies import by_day, sun, towards, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 20
 TRACK = 1.9  # the radius of the robot's round

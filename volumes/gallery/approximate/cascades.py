@@ -7,11 +7,10 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.lesson import sliding
 from volumes.gallery.kit.modelling import at, land
 from volumes.gallery.kit.palette import CORAL, WOOD, mixed
 from volumes.gallery.kit.skies import by_day, sun, swing, towards
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, sliding
 
 PERIOD = 40
 REACH = 160

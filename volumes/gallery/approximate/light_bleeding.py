@@ -4,11 +4,10 @@ from functools import partial
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import at, box
 from volumes.gallery.kit.palette import CORAL, GOLD
 from volumes.gallery.kit.skies import by_day, sun, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 30
 

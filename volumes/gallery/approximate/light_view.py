@@ -4,10 +4,9 @@ from functools import partial
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import X, at, turned
 from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 30
 SIZES = 64, 128, 256, 512, 1024, 2048

@@ -3,12 +3,11 @@
 from functools import partial
 
 import volumes as sv
-from volumes.gallery.kit import architecture, props, props
-from volumes.gallery.lesson import among
+from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import at
 from volumes.gallery.kit.palette import BLUE, CORAL, GOLD, TEAL
 from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 30
 OPACITY = 0.5

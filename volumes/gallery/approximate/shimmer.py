@@ -6,11 +6,10 @@ import numpy as np
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import at
 from volumes.gallery.kit.palette import CORAL
 from volumes.gallery.kit.skies import by_day, sun, swing
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 24
 DRIFT = np.array([(0.3, 0, -0.7), (-0.5, 0, -0.7)])  # of the eye, and of its target

@@ -24,14 +24,6 @@ from volumes.scene.lights import PointLight
 from volumes.scene.materials import Material
 from volumes.scene.objects import Object
 
-from typing import Any
-
-import numpy as np
-from trimesh import Trimesh
-
-from volumes.gallery.kit.modelling import at, ball, box, copies, lathe, merged
-
-
 
 def armillary(radius: float, color: Any = GOLD) -> Trimesh:
     """Rings round a ball, pierced by an arrow. Its centre is the origin."""
@@ -153,8 +145,6 @@ def bulb(lamp: PointLight, radius: float) -> Object:
     """A glowing ball that shows where `lamp` is."""
     glow = Material(0.25 + 0.75 * np.array(lamp.color), unlit=True)
     return Object(ball(radius, (0, 0, 0), 255), at(*lamp.position), casts=False, material=glow)
-
-
 
 
 def pawn(color: Any) -> Trimesh:

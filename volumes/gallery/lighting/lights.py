@@ -4,7 +4,7 @@ import numpy as np
 from trimesh import Trimesh
 
 import volumes as sv
-from volumes.gallery.kit import architecture, props, plants, props
+from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import at, ball, copies, lathe, merged
 from volumes.gallery.kit.palette import CHALK, GOLD, TEAL
 from volumes.gallery.kit.skies import by_night, swing, towards, view

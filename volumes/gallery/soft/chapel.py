@@ -8,7 +8,6 @@ from trimesh import Trimesh
 import volumes as sv
 from volumes.arrays import Floats
 from volumes.gallery.kit import architecture, glazing, plants, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.glazing import (
     AMBER,
     AZURE,
@@ -22,7 +21,7 @@ from volumes.gallery.kit.glazing import (
 from volumes.gallery.kit.modelling import at, box, copies, lathe, merged, slab, tube
 from volumes.gallery.kit.palette import CHALK, GOLD, IRON, LINEN, SAND, STONE, WOOD, linear
 from volumes.gallery.kit.skies import swing, towards
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 40
 BAY, HEIGHT, DEPTH = 3.8, 8.0, 13.0

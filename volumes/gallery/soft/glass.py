@@ -4,12 +4,11 @@ import numpy as np
 import shapely
 
 import volumes as sv
-from volumes.gallery.kit import architecture, props, glazing
-from volumes.gallery.lesson import among
+from volumes.gallery.kit import architecture, glazing, props
 from volumes.gallery.kit.modelling import X, at, hoop, turned
 from volumes.gallery.kit.palette import CHALK, IRON
 from volumes.gallery.kit.skies import by_day, sun, towards, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 30
 TINTS = (0.06, 0.8, 0.95), (0.95, 0.06, 0.8), (0.95, 0.85, 0.04)

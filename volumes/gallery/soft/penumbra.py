@@ -6,11 +6,10 @@ import numpy as np
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import X, at, ball, copies, hoop, turned
 from volumes.gallery.kit.palette import CORAL, GOLD, PEACH, TEAL
 from volumes.gallery.kit.skies import by_night, swing, towards, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 16
 BALLS = np.array([(-0.15, 0.3, 1.6), (0.65, 0.8, 0.4), (1.2, 1.85, -1.1)])  # the first touches the floor
@@ -47,6 +46,6 @@ SOFT = Lesson(
     control=among(
         "Points of the light", {str(count): partial(sv.SoftVolumes, count) for count in (1, 4, 16, 256)}
     ),
-    code=("volumes.geometry.soft.definition:sight_from",),
+    code=("volumes.casting.soft.definition:sight_from",),
     reading=("Laine 2005",),
 )

@@ -4,11 +4,10 @@ import numpy as np
 
 import volumes as sv
 from volumes.gallery.kit import architecture
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import X, at, box, copies, hoop, turned
 from volumes.gallery.kit.palette import BLUE, CORAL, GOLD, TEAL
 from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 30
 BEARING, HEIGHT = 180, 42

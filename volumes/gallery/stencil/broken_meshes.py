@@ -5,11 +5,10 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import X, at, ball, copies, hoop, loose, painted, turned
 from volumes.gallery.kit.palette import CORAL, GOLD, TEAL
 from volumes.gallery.kit.skies import by_day, sun, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 30
 PLACES = np.array([(-2.5, -0.5), (-0.6, -1.4), (1.4, -1.4), (3.2, -0.5)]).T

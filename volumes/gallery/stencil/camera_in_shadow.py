@@ -7,11 +7,10 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import at, box, copies, lathe, loose, merged
 from volumes.gallery.kit.palette import CHALK, CORAL, GLOSSY, SAND, TEAL, WOOD
 from volumes.gallery.kit.skies import SUNLIGHT, by_day, swing, towards
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 20
 EYE = (0, 2.7, 7)

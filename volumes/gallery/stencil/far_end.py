@@ -9,15 +9,14 @@ from attrs.validators import optional
 import volumes as sv
 from volumes import arguments
 from volumes.arrays import Floats
+from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import X, at, box, turned
 from volumes.gallery.kit.palette import CORAL, GLOSSY, TEAL
 from volumes.gallery.kit.skies import SUNLIGHT, by_day, view
-from volumes.gallery.lesson import Control, Lesson, Setup
-from volumes.geometry.volume import Volume
+from volumes.gallery.lesson import Control, Lesson, Setup, among
 from volumes.techniques.stencil.reference import ReferenceStencil
 
 PERIOD = 30

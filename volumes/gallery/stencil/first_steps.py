@@ -5,15 +5,14 @@ from attrs import define, field
 
 import volumes as sv
 from volumes.arrays import Floats, Ints
+from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import X, at, box, loose, turned
 from volumes.gallery.kit.palette import CHALK
 from volumes.gallery.kit.skies import SUNLIGHT, by_night, swing, view
-from volumes.gallery.lesson import Control, Lesson, Setup
-from volumes.geometry.volume import Volume
+from volumes.gallery.lesson import Control, Lesson, Setup, among
 from volumes.techniques.stencil.optimized import Stencil
 from volumes.techniques.stencil.reference import ReferenceStencil, shadow_volume
 

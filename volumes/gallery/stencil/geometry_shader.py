@@ -6,11 +6,10 @@ import numpy as np
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import at, painted
 from volumes.gallery.kit.palette import CORAL, TEAL
 from volumes.gallery.kit.skies import by_day, sun, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 30
 

@@ -5,12 +5,11 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture
-from volumes.gallery.lesson import among
 from volumes.gallery.kit.modelling import Z, at, lathe, loose, turned
 from volumes.gallery.kit.palette import CHALK, CORAL, GLOSSY, GOLD, TEAL
 from volumes.gallery.kit.robot import bent, robot
 from volumes.gallery.kit.skies import by_day, sun, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 5
 RADIUS, HEIGHT = 0.6, 4.2
@@ -66,6 +65,6 @@ JUMP = Lesson(
         {"finite": lambda: sv.Stencil(length=LENGTH), "spike": _spike, "infinite": lambda: sv.Stencil()},
         cure="spike",
     ),
-    code=("volumes.geometry.extrusion:extrude",),
+    code=("volumes.casting.extrusion:extrude",),
     reading=("Everitt 2002",),
 )

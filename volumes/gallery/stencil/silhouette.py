@@ -2,11 +2,10 @@
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.lesson import sliding
 from volumes.gallery.kit.modelling import X, at, turned
 from volumes.gallery.kit.palette import GLOSSY, TEAL
 from volumes.gallery.kit.skies import SUNLIGHT, by_night, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, sliding
 
 PERIOD = 30
 LONG_ENOUGH = 4.5

@@ -12,11 +12,10 @@ from volumes import arguments
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture
-from volumes.gallery.lesson import sliding
 from volumes.gallery.kit.modelling import X, at, slab, turned
 from volumes.gallery.kit.palette import CHALK, CORAL, GOLD, LEAF
 from volumes.gallery.kit.skies import by_day, sun, view
-from volumes.gallery.lesson import Lesson, Setup
+from volumes.gallery.lesson import Lesson, Setup, sliding
 from volumes.gl.api import GL
 from volumes.techniques.stencil.optimized import Stencil
 

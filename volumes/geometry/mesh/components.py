@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
-from volumes.geometry.accel.compiling import kernel
+from volumes.compiling import kernel
 from volumes.geometry.mesh.welding import distinct_rows
 
 

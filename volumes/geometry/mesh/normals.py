@@ -11,9 +11,9 @@ import numpy as np
 from attrs import frozen
 
 from volumes.arrays import Floats, Ints
-from volumes.geometry.accel.compiling import inlined, kernel
-from volumes.geometry.accel.vectors import corners, cross, dot, minus, point
+from volumes.compiling import inlined, kernel
 from volumes.geometry.mesh.components import half_edges
+from volumes.geometry.vectors import corners, cross, dot, minus, point
 
 WIDEST_MARGIN = 0.5
 MACHINED_CREASE, ORGANIC_CREASE = 40, 80

@@ -8,10 +8,10 @@ import numpy as np
 
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Ints
+from volumes.compiling import in_threads, kernel, shares
 from volumes.errors import InputError
-from volumes.geometry.accel.compiling import in_threads, kernel, shares
-from volumes.geometry.accel.pool import Pool, part
 from volumes.geometry.mesh.topology import Topology
+from volumes.geometry.pool import Pool, part
 
 _VERTICES_PER_THREAD = 20_000  # for fewer, waking a thread costs more than it saves
 _NO_MATRICES, _NO_BLEND = np.zeros((1, 0, 4, 4)), np.zeros((1, 0))

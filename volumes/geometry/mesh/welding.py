@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Floats, Ints
-from volumes.geometry.accel.compiling import kernel
+from volumes.compiling import kernel
 
 
 def weld_tolerance(vertices: Floats) -> float:

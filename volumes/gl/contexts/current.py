@@ -1,19 +1,15 @@
 """Which thread and process may use the driver, and making a thread's earlier context current again."""
 
 import ctypes
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-
-from volumes.gl.api import platform
-
-import os
-from collections.abc import Callable
 from typing import Any
 
 from volumes.errors import GraphicsError
-
+from volumes.gl.api import platform
 
 
 @contextmanager
@@ -53,7 +49,6 @@ def _way_back() -> Callable[[], object]:
     return partial(
         GLX.glXMakeContextCurrent, GLX.glXGetCurrentDisplay(), *surfaces, GLX.glXGetCurrentContext()
     )
-
 
 
 _owner: int | None = None  # the process that started the driver

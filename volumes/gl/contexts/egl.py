@@ -10,8 +10,13 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from volumes.gl.api import no_opengl, platform
-from volumes.gl.contexts.current import release_current, returning_to_current
-from volumes.gl.contexts.current import claim_driver, forked, unless_forked
+from volumes.gl.contexts.current import (
+    claim_driver,
+    forked,
+    release_current,
+    returning_to_current,
+    unless_forked,
+)
 
 if not platform.PLATFORM.EGL:
     raise no_opengl("the EGL library was not found")

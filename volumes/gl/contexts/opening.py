@@ -7,8 +7,8 @@ from typing import Protocol
 from volumes.errors import GraphicsError
 from volumes.gl.api import GL, no_opengl, platform
 from volumes.gl.contexts.current import claim_driver, forked
-from volumes.gl.state import preserved
 from volumes.gl.contexts.windows import HiddenWindowContext
+from volumes.gl.state import preserved
 
 HAS_EGL = sys.platform not in ("win32", "darwin")
 

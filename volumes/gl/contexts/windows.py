@@ -13,8 +13,7 @@ import pyglet
 
 from volumes.errors import GraphicsError
 from volumes.gl.api import no_opengl, platform
-from volumes.gl.contexts.current import returning_to_current
-from volumes.gl.contexts.current import claim_driver, forked, unless_forked
+from volumes.gl.contexts.current import claim_driver, forked, returning_to_current, unless_forked
 
 
 def open_window(size: tuple[int, int], *, smooth: bool = False, **options: Any) -> Any:

@@ -3,8 +3,7 @@
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gl.api import GL
-from volumes.gl.programs import glsl
-from volumes.gl.programs import cover_screen
+from volumes.gl.programs import cover_screen, glsl
 from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.render.canvas import Canvas

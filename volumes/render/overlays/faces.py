@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.volume import Volume
 from volumes.gl.api import GL
 from volumes.gl.state import configure
 from volumes.render.canvas import Canvas

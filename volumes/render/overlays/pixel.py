@@ -7,10 +7,10 @@ import numpy as np
 from attrs import frozen
 
 from volumes.arrays import Floats, Ints
+from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.transforms import looking_along
-from volumes.geometry.volume import Volume
 from volumes.gl.api import GL
 from volumes.render.overlays.counts import count
 from volumes.render.overlays.sheets import cleared_sheet

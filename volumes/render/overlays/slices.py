@@ -7,10 +7,10 @@ import numpy as np
 from attrs import frozen
 
 from volumes.arrays import Floats, Ints
+from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.transforms import unit
-from volumes.geometry.volume import Volume
 from volumes.render.overlays.pixel import Crossing, Ray, crossings_of, just_before, pierced
 from volumes.techniques.base import Technique
 from volumes.techniques.stencil.optimized import Stencil

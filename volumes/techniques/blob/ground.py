@@ -5,7 +5,7 @@ import numpy as np
 from volumes.arrays import Bools, Floats, Ints
 from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_diagonals
-from volumes.geometry.accel.rays import Boxes, Triangles
+from volumes.geometry.rays import Boxes, Triangles
 
 LARGER = 1.2  # ground is this many times the size of what it carries, unless it is a slab
 SLAB = 0.2  # the most height of a slab, such as a tile, for its width

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from volumes.casting.soft.emitter import emitter_of
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gl.textures import image_of
-from volumes.scene.lights import emitter_of
 from volumes.techniques.base import BoundedTerm, ShadowTerm
 from volumes.techniques.raytraced.sampling import sampled_shares
 from volumes.techniques.raytraced.technique import surfaces_of, tracer_of

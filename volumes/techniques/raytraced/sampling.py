@@ -3,9 +3,9 @@
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.geometry.soft import emitter as shape
-from volumes.geometry.soft.emitter import Emitter
-from volumes.geometry.soft.samples import spread_samples
+from volumes.casting.soft import emitter as shape
+from volumes.casting.soft.emitter import Emitter
+from volumes.casting.soft.samples import spread_samples
 from volumes.techniques.raytraced.tracer import Tracer
 
 LIFT = 4e-7  # of the casters' size: enough to stay off the surface in float32

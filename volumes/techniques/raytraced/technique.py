@@ -7,12 +7,13 @@ from attrs import define, field
 
 from volumes import arguments
 from volumes.arrays import Bools, Floats
+from volumes.casting.soft.emitter import emitter_of
+from volumes.casting.soft.samples import MOST_SAMPLES
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
-from volumes.geometry.soft.samples import MOST_SAMPLES
 from volumes.gl.textures import Image, image_of
-from volumes.scene.lights import emitter_of, has_size
+from volumes.scene.lights import has_size
 from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
 from volumes.techniques.raytraced.sampling import sampled_shares
 from volumes.techniques.raytraced.tracer import Tracer

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
+from volumes.casting.silhouettes.definition import EDGE_ON, EDGE_ON_LAMP
 from volumes.errors import GraphicsError
 from volumes.frame.materials import transmittance
 from volumes.frame.shape import Shape, uv_set
 from volumes.frame.table import SceneTable
-from volumes.geometry.silhouette import EDGE_ON, EDGE_ON_LAMP
 from volumes.scene.materials import Material
 from volumes.scene.textures import Texture
 

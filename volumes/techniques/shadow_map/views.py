@@ -1,4 +1,4 @@
-"""What one map sees, and what it must cover. A map's own space has x to the right, y up, and z along the light."""
+"""What one map sees, and what it covers. In its own space x is right, y is up, and z is along the light."""
 
 import numpy as np
 from attrs import frozen

@@ -1,1 +1,1 @@
-"""Soft shadow volumes. The geometry is in `volumes.geometry.soft`; this joins it to a frame."""
+"""Soft shadow volumes. The geometry is in `volumes.casting.soft`; this joins it to a frame."""

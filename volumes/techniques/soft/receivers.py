@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
+from volumes.compiling import kernel
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.accel.compiling import kernel
 
 # The driver's points may lie just under their surface, most of all on long thin triangles. So they are lifted
 # off it. A point that is lifted too far sees past the small faces around it.

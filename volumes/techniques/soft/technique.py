@@ -6,17 +6,18 @@ import numpy as np
 from attrs import define, field
 
 from volumes import arguments
+from volumes.casting.soft.definition import Sight, sight_from
+from volumes.casting.soft.emitter import emitter_of
+from volumes.casting.soft.occluders import Occluders, Part, gather_occluders
+from volumes.casting.soft.samples import MOST_SAMPLES
+from volumes.casting.soft.shadow import soft_shadow
+from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
-from volumes.geometry.soft.definition import Sight, sight_from
-from volumes.geometry.soft.occluders import Occluders, Part, gather_occluders
-from volumes.geometry.soft.samples import MOST_SAMPLES
-from volumes.geometry.soft.shadow import soft_shadow
-from volumes.geometry.volume import Volume
 from volumes.gl.api import GL
 from volumes.gl.textures import Image
-from volumes.scene.lights import emitter_of, has_size
+from volumes.scene.lights import has_size
 from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
 from volumes.techniques.soft.receivers import receivers_of
 from volumes.techniques.stencil.optimized import Stencil

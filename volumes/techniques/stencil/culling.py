@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Bools, Floats
+from volumes.compiling import kernel
 from volumes.frame.view import View
 from volumes.geometry.aabb import aabb_around
-from volumes.geometry.accel.compiling import kernel
-from volumes.geometry.accel.vectors import dot, point
 from volumes.geometry.transforms import measured_from
+from volumes.geometry.vectors import dot, point
 
 MOST_PAIRS = 1_000_000
 LEAST_SLOPE = 0.02  # a ray that heads for a plane at less than this angle would run too far to reach it

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from volumes.casting.silhouettes.layers import most_layers
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.accel.layers import most_layers
 from volumes.gl.api import GL
-from volumes.gl.programs import defines, glsl
-from volumes.gl.programs import cover_screen
+from volumes.gl.programs import cover_screen, defines, glsl
 from volumes.gl.state import configure, switch
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image

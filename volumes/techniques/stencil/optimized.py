@@ -7,11 +7,11 @@ from attrs import define, field
 from attrs.validators import optional
 
 from volumes import arguments
+from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
 from volumes.geometry.aabb import aabb_around
-from volumes.geometry.volume import Volume
 from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
 from volumes.techniques.stencil import culling
 from volumes.techniques.stencil.counting import count_in_stencil

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from volumes.arrays import Bools, Floats
+from volumes.casting.contact import grazes, may_touch
+from volumes.casting.extrusion_kernel import FACES, FAN, NONE
+from volumes.casting.plan import Plan, closed_plan, with_spikes
+from volumes.casting.spike import LONGEST_SIDE, default_length
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.view import FLOAT32_REACH
 from volumes.geometry.aabb import aabb_around, distances_to, intersection, may_shadow
-from volumes.geometry.accel.extrusion import FACES, FAN, NONE
-from volumes.geometry.contact import grazes, may_touch
-from volumes.geometry.instances import Plan, closed_plan, with_spikes
-from volumes.geometry.spike import LONGEST_SIDE, default_length
 from volumes.techniques.stencil import culling
 
 ROUNDING = 2e-6  # of the distances involved: some float32 steps

@@ -11,9 +11,9 @@ from attrs import define, field
 
 from volumes import arguments
 from volumes.arrays import Floats, Ints
+from volumes.casting.volume import Volume, volume_from
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.volume import Volume, volume_from
 from volumes.gl.api import GL
 from volumes.techniques.base import ShadowTerm, Technique
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Floats, Ints
+from volumes.casting.plan import Extrusion, Plan, joined, offset_points
 from volumes.frame.table import SceneTable
-from volumes.geometry.instances import Extrusion, Plan, joined, offset_points
 from volumes.geometry.transforms import measured_from
 
 

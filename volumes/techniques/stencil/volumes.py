@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Floats, Ints
+from volumes.casting.extrusion_kernel import EDGES, FAR, NEAR, SIDES
+from volumes.casting.plan import Extrusion, Plan, extrude_compiled, extrude_plainly
+from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.oversized import cut_to_view
 from volumes.frame.stats import timing
 from volumes.frame.triangles import NO_COLOR, TriangleBuffer
-from volumes.geometry.accel.extrusion import EDGES, FAR, NEAR, SIDES
-from volumes.geometry.instances import Extrusion, Plan, extrude_compiled, extrude_plainly
-from volumes.geometry.volume import Volume
 from volumes.gl.api import GL
 from volumes.gl.state import switch
 from volumes.techniques.stencil.planning import Counting, Options

@@ -6,8 +6,8 @@ It is like a roof. Its ridge is the edge, and its base lies just past the receiv
 import numpy as np
 
 from volumes.arrays import Floats
+from volumes.casting.soft.emitter import Emitter
 from volumes.geometry.aabb import aabb_corners
-from volumes.geometry.soft.emitter import Emitter
 from volumes.geometry.transforms import unit_rows
 
 # Corners 0 and 1 are the ridge, and 2 to 5 the base. The faces are counter-clockwise seen from outside.

@@ -10,14 +10,15 @@ import numpy as np
 from attrs import define
 
 from volumes.arrays import Floats, Ints
+from volumes.casting.extrusion_kernel import FAR, NEAR, SIDES
+from volumes.casting.plan import Extrusion, closed_plan, extrude_compiled
+from volumes.casting.soft.emitter import emitter_of
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.oversized import cut_to_view
 from volumes.frame.stats import timing
 from volumes.frame.view import FLOAT32_REACH
 from volumes.geometry.aabb import aabb_around
-from volumes.geometry.accel.extrusion import FAR, NEAR, SIDES
-from volumes.geometry.instances import Extrusion, closed_plan, extrude_compiled
 from volumes.geometry.transforms import unit_rows
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
@@ -25,7 +26,7 @@ from volumes.gl.programs import defines, glsl, program
 from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
-from volumes.scene.lights import emitter_of, has_size
+from volumes.scene.lights import has_size
 from volumes.techniques.base import ShadowTerm, Technique
 from volumes.techniques.wedges.geometry import WEDGE_FACES, wedge_corners
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from volumes import limits
 from volumes.arrays import Floats
-from volumes.formats.x3d.parsing.nodes import Node
 from volumes.formats.x3d.geometry.polygon_mesh import Indexed, PolygonMesh, grid_quads
+from volumes.formats.x3d.parsing.nodes import Node
 from volumes.formats.x3d.transforms import turn
 
 _STRAIGHT = 1e-5  # a bend with a smaller sine is only the rounding of the file's numbers

@@ -8,8 +8,8 @@ from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
 from volumes.formats.x3d.geometry.extrusion import extrusion_polygons
-from volumes.formats.x3d.parsing.nodes import Node
 from volumes.formats.x3d.geometry.polygon_mesh import Indexed, PolygonMesh, grid_quads
+from volumes.formats.x3d.parsing.nodes import Node
 
 
 def bare_polygons(node: Node) -> PolygonMesh | None:

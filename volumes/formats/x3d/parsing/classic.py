@@ -8,7 +8,17 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from volumes import limits
 from volumes.errors import InputError
-from volumes.formats.x3d.parsing.syntax import Element, ExternProto, Is, Proto, Route, Statement, Syntax, Use, Value
+from volumes.formats.x3d.parsing.syntax import (
+    Element,
+    ExternProto,
+    Is,
+    Proto,
+    Route,
+    Statement,
+    Syntax,
+    Use,
+    Value,
+)
 
 _HEADER = re.compile(r"\s*#\s*(?:X3D|VRML)\s+V(\d\.\d)", re.IGNORECASE)
 # What to ask for when the parser would accept this token. The first that fits is named.

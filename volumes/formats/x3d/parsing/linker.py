@@ -5,6 +5,7 @@ of its fields becomes routes to the fields that are joined to it by IS.
 """
 
 from collections import ChainMap, defaultdict
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -12,24 +13,15 @@ from attrs import define, field
 
 from volumes import limits
 from volumes.errors import InputError
+from volumes.formats.files import naming, read_bytes, read_lines
+from volumes.formats.x3d.parsing.classic import parse_classic
 from volumes.formats.x3d.parsing.fields import FieldSetter, field_name
 from volumes.formats.x3d.parsing.nodes import Node, Port, Source
 from volumes.formats.x3d.parsing.omissions import Omissions
 from volumes.formats.x3d.parsing.schema import KINDS
 from volumes.formats.x3d.parsing.syntax import Element, ExternProto, Is, Proto, Route, Statement, Use, Value
 from volumes.formats.x3d.parsing.values import parse_value
-
-from contextlib import nullcontext
-from pathlib import Path
-
-from volumes.errors import InputError
-from volumes.formats.files import naming, read_bytes, read_lines
-from volumes.formats.x3d.parsing.classic import parse_classic
-from volumes.formats.x3d.parsing.nodes import Source
-from volumes.formats.x3d.parsing.syntax import Statement
-from volumes.formats.x3d.parsing.values import parse_value
 from volumes.formats.x3d.parsing.xml import parse_xml
-
 
 _Argument: TypeAlias = str | list[Node] | None
 _Joins: TypeAlias = dict[str, list[Port]]  # from a prototype's field to the fields joined to it by IS
@@ -217,8 +209,6 @@ class Linker:
     def _count(self, amount: int) -> None:
         self._expanded += amount
         limits.check(self._expanded, limits.PROTO_PARTS, "nodes and links made by PROTOs")
-
-
 
 
 def parse_file(path: Path, *, included: bool) -> tuple[Source, list[Statement]]:

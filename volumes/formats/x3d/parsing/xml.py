@@ -8,7 +8,17 @@ from lxml import etree
 
 from volumes import limits
 from volumes.errors import InputError
-from volumes.formats.x3d.parsing.syntax import Element, ExternProto, Is, Proto, Route, Statement, Syntax, Use, Value
+from volumes.formats.x3d.parsing.syntax import (
+    Element,
+    ExternProto,
+    Is,
+    Proto,
+    Route,
+    Statement,
+    Syntax,
+    Use,
+    Value,
+)
 
 _NOT_STATEMENTS = {"IS", "field", "fieldValue", "IMPORT", "EXPORT"}
 

@@ -1,0 +1,1 @@
+"""Shadow volumes, with no OpenGL: what casts, the plan for each volume, extrusion, and point queries."""

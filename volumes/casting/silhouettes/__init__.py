@@ -1,0 +1,1 @@
+"""The edges between lit and unlit faces: the NumPy definition, and the kernels that are held equal to it."""

@@ -1,0 +1,94 @@
+"""Finding the few edges that can be on the silhouette, without looking at the others.
+
+A face's plane is a point (nx, ny, nz, d) in four dimensions, and the face is lit when its dot product
+with the homogeneous light is positive. An edge is boxed around the planes of its two faces. If a whole box
+has one sign, so do all the faces in it, and none of its edges is on the silhouette.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from volumes.arrays import Floats, Ints
+from volumes.compiling import inlined, kernel
+from volumes.geometry.bvh import FAN, build_bvh
+from volumes.geometry.mesh.topology import Topology
+from volumes.geometry.vectors import Homogeneous, corners, cross, dot, minus, taxicab, towards
+
+MARGIN = np.float32(2e-6)  # covers the rounding of planes to float32, and the faces that count as edge-on
+
+
+class PlaneTree(NamedTuple):
+    boxes: Floats
+    edges: Ints
+    planes: Floats  # (faces, 4) float32
+    sphere: tuple[float, ...]  # planes are measured from this centre, in units of this radius
+
+
+NO_TREE = PlaneTree(
+    np.empty((0, 2, 4, FAN), np.float32), np.empty(0, np.uint32), np.empty((0, 4), np.float32), (0.0,) * 4
+)
+
+
+def build_plane_tree(points: Floats, topology: Topology, bounds: Floats) -> PlaneTree:
+    """A tree of the plain edges. The others are few, or else mostly on the silhouette anyway."""
+    sphere = (*bounds.mean(axis=0).tolist(), math.dist(*bounds) / 2 or 1.0)
+    planes, boxes = (
+        np.empty((len(topology.faces), 4), np.float32),
+        np.empty((topology.plain_edges, 2, 4), np.float32),
+    )
+    _box_edges(points, topology.faces, topology.edge_faces, sphere, planes, boxes)
+    return PlaneTree(*build_bvh(boxes), planes, sphere)
+
+
+@kernel
+def _box_edges(points: Any, faces: Any, wings: Any, sphere: Any, planes: Any, boxes: Any) -> None:
+    for face in range(len(faces)):
+        a, b, c = corners(points, faces, face)
+        normal = cross(minus(b, a), minus(c, a))
+        size = math.sqrt(dot(normal, normal))
+        scale = 1 / size if 0 < size < np.inf else 0.0  # a plane of zeros is never skipped
+        for k in range(3):
+            planes[face, k] = normal[k] * scale
+        planes[face, 3] = dot(normal, minus(sphere[:3], a)) * scale / sphere[3]
+    for edge in range(len(boxes)):
+        for k in range(4):
+            left, right = planes[wings[2 * edge], k], planes[wings[2 * edge + 1], k]
+            boxes[edge, 0, k], boxes[edge, 1, k] = min(left, right), max(left, right)
+
+
+@inlined
+def scaled_light(tree: Any, light: Homogeneous) -> Homogeneous:
+    """The light as the tree's planes measure it, scaled so that one `MARGIN` suits every light."""
+    x, y, z = towards(light, tree.sphere[:3])
+    w = light[3] * tree.sphere[3]
+    size = taxicab((x, y, z)) + w
+    return np.float32(x / size), np.float32(y / size), np.float32(z / size), np.float32(w / size)
+
+
+@kernel
+def suspect_edges(boxes: Any, edges: Any, x: float, y: float, z: float, w: float) -> Ints:
+    """The edges whose two faces may differ in sign under a scaled light."""
+    nodes = len(boxes)
+    i, j, k = int(x < 0), int(y < 0), int(z < 0)  # the corner of any box with the least dot product
+
+    # Breadth first, so that memory is read in order and no read waits for the one before.
+    queue, straddles = np.empty(FAN * nodes + 2, np.uint32), np.empty(FAN, np.uint32)
+    queue[0], done, count = 0, 0, 1
+    while done < count and queue[done] < nodes:
+        node = queue[done]
+        done += 1
+        for slot in range(boxes.shape[3]):
+            least = x * boxes[node, i, 0, slot] + y * boxes[node, j, 1, slot]
+            least += z * boxes[node, k, 2, slot] + w * boxes[node, 0, 3, slot]
+            most = x * boxes[node, 1 - i, 0, slot] + y * boxes[node, 1 - j, 1, slot]
+            most += z * boxes[node, 1 - k, 2, slot] + w * boxes[node, 1, 3, slot]
+            straddles[slot] = (least <= MARGIN) & (most >= -MARGIN)
+        for slot in range(FAN):  # always write, and keep only on a hit: a branch here would be a coin toss
+            queue[np.uint64(count)] = FAN * node + 1 + slot
+            count += straddles[slot]
+    suspects = queue[done:count]
+    for leaf in range(len(suspects)):
+        suspects[leaf] = edges[suspects[leaf] - nodes]
+    return suspects

@@ -1,0 +1,128 @@
+"""What one point sees of a light, in plain NumPy. `soft_shadow` gives the same answer much faster.
+
+Seen from the point, the number of faces that cover a sample of the light changes only across silhouette
+edges, by the same signed sum that bounds a hard shadow. So the edges give every sample's count, less one
+constant. One ray then settles the constant: the samples with the least count are all lit, or none is
+(Laine, Aila, Assarsson, Lehtinen and Akenine-Möller, "Soft Shadow Volumes for Ray Tracing", 2005).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from volumes.arrays import Bools, Floats, Ints
+from volumes.casting.soft import emitter as shape
+from volumes.casting.soft.emitter import Emitter
+from volumes.casting.soft.occluders import Occluders
+from volumes.casting.soft.samples import INSIDE, spread_samples
+
+LIFT = 1e-8  # of the occluders' size: a point is moved this far off its own surface
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The light as one point sees it: a square, or a `disc`, from -1 to 1, with x to the right and y up."""
+
+    disc: bool
+    edges: Floats  # (n, 2, 2): the silhouette edges that cross that square, with more layers on their left
+    counts: Ints  # (n,): how many layers more
+    samples: Floats  # (samples, 2)
+    arrives: Floats  # (samples, 3): the RGB that arrives from each
+    weights: Floats  # (samples,): their shares of the light
+
+    @property
+    def blocked(self) -> Bools:
+        return np.asarray(~self.arrives.any(axis=1))
+
+    @property
+    def share(self) -> Floats:
+        """The RGB share of the whole light that arrives."""
+        return self.weights @ self.arrives
+
+
+def sight_from(occluders: Occluders, emitter: Emitter, point: Floats, normal: Floats, samples: int) -> Sight:
+    """`normal` is the flat unit normal of the surface at `point`, on the side that is asked about."""
+    u, v = (np.asarray(axis, float) for axis in spread_samples(samples, emitter.radius > 0)[:2])
+    point = point + LIFT * occluders.size * normal
+    disc, places, arrives = emitter.radius > 0, np.c_[u, v], np.zeros((samples, 3))
+    if (within := shape.is_within(emitter, tuple(point))) or shape.is_behind(emitter, tuple(point)):
+        even = np.full(samples, 1 / samples)
+        return Sight(disc, np.empty((0, 2, 2)), np.empty(0, int), places, arrives + within, even)
+
+    # In these coordinates the point is the origin, and the ray to a sample runs along (u, v, 1).
+    *axes, sine = shape.seen_from(emitter, tuple(point))
+    local = (occluders.points - point) @ np.linalg.inv(axes)
+    rays, lengths = np.c_[u, v, np.ones(samples)], shape.ray_length(emitter, sine, u, v)
+
+    # A face that touches the light can end a ray where it has no edge. Such faces are tested ray by ray.
+    touching = touching_faces(occluders, emitter)
+    facing = np.sign(occluders.planes @ (*point, 1)).astype(int)
+    facing[touching] = 0
+    sums = facing[occluders.wings[:, 0]] - facing[occluders.wings[:, 1]]
+    edges = np.flatnonzero(sums)
+    segments, crosses = _project(local[occluders.edges[edges]], far=emitter.centre[3])
+    edges = edges[crosses]
+
+    # Four sums for each sample: the opaque layers, and the red, green and blue absorbance of the others.
+    opaque = occluders.tints[:, None] == 0
+    layer = np.c_[opaque, occluders.absorbances[occluders.tints] * ~opaque]
+    layers = _crossings(segments, u, v) @ (sums[edges, None] * layer[occluders.wings[edges].min(axis=1)])
+    touched = _hits(local[occluders.faces[touching]], rays, lengths) @ layer[touching]
+    layers += touched
+
+    candidates = (rays @ axes @ normal > 0) & (touched[:, 0] == 0)  # the rest are surely blocked
+    if candidates.any():
+        least = np.where(candidates, layers[:, 0], np.inf).argmin(0, keepdims=True)
+        layers += _hits(local[occluders.faces], rays[least], lengths[least]) @ layer[:-1] - layers[least]
+        lit = candidates & (layers[:, 0] == 0)
+        arrives[lit] = np.exp(-layers[lit, 1:])
+    weights = shape.solid_angle(sine, u, v)
+    segments = np.where(sums[edges, None, None] > 0, segments, segments[:, ::-1])
+    return Sight(disc, segments, abs(sums[edges]), places, arrives, weights / weights.sum())
+
+
+def touching_faces(occluders: Occluders, emitter: Emitter) -> Ints:
+    """The faces that may touch the light: their planes cut it, and their boxes overlap its box."""
+    if not emitter.centre[3]:
+        return np.empty(0, int)
+    planes, centre = occluders.planes[:-1], np.array(emitter.centre)
+    x, y, z, _ = planes.T
+    cut = np.flatnonzero(abs(planes @ centre) <= INSIDE * shape.extent(emitter, (x, y, z)))
+    triangles = occluders.points[occluders.faces[cut]] - centre[:3]
+    half = np.abs(emitter.right) + np.abs(emitter.up) + emitter.radius
+    return np.extract(((triangles.min(axis=1) <= half) & (triangles.max(axis=1) >= -half)).all(axis=1), cut)
+
+
+def _project(ends: Floats, far: float) -> tuple[Floats, Bools]:
+    """Clips (n, 2, 3) edges to the pyramid between the point and the light, and projects what is left."""
+    x, y, z = ends.T
+    start, end = np.array([z + x, z - x, z + y, z - y, 1 - far * z]).swapaxes(0, 1)  # positive inside
+    with np.errstate(divide="ignore", invalid="ignore"):
+        crossing = start / (start - end)
+    enters, leaves = np.where(start < 0, crossing, 0).max(axis=0), np.where(end < 0, crossing, 1).min(axis=0)
+    kept = (enters < leaves) & ~((start < 0) & (end < 0)).any(axis=0)
+    along = np.c_[enters, leaves][kept, :, None]
+    clipped = ends[kept, :1] * (1 - along) + ends[kept, 1:] * along
+    return clipped[..., :2] / clipped[..., 2:], kept
+
+
+def _crossings(segments: Floats, u: Floats, v: Floats) -> Ints:
+    """(samples, n): +1 where the path to a sample crosses to a segment's left, and -1 to its right.
+
+    The path goes up the middle of the light, and then sideways. So it never leaves even a round light.
+    """
+    (u0, u1), (v0, v1), u, v = *segments.T, u[:, None], v[:, None]
+    above_start, above_end = (v >= v0).astype(int), (v >= v1).astype(int)
+    beyond = ((u - u0) * (v1 - v0) - (v - v0) * (u1 - u0)) * (v1 - v0) > 0
+    # The first term counts along the sample's row from far left. The others move its start to the middle.
+    crossings: Ints = (above_end - above_start) * beyond + above_start * (u0 < 0) - above_end * (u1 < 0)
+    return crossings
+
+
+def _hits(triangles: Floats, rays: Floats, lengths: Floats) -> Bools:
+    """(rays, triangles): whether each ray from the origin meets each triangle before its length is up."""
+    sides = np.cross(triangles, np.roll(triangles, -1, axis=1))
+    volumes = np.vecdot(sides[:, 0], triangles[:, 2])
+    inside = np.einsum("rk,tsk->rts", rays, sides) * np.sign(volumes)[:, None]
+    hits: Bools = (inside > 0).all(axis=2) & (abs(volumes) / lengths[:, None] < inside.sum(axis=2))
+    return hits

@@ -1,0 +1,106 @@
+"""The shape of a light: a panel, a ball, or a sun, which is a ball at infinity.
+
+Every point sees it as a flat square or disc. The functions here take one point inside a kernel, or arrays of
+x, y and z from Python.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from volumes.arrays import Floats
+from volumes.compiling import inlined
+from volumes.geometry.transforms import looking_along
+from volumes.geometry.vectors import Homogeneous, Vector, cross, dot, plus, scaled, towards
+from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight
+
+_UP = (0.00141421, 1.0, 0.00314159)  # not quite, so that no light on a grid lies straight along it
+_NONE = (0.0, 0.0, 0.0)
+
+
+class Emitter(NamedTuple):
+    """A panel has `right` and `up`, from its centre to its sides as seen from in front. Others a `radius`."""
+
+    centre: Homogeneous
+    right: Vector = _NONE
+    up: Vector = _NONE
+    radius: float = 0.0
+
+
+def panel_emitter(centre: Floats, axes: Floats, size: tuple[float, float]) -> Emitter:
+    """`axes` are the panel's own right, up and back."""
+    # It is moved forward by more than float32 rounds, so that a ceiling which it lies in does not block it.
+    margin = 4e-7 * (max(size) + abs(centre).max())
+    right, up = axes[:2] * np.maximum(size, margin)[:, None] / 2
+    x, y, z = (centre - margin * axes[2]).tolist()
+    return Emitter((x, y, z, 1.0), tuple((-right).tolist()), tuple(up.tolist()))
+
+
+@inlined
+def extent(emitter: Emitter, unit: Vector) -> Any:
+    """How far the light extends from its centre along a `unit` vector."""
+    return abs(dot(unit, emitter.right)) + abs(dot(unit, emitter.up)) + emitter.radius
+
+
+@inlined
+def is_behind(emitter: Emitter, point: Vector) -> Any:
+    """Whether the point is behind a panel, and so gets none of its light."""
+    return (emitter.radius == 0) & (
+        dot(cross(emitter.right, emitter.up), towards(emitter.centre, point)) >= 0
+    )
+
+
+@inlined
+def is_within(emitter: Emitter, point: Vector) -> Any:
+    """Whether the point is inside a ball, and so gets all of its light."""
+    ahead = towards(emitter.centre, point)
+    return dot(ahead, ahead) < emitter.radius**2 * (1 + 1e-9)
+
+
+@inlined
+def seen_from(emitter: Emitter, point: Vector) -> tuple[Vector, Vector, Vector, Any]:
+    """`right`, `up`, `ahead` and `sine`: sample (u, v) lies at point + ahead + u right + v up.
+
+    A ball is seen as the disc inside its outline. `sine` is that of half the angle that it covers.
+    """
+    ahead = towards(emitter.centre, point)
+    if emitter.radius == 0:
+        return emitter.right, emitter.up, ahead, 0.0 * ahead[0]
+    distance = np.sqrt(dot(ahead, ahead))
+    sine = emitter.radius / distance
+    cosine_squared = 1 - sine * sine
+    right = cross(ahead, _UP)
+    right = scaled(right, emitter.radius * np.sqrt(cosine_squared / dot(right, right)))
+    return right, scaled(cross(right, ahead), 1 / distance), scaled(ahead, cosine_squared), sine
+
+
+@inlined
+def ray_to(view: tuple[Vector, Vector, Vector, Any], u: Any, v: Any) -> Vector:
+    """From a point to a sample, given what `seen_from` says of the point."""
+    return plus(view[2], plus(scaled(view[0], u), scaled(view[1], v)))
+
+
+@inlined
+def ray_length(emitter: Emitter, sine: Any, u: Any, v: Any) -> Any:
+    """The share of `ray_to` at which the light's surface is met: a ball bulges out of its disc."""
+    length = 1 / (1 + sine * np.sqrt(np.maximum(0.0, 1 - u * u - v * v)))
+    return length * (1.0 if emitter.centre[3] else np.inf)
+
+
+@inlined
+def solid_angle(sine: Any, u: Any, v: Any) -> Any:
+    """A sample's weight. Those near the rim of a disc are seen from farther away, and at a slant."""
+    distance_squared = 1 + (u * u + v * v) * (sine * sine / (1 - sine * sine))
+    return 1 / (distance_squared * np.sqrt(distance_squared))
+
+
+def emitter_of(light: Light, centre: Floats | None = None) -> Emitter:
+    """The shape of a light that has a size. A headlight needs its homogeneous `centre` in the world."""
+    x, y, z, w = (light.homogeneous if centre is None else centre).tolist()
+    if isinstance(light, RectLight):
+        return panel_emitter(light.position, looking_along(light.direction, light.up), light.size)
+    if isinstance(light, PointLight):
+        return Emitter((x, y, z, w), radius=float(light.source_radius))
+    assert isinstance(light, DirectionalLight)
+    return Emitter((x, y, z, w), radius=math.sin(math.radians(light.source_angle / 2)))

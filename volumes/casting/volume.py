@@ -1,0 +1,71 @@
+"""A finished shadow volume."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from volumes.arguments import finite_array
+from volumes.arrays import Floats, Ints
+from volumes.casting.extrusion import Shell
+from volumes.errors import InputError
+from volumes.geometry.mesh.pinches import unpinched
+from volumes.geometry.mesh.topology import checked_faces
+
+
+@dataclass(eq=False)
+class Volume:
+    """A closed surface around a shadow, wound counter-clockwise seen from outside.
+
+    `vertices` (n, 4) are homogeneous: w is 1, or 0 at infinity. `faces` (m, 3) lists the near cap, the sides
+    and the far cap, and `near_cap`, `sides` and `far_cap` are those three parts of it.
+    """
+
+    vertices: Floats
+    faces: Ints
+    near_cap: Ints
+    sides: Ints
+    far_cap: Ints
+
+    def to_trimesh(self) -> Any:
+        """The volume as a `trimesh.Trimesh`. It must be finite. That of a clean closed mesh is watertight.
+
+        Do not ask its `contains()` whether a point is in shadow: use `Caster.blocks`. `contains()` counts
+        crossings as odd or even, so a point in two layers of shadow comes out as lit.
+        """
+        from trimesh import Trimesh
+
+        if not self.vertices[:, 3].all():
+            raise InputError("an infinite volume has no mesh: give Caster.volume a length")
+        # Twice: a spike has two rings of side faces, the straight one and the tapering one.
+        return Trimesh(*unpinched(*unpinched(self.vertices[:, :3], self.faces)), process=False)
+
+
+def assemble(shell: Shell) -> Volume:
+    """The shell with only the vertices that it uses."""
+    faces = np.vstack([shell.near_cap, shell.sides, shell.far_cap])
+    used = np.bincount(faces.ravel(), minlength=len(shell.vertices)) > 0
+    faces = (np.cumsum(used) - 1)[faces]
+    parts = np.split(faces, np.cumsum([len(shell.near_cap), len(shell.sides)]))
+    return Volume(shell.vertices[used], faces, *parts)
+
+
+def volume_from(built: Any, caster: Floats) -> Volume:
+    """From the (vertices, faces) that someone's function returned for a caster with these vertices.
+
+    A face whose corners are all the caster's is in the near cap, and one with none of them in the far cap.
+    """
+    from scipy.spatial import KDTree  # slow to import
+
+    if not isinstance(built, tuple | list) or len(built) != 2:
+        raise InputError(f"build must return (vertices, faces), not {built!r:.40}")
+    vertices = finite_array(built[0], "the vertices that build returns", (None, 4))
+    faces = np.empty((0, 3), np.int64)
+    if np.size(built[1]):
+        faces = checked_faces(built[1], len(vertices)).astype(np.int64)
+    on_caster, finite = np.zeros(len(vertices), bool), vertices[:, 3] != 0
+    gaps = KDTree(caster).query(vertices[finite, :3] / vertices[finite, 3:])[0]
+    on_caster[finite] = gaps <= 1e-3 * np.ptp(caster, axis=0).max()
+    corners = on_caster[faces].sum(axis=1)
+    parts = faces[corners == 3], faces[corners % 3 > 0], faces[corners == 0]
+    return Volume(vertices, np.concatenate(parts), *parts)

@@ -1,0 +1,140 @@
+"""Meshes as flat shapes: what a viewer sees of them, as a region or as lines."""
+
+import math
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+from shapely import MultiLineString, MultiPolygon, Polygon
+
+from volumes.arguments import finite_array
+from volumes.arrays import Floats
+from volumes.drawing.line_drawing import LineDrawer
+from volumes.drawing.outline_input import checked_direction, placed_triangles
+from volumes.drawing.projection import clip, covered_region, parallel_area, parallel_region
+from volumes.drawing.surface import Surface
+from volumes.drawing.view import View
+from volumes.errors import InputError
+from volumes.geometry.transforms import looking_along
+from volumes.scene.camera import Camera
+
+
+def outline(
+    mesh: Any,
+    *,
+    direction: ArrayLike | None = None,
+    up: ArrayLike = (0, 1, 0),
+    camera: Camera | None = None,
+    size: tuple[int, int] | None = None,
+) -> Polygon | MultiPolygon:
+    """The region that `mesh` covers, looking along `direction` (by default -z) or through `camera`.
+
+    `mesh` is a mesh of any kind that `Caster` takes, a list of them, or a Scene.
+    x runs right and y up, in the mesh's units; through a camera, on the plane of its target, with the target
+    at (0, 0). With a picture's `size` too, the region is cropped to the picture and measured in its pixels,
+    from the top left.
+    """
+    return Outliner(mesh).outline(direction=direction, up=up, camera=camera, size=size)
+
+
+def silhouette_lines(
+    mesh: Any,
+    *,
+    direction: ArrayLike | None = None,
+    up: ArrayLike = (0, 1, 0),
+    camera: Camera | None = None,
+    crease: float | None = None,
+    smooth: bool = False,
+) -> tuple[MultiLineString, MultiLineString]:
+    """The silhouette edges, drawn where `outline` draws: those that can be seen, and the hidden ones.
+
+    `crease` adds the edges where the surface bends by more than that many degrees, and the lines where parts
+    pass through each other. `smooth`, which suits scans, draws contours across the faces in place of their
+    edges, and leaves out specks. No line is drawn twice, and no hidden line lies under a visible one.
+    """
+    return Outliner(mesh).lines(direction=direction, up=up, camera=camera, crease=crease, smooth=smooth)
+
+
+class Outliner:
+    """A `mesh` prepared once for any number of outlines, projected areas and line drawings.
+
+    It takes what `outline` takes, and copies it in its present pose.
+    """
+
+    def __init__(self, mesh: Any) -> None:
+        self._vertices, self._faces = placed_triangles(mesh, "visible")
+
+    @cached_property
+    def _surface(self) -> Surface | None:
+        surface = Surface(self._vertices, self._faces) if len(self._faces) else None
+        return surface if surface and len(surface.faces) else None
+
+    @cached_property
+    def _drawer(self) -> LineDrawer | None:
+        return LineDrawer(self._surface) if self._surface else None
+
+    def outline(
+        self,
+        *,
+        direction: ArrayLike | None = None,
+        up: ArrayLike = (0, 1, 0),
+        camera: Camera | None = None,
+        size: tuple[int, int] | None = None,
+    ) -> Polygon | MultiPolygon:
+        """The region that the mesh covers, as the function `outline` gives it."""
+        view = _view(direction, up, camera)
+        if camera is None:
+            if size is not None:
+                raise InputError("size needs a camera")
+            return parallel_region(self._surface, view.axes) if self._surface else Polygon()
+        points = view.seen(self._vertices)
+        points, faces = clip(points, self._faces, view.beyond_near(points))
+        drawn = np.column_stack([points[:, :2], view.w(points)])
+        if size is None:
+            return covered_region(drawn, faces)
+        pixels = finite_array(size, "size", (2,))
+        if pixels.min() <= 0:
+            raise InputError(f"size must be above 0, not {size}")
+        opening = 2 * math.dist(camera.eye, camera.target) * math.tan(math.radians(camera.fov) / 2)
+        zoom = pixels[1] / (camera.height or opening)
+        drawn[:, :2] = drawn[:, :2] * (zoom, -zoom) + drawn[:, 2:] * pixels / 2
+        return covered_region(drawn, faces, shapely.box(0, 0, *pixels))
+
+    def areas(self, directions: ArrayLike) -> Floats:
+        """The area of the outline along each of (n, 3) `directions`. Parts that overlap count once."""
+        checked = finite_array(directions, "directions", (None, 3))
+        views = [_view(direction, (0, 1, 0), None) for direction in checked]
+        return np.array([parallel_area(self._surface, view.axes) if self._surface else 0.0 for view in views])
+
+    def lines(
+        self,
+        *,
+        direction: ArrayLike | None = None,
+        up: ArrayLike = (0, 1, 0),
+        camera: Camera | None = None,
+        crease: float | None = None,
+        smooth: bool = False,
+    ) -> tuple[MultiLineString, MultiLineString]:
+        """The visible and the hidden lines, as `silhouette_lines` gives them."""
+        view = _view(direction, up, camera)
+        is_angle = isinstance(crease, Real) and not isinstance(crease, bool) and 0 <= float(crease) <= 180
+        if crease is not None and not is_angle:
+            raise InputError(f"crease must be an angle from 0 to 180 degrees, or None, not {crease!r:.40}")
+        if not isinstance(smooth, bool | np.bool_):
+            raise InputError(f"smooth must be True or False, not {smooth!r:.40}")
+        return self._drawer.draw(view, crease, smooth) if self._drawer else (MultiLineString(),) * 2
+
+
+def _view(direction: Any, up: Any, camera: Camera | None) -> View:
+    if camera is None:
+        ahead = checked_direction((0, 0, -1) if direction is None else direction, "direction")
+        return View(looking_along(ahead, checked_direction(up, "up")))
+    if direction is not None:
+        raise InputError("give a direction or a camera, not both")
+    if not isinstance(camera, Camera):
+        raise InputError(f"camera must be a Camera, not {camera!r:.40}")
+    distance = math.dist(camera.eye, camera.target) if camera.height is None else None
+    return View(camera.axes(), camera.eye, camera.near, distance)

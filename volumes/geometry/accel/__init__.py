@@ -1,1 +1,0 @@
-"""The fast path: Numba kernels and their trees. Tests hold them equal to the NumPy definitions."""
