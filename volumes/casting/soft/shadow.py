@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from volumes import compiling
 from volumes.arrays import Bools, Floats, Ints
-from volumes.casting import compiling
 from volumes.casting.soft import counting
 from volumes.casting.soft.definition import LIFT
 from volumes.casting.soft.draft import blend

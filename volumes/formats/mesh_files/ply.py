@@ -26,6 +26,33 @@ from volumes.scene.materials import Material
 from volumes.scene.objects import Object
 from volumes.scene.textures import Texture
 
+_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+_CODES = {
+    "char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "float": "f",
+    "double": "d", "int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I",
+    "int64": "q", "uint64": "Q", "float32": "f", "float64": "d",
+}  # fmt: skip
+_END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r)")
+
+
+class Column(NamedTuple):
+    """One property of every row, concatenated, and how many values each row has."""
+
+    values: Any
+    sizes: Ints
+    kind: str  # the type that the header declares
+
+
+class _Property(NamedTuple):
+    name: str
+    kind: str
+    code: str  # as the struct module spells it
+    count_code: str | None  # for a list
+
+
+Element: TypeAlias = dict[str, Column]
+_Layout: TypeAlias = list[tuple[str, int, list[_Property]]]  # each element's name, rows and properties
+
 
 def read_ply(data: bytes, folder: Path) -> list[Object]:
     elements, comments = read_elements(data)
@@ -97,34 +124,6 @@ def _colors(element: Element) -> Any:
             is_16_bit = element[spelling.split()[0]].kind in ("ushort", "uint16") and colors.max() > 255
             return color_bytes(colors / 65535 if is_16_bit else colors)
     return None
-
-
-_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
-_CODES = {
-    "char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "float": "f",
-    "double": "d", "int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I",
-    "int64": "q", "uint64": "Q", "float32": "f", "float64": "d",
-}  # fmt: skip
-_END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r)")
-
-
-class Column(NamedTuple):
-    """One property of every row, concatenated, and how many values each row has."""
-
-    values: Any
-    sizes: Ints
-    kind: str  # the type that the header declares
-
-
-class _Property(NamedTuple):
-    name: str
-    kind: str
-    code: str  # as the struct module spells it
-    count_code: str | None  # for a list
-
-
-Element: TypeAlias = dict[str, Column]
-_Layout: TypeAlias = list[tuple[str, int, list[_Property]]]  # each element's name, rows and properties
 
 
 def read_elements(data: bytes) -> tuple[dict[str, Element], list[str]]:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from attrs import define, field, frozen
 
 from volumes.errors import InputError
-from volumes.formats.x3d import schema
+from volumes.formats.x3d.parsing import schema
 
 
 @frozen
