@@ -4,7 +4,7 @@ import pytest
 
 import volumes as sv
 from volumes.cli import doctor, main
-from volumes.gl import context
+from volumes.gl.contexts import opening
 from volumes.techniques import registry
 from volumes.techniques.registry import TECHNIQUES, Entry
 
@@ -42,8 +42,8 @@ def test_faults_are_reported_without_the_users_name_or_home(capsys, monkeypatch,
 
 def test_with_no_driver_it_says_what_to_install(capsys, monkeypatch):
     def refuse(headless):
-        raise context.no_opengl("EGL found no driver")
+        raise opening.no_opengl("EGL found no driver")
 
-    monkeypatch.setattr(context, "open_context", refuse)
+    monkeypatch.setattr(opening, "open_context", refuse)
     status, text = report(capsys)
     assert status == 1 and "update the graphics driver" in text and "numpy" in text

@@ -7,8 +7,8 @@ import pytest
 
 import volumes as sv
 from tests.support.lessons import EXACT, sampled, set_to
-from volumes.gallery import glass, soft
 from volumes.gallery.lessons import LESSONS
+from volumes.gallery.soft import glass, penumbra
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def test_the_ball_on_the_floor_has_an_umbra_and_the_highest_has_none(renderer, t
     setup = LESSONS["soft"].build()
     shares = renderer.visibility(setup.scene, setup.technique, time)[0]
     light = setup.scene.lights[0].position
-    shadows = light + (soft.BALLS - light) * light[1] / (light[1] - soft.BALLS[:, 1:2])
+    shadows = light + (penumbra.BALLS - light) * light[1] / (light[1] - penumbra.BALLS[:, 1:2])
     lowest, _, highest = sampled(shares, setup.scene.camera, shadows)
     assert lowest == 0 and 0.05 < highest < 0.6
 

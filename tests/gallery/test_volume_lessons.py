@@ -6,8 +6,8 @@ import pytest
 import volumes as sv
 from tests.support.lessons import EXACT, floor_points, mistakes, seen, set_to, traced, wrong
 from volumes.frame.frame import Frame
-from volumes.gallery import jump
 from volumes.gallery.lessons import LESSONS
+from volumes.gallery.stencil import jump
 from volumes.render.overlays import draw_overlays, optimisations_for
 
 

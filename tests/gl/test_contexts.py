@@ -12,7 +12,7 @@ import gc
 import pyglet
 import trimesh
 import volumes as sv
-from volumes.gl import context
+from volumes.gl.contexts import opening
 from volumes.gl.api import GL, platform
 
 scene = sv.stage(trimesh.creation.box())
@@ -22,7 +22,7 @@ def picture(renderer):
 
 with sv.Renderer((64, 48), samples=4) as renderer:
     expected = picture(renderer)
-context.HAS_EGL = {has_egl}
+opening.HAS_EGL = {has_egl}
 """
 
 ALONE = """

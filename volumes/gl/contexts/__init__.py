@@ -1,0 +1,1 @@
+"""Opening an OpenGL context, or using the caller's."""
