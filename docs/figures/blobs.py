@@ -3,7 +3,7 @@
 import volumes as sv
 from docs.figures.lessons import IMAGES, picture, sheet
 from volumes.gallery.kit.architecture import terrace
-from volumes.gallery.kit.modelling import at
+from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.robot import robot, walk
 from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Setup
@@ -12,7 +12,7 @@ from volumes.gallery.lessons import LESSONS
 
 def striding() -> sv.Scene:
     walker = robot()
-    walker.transform, walker.joint_matrices = at(turn=-20), walk(0.25)
+    walker.transform, walker.joint_matrices = moved(turn=-20), walk(0.25)
     return by_day([walker, terrace(8)], sun(-95, 42), view((0.8, 0.5, 0), 0, 38, 3.9))
 
 

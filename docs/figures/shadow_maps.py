@@ -7,7 +7,7 @@ from trimesh import Trimesh
 import volumes as sv
 from docs.figures.blobs import save_row
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.kit.modelling import at, box
+from volumes.gallery.kit.modelling import box, moved
 from volumes.gallery.kit.palette import CORAL, LEAF, TEAL
 from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lessons import LESSONS
@@ -31,12 +31,12 @@ def leaf() -> sv.Object:
     uv = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
     card = Trimesh(np.c_[2 * uv - (1, 0), np.zeros(4)], [(0, 1, 2), (0, 2, 3)], vertex_attributes={"uv0": uv})
     material = sv.Material((1, 1, 1), textures=[sv.Texture(picture)], alpha_cutoff=0.5)
-    return sv.Object(card, at(0.7, 0, 0, turn=115, scale=0.85), material=material)
+    return sv.Object(card, moved(0.7, 0, 0, turn=115, scale=0.85), material=material)
 
 
 def main() -> None:
-    slab = sv.Object(box((0.06, 1.2, 1), (0, 0.6, 0), TEAL), at(0.9, 0, 0.9, turn=-30))
-    yard = on_terrace([slab, sv.Object(props.fence(7, CORAL), at(0.9, 0, -0.9, turn=75, scale=1.3))], 27)
+    slab = sv.Object(box((0.06, 1.2, 1), (0, 0.6, 0), TEAL), moved(0.9, 0, 0.9, turn=-30))
+    yard = on_terrace([slab, sv.Object(props.fence(7, CORAL), moved(0.9, 0, -0.9, turn=75, scale=1.3))], 27)
     biases = {
         "no bias: acne": sv.ShadowMap(512, 1, bias=0, slope_bias=0, normal_offset=0),
         "the defaults": sv.ShadowMap(512, 1),

@@ -5,7 +5,7 @@ from PIL import Image
 import volumes as sv
 from tests.support.files import saved
 from volumes.formats.scenes import read_model
-from volumes.scene.appearance import material_of
+from volumes.scene.materials import material_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -15,9 +15,8 @@ from volumes.casting.table import CasterTable, Placement, Prepared
 from volumes.geometry.aabb import distances_to
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.rays import Boxes
-from volumes.scene.appearance import material_of
 from volumes.scene.lights import Light
-from volumes.scene.materials import Material
+from volumes.scene.materials import Material, material_of
 from volumes.scene.objects import Object
 
 

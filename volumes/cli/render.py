@@ -125,7 +125,7 @@ def _plain(
     import volumes as sv
     from volumes.formats.export.movies import STILL_SECONDS, save_movie, timing_of
     from volumes.formats.export.output import save_picture
-    from volumes.scene.orbiting import circling
+    from volumes.formats.staging.stage import circling
 
     scene = setup.scene
     with sv.Renderer(size, samples=samples, headless=True) as renderer:

@@ -13,8 +13,7 @@ from volumes.formats.files import PathLike, naming
 from volumes.formats.mesh_data import color_bytes, surface
 from volumes.formats.scenes import read_model
 from volumes.formats.staging.bounds import posed
-from volumes.scene.appearance import material_of, to_linear, to_srgb
-from volumes.scene.materials import Material
+from volumes.scene.materials import Material, material_of, to_linear, to_srgb
 from volumes.scene.objects import Object
 from volumes.scene.textures import Texture
 

@@ -25,9 +25,8 @@ from volumes.formats.mesh_files.stl import read_stl
 from volumes.formats.mesh_files.threemf import read_3mf
 from volumes.formats.model import Model, check_up, choose_clip, stood_up
 from volumes.formats.staging.bounds import drawn
-from volumes.formats.staging.stage import stage_model
+from volumes.formats.staging.stage import add_highlights, stage_model
 from volumes.formats.x3d import X3D_SUFFIXES, read_x3d, read_x3d_model
-from volumes.scene.appearance import add_highlights
 from volumes.scene.scene import Scene
 
 _METRE = 1000  # millimetres; it is the unit of glTF and X3D

@@ -15,8 +15,7 @@ from volumes.geometry.mesh.normals import smooth_as_given, smooth_below
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.gl.device import Device
-from volumes.scene.appearance import material_of
-from volumes.scene.materials import Material
+from volumes.scene.materials import Material, material_of
 from volumes.scene.objects import Object, Rig
 
 # Attribute locations, as in place.glsl.

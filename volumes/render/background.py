@@ -13,7 +13,7 @@ from volumes.gl.programs import cover_screen, defines, glsl
 from volumes.gl.state import configure
 from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas
-from volumes.scene.appearance import to_srgb
+from volumes.scene.materials import to_srgb
 from volumes.scene.surroundings import Background
 
 GRADIENT_STEPS = 4096

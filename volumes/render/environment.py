@@ -11,7 +11,7 @@ from volumes.gl.api import GL
 from volumes.gl.device import Device
 from volumes.gl.programs import defines, glsl
 from volumes.gl.textures import Image
-from volumes.scene.appearance import to_linear
+from volumes.scene.materials import to_linear
 from volumes.scene.textures import CUBE_VIEWS, CubeMap
 
 SIDE = 16  # light that is gathered over a hemisphere has no fine detail

@@ -1,17 +1,23 @@
-"""How a surface answers light."""
+"""How a surface answers light, and the material of a mesh that is given none."""
 
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+import numpy as np
 from attrs import define, field
 from attrs.validators import optional
+from trimesh import Trimesh
+from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
 from volumes.arguments import COLOR, FRACTION, NOT_NEGATIVE, requiring, triple
+from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.scene.textures import TextureStage
+from volumes.scene.textures import Texture, TextureStage
 
 Color: TypeAlias = tuple[float, float, float]
 
+WHITE = (1.0, 1.0, 1.0)
+DEFAULT_COLOR = (0.17, 0.46, 0.42)  # for a mesh with no colours of its own
 _SHARES = requiring(
     lambda rgb: len(rgb) == 3 and all(0 <= share <= 1 for share in rgb), "three numbers from 0 to 1"
 )
@@ -55,3 +61,71 @@ class Material:
     )
     unlit: bool = field(default=False, kw_only=True)
     double_sided: bool = field(default=True, kw_only=True)
+
+
+def to_linear(srgb: Any) -> Floats:
+    values = np.clip(np.asarray(srgb, dtype=float), 0, 1)
+    return np.asarray(np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4))
+
+
+def to_srgb(linear: Any) -> Floats:
+    values = np.clip(np.asarray(linear, dtype=float), 0, 1)
+    return np.asarray(np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055))
+
+
+def material_of(mesh: Trimesh) -> Material:
+    """The material that `mesh.visual` describes: white where vertex or face colours will multiply it."""
+    visual = mesh.visual
+    if visual.kind in ("vertex", "face"):
+        return Material(WHITE)
+    source = getattr(visual, "material", None)
+    if isinstance(source, PBRMaterial):
+        return _from_pbr(source)
+    if isinstance(source, SimpleMaterial):
+        return _from_simple(source)
+    return Material(DEFAULT_COLOR)
+
+
+def highlight(color: Any, metallic: float, roughness: float) -> dict[str, Any]:
+    """The `specular` and `shininess` that look most like a metallic-roughness surface."""
+    roughness = min(max(roughness, 0.2), 1)
+    metallic = min(max(metallic, 0), 1)
+    # A Blinn lobe matches a microfacet one of width roughness^2 at this exponent.
+    shininess = max(2 / roughness**4 - 2, 1)
+    tint = (1 - metallic) * 0.4 + metallic * np.asarray(color, dtype=float)
+    return {"specular": tint * (1 - roughness) ** 2, "shininess": shininess}
+
+
+def _textures(image: Any) -> list[Texture]:
+    return [] if image is None else [Texture(image)]
+
+
+def _from_pbr(source: PBRMaterial) -> Material:
+    def setting(name: str, default: Any) -> Any:
+        return default if getattr(source, name) is None else getattr(source, name)
+
+    *color, alpha = np.divide(setting("baseColorFactor", [255] * 4), 255)
+    mode = setting("alphaMode", "OPAQUE")
+    return Material(
+        color,
+        **highlight(color, setting("metallicFactor", 1), setting("roughnessFactor", 1)),
+        # Without its texture, the factor would make the whole surface glow.
+        emissive=setting("emissiveFactor", (0, 0, 0)) if source.emissiveTexture is None else (0, 0, 0),
+        textures=_textures(source.baseColorTexture),
+        alpha=1 if mode == "OPAQUE" else alpha,
+        alpha_cutoff=min(setting("alphaCutoff", 0.5), 1) if mode == "MASK" else None,
+        translucent=mode == "BLEND",
+    )
+
+
+def _from_simple(source: SimpleMaterial) -> Material:
+    alpha = source.diffuse[3] / 255
+    return Material(
+        # Under a picture, trimesh's diffuse colour is most often its default grey.
+        WHITE if source.image is not None else to_linear(source.diffuse[:3] / 255),
+        specular=to_linear(source.specular[:3] / 255) if source.glossiness > 1 else (0, 0, 0),
+        shininess=max(source.glossiness, 1),
+        textures=_textures(source.image),
+        alpha=alpha,
+        translucent=bool(alpha < 1),
+    )

@@ -13,13 +13,13 @@ from attrs import frozen
 import volumes as sv
 from volumes.arrays import Floats
 from volumes.formats.files import printable
+from volumes.formats.staging.stage import circling
 from volumes.frame.optimisations import OPTIMISATIONS
 from volumes.gallery.lesson import Lesson, Setup
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import LESSONS
 from volumes.render.overlays.shells import PARTS
 from volumes.scene.camera import Camera
-from volumes.scene.orbiting import circling
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
 from volumes.techniques.registry import Entry, entry_of

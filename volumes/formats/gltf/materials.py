@@ -11,8 +11,7 @@ from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import load_image, naming, warn
 from volumes.formats.gltf.document import Document, Json, extension
-from volumes.scene.appearance import highlight, to_linear
-from volumes.scene.materials import Material
+from volumes.scene.materials import Material, highlight, to_linear
 from volumes.scene.textures import Texture, TextureStage
 
 _REPEATS, _NEAREST = (10497, 33648), 9728

@@ -10,7 +10,7 @@ from volumes.arrays import Ints
 from volumes.errors import InputError
 from volumes.formats.gltf.document import Document, Json
 from volumes.formats.mesh_data import bounded, color_bytes, surface, whole
-from volumes.scene.appearance import to_srgb
+from volumes.scene.materials import to_srgb
 from volumes.scene.objects import Rig
 
 _LIST, _STRIP, _FAN = 4, 5, 6

@@ -17,8 +17,7 @@ from volumes.errors import InputError
 from volumes.formats.files import optional_package, read_picture, read_text, warn
 from volumes.formats.mesh_data import color_bytes, distinct, surface, triangles_of
 from volumes.formats.model import Model
-from volumes.scene.appearance import WHITE
-from volumes.scene.materials import Material
+from volumes.scene.materials import WHITE, Material
 from volumes.scene.objects import Object
 from volumes.scene.textures import Texture
 

@@ -11,8 +11,7 @@ from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import find_asset, read_asset, read_lines, read_picture, warn
 from volumes.formats.mesh_data import numbers
-from volumes.scene.appearance import WHITE, to_linear
-from volumes.scene.materials import Material
+from volumes.scene.materials import WHITE, Material, to_linear
 from volumes.scene.textures import Texture, TextureStage
 
 # An option before a picture's name, such as "-s 2 2 1" or "-clamp on".

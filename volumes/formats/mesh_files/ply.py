@@ -21,8 +21,7 @@ from volumes.formats.mesh_data import (
     triangles_of,
     whole,
 )
-from volumes.scene.appearance import WHITE
-from volumes.scene.materials import Material
+from volumes.scene.materials import WHITE, Material
 from volumes.scene.objects import Object
 from volumes.scene.textures import Texture
 

@@ -1,8 +1,9 @@
-"""Staging: adding the light, camera and floor that a model lacks."""
+"""Staging: adding the light, camera, floor and movement that a model lacks."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,10 @@ from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, 
 from volumes.geometry.mesh.intake import one_or_many
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.topology import checked_faces
-from volumes.geometry.transforms import looking_along
-from volumes.scene.appearance import add_highlights, to_srgb
+from volumes.geometry.transforms import looking_along, rotation_about
 from volumes.scene.camera import Camera
-from volumes.scene.lights import DirectionalLight, Light, PointLight
-from volumes.scene.materials import Material
+from volumes.scene.lights import DirectionalLight, Headlight, Light, PointLight
+from volumes.scene.materials import DEFAULT_COLOR, Material, to_srgb
 from volumes.scene.objects import Object, StagedFloor
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Background, EnvironmentLight
@@ -31,6 +31,9 @@ _BACKDROP = (0.03, 0.035, 0.05)
 _FLOOR_RADIUS = 3.5  # times the size of what stands on it
 _WARM_WHITE = (1, 0.95, 0.86)
 _UP = np.array([0.0, 1, 0])
+_FOVS = (32, 45, 60)  # the first is used, unless the eye would then be outside the sky
+_ASPECT = 4 / 3  # pictures this wide, or wider, show everything
+_FILL = 0.86  # of the picture
 
 
 def stage(
@@ -54,12 +57,20 @@ def stage(
     check_up(up)
     listed = one_or_many(objects)
     items = [item if isinstance(item, Object) else Object(item) for item in listed]
-    add_highlights(made for made, given in zip(items, listed, strict=True) if made is not given)
+    add_highlights(made for made, original in zip(items, listed, strict=True) if made is not original)
     for item in drawn(items):
         _check(item)
-    given_lights = [] if lights is None else [lights] if isinstance(lights, Light) else lights
-    model = Model(items, list(list_of(given_lights, Light, "lights")), camera)
+    lights = [] if lights is None else [lights] if isinstance(lights, Light) else lights
+    model = Model(items, list(list_of(lights, Light, "lights")), camera)
     return stage_model(stood_up(_copied(model)) if up == "z" else model, floor=floor)
+
+
+def add_highlights(objects: Iterable[Object]) -> None:
+    """Gives the objects that have no colours or material a shiny one, since highlights show shape."""
+    shiny = Material(DEFAULT_COLOR, specular=(0.3, 0.3, 0.3), shininess=60)
+    for item in objects:
+        if item.material is None and item.mesh.visual.kind is None:
+            item.material = shiny
 
 
 def _copied(model: Model) -> Model:
@@ -167,11 +178,6 @@ def _shadow(points: Floats, light: Light, level: float, size: float) -> Floats:
     return np.compress(np.linalg.norm(steps, axis=1) < 2 * size, points[falling] + steps, axis=0)
 
 
-_FOVS = (32, 45, 60)  # the first is used, unless the eye would then be outside the sky
-_ASPECT = 4 / 3  # pictures this wide, or wider, show everything
-_FILL = 0.86  # of the picture
-
-
 def framing(points: Floats, back: Floats, size: float, sky: Floats) -> Camera:
     """A camera that looks at `points` from the direction `back`, from inside the triangles `sky`, if any."""
     for fov in _FOVS:
@@ -184,7 +190,7 @@ def framing(points: Floats, back: Floats, size: float, sky: Floats) -> Camera:
 
 def _nearest_view(points: Floats, back: Floats, size: float, fov: float) -> tuple[Floats, Floats]:
     """The nearest eye that sees all of `points`, and its target."""
-    axes = looking_along(-back, np.array([0.0, 1, 0]))
+    axes = looking_along(-back, _UP)
     seen = (points - points[0]) @ axes.T
     slopes = _FILL * math.tan(math.radians(fov) / 2) * np.array([_ASPECT, 1])
     # Move each side plane of the frustum in until it touches a point. The eye is where opposite planes meet.
@@ -194,3 +200,22 @@ def _nearest_view(points: Floats, back: Floats, size: float, fov: float) -> tupl
     middle = (upper + lower) / 2
     eye, target = (points[0] + np.array([*middle, z]) @ axes for z in (distance, seen[:, 2].mean()))
     return eye, target
+
+
+def circling(scene: Scene, period: float) -> Callable[[float], None]:
+    """For a scene with no animation: its lights turn about the vertical through the camera's target."""
+    pivot = scene.camera.target.copy()
+    lights = [light for light in scene.lights if not isinstance(light, Headlight)]
+    positions = {light: light.position - pivot for light in lights if hasattr(light, "position")}
+    directions = {light: light.direction for light in lights if hasattr(light, "direction")}
+    return partial(_turn_lights, pivot, positions, directions, period)
+
+
+def _turn_lights(
+    pivot: Floats, positions: dict[Any, Floats], directions: dict[Any, Floats], period: float, time: float
+) -> None:
+    turn = rotation_about(_UP, math.tau * time / period)
+    for light, position in positions.items():
+        light.position = pivot + turn @ position
+    for light, direction in directions.items():
+        light.direction = turn @ direction

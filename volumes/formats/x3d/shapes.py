@@ -14,8 +14,7 @@ from volumes.formats.x3d.appearance.materials import Materials
 from volumes.formats.x3d.geometry.meshes import Geometry, identity, translate_geometry
 from volumes.formats.x3d.parsing.nodes import Node
 from volumes.formats.x3d.walk import Frame, Placed
-from volumes.scene.appearance import material_of
-from volumes.scene.materials import Material
+from volumes.scene.materials import Material, material_of
 from volumes.scene.objects import Object
 
 

@@ -9,7 +9,7 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture
-from volumes.gallery.kit.modelling import Z, at, box, copies, lathe, merged, turned
+from volumes.gallery.kit.modelling import Z, box, copies, lathe, merged, moved, turned
 from volumes.gallery.kit.palette import BLUE, CHALK, CORAL, GOLD, TEAL
 from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
 from volumes.gallery.lesson import Lesson, Setup, sliding
@@ -22,7 +22,7 @@ ENOUGH, TOO_MUCH = 1.5, 22.0  # texels of bias
 def build() -> Setup:
     rng = np.random.default_rng(5)
     x, z = np.array([(2.3, 1.3), (0, 1.5), (2.4, -1.1), (1.1, 0), (-1.7, -0.2), (0.4, -2.4), (-1.3, -2.2)]).T
-    places = at(x, 0, z, turn=rng.uniform(-56, -42, len(z)))
+    places = moved(x, 0, z, turn=rng.uniform(-56, -42, len(z)))
     colors = np.resize([CORAL, GOLD, TEAL, BLUE], (len(z), 3))
     row = [
         copies(_domino(color, rng.integers(1, 6, 2)), place)
@@ -45,7 +45,7 @@ def _domino(color: Any, scores: Any) -> Trimesh:
     places = [0.19 * half + (middle, 0) for half, middle in zip(halves, (0.4, 1.1), strict=True)]
     y, z = np.concatenate(places).T
     pip = lathe([(0.065, -0.075), (0.065, 0.075)], CHALK, 12)
-    return merged(box((0.14, 1.5, 0.75), (0, 0.75, 0), color), copies(pip, at(0, y, z) @ turned(Z, 90)))
+    return merged(box((0.14, 1.5, 0.75), (0, 0.75, 0), color), copies(pip, moved(0, y, z) @ turned(Z, 90)))
 
 
 def _map(bias: float, size: int = COARSE) -> sv.ShadowMap:

@@ -7,7 +7,7 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import plants
-from volumes.gallery.kit.modelling import at, copies, land, loose
+from volumes.gallery.kit.modelling import copies, land, loose, moved
 from volumes.gallery.kit.palette import CHALK, MEADOW, OCHRE, SAND, mixed
 from volumes.gallery.kit.robot import STRIDE, robot, walk
 from volumes.gallery.kit.skies import by_day, sun, towards, view
@@ -29,11 +29,11 @@ def build() -> Setup:
     def animate(time: float) -> None:
         bearing = 40 - 360 * time / PERIOD
         x, _, z = TRACK * towards(bearing, 0)
-        walker.transform = at(x, height(x, z), z, turn=bearing - 90)
+        walker.transform = moved(x, height(x, z), z, turn=bearing - 90)
         walker.joint_matrices = walk(0.25 + cycles * time / PERIOD)
 
     x, z = np.array([(-0.3, -0.1), (3.2, -1.2), (-3.1, 1.4), (0.8, -3.4), (-2.4, -2.6), (3.3, 1.5)]).T
-    ferns = at(x, height(x, z), z, turn=70 * x, scale=[0.9, 1.1, 0.9, 1.2, 1, 0.7])
+    ferns = moved(x, height(x, z), z, turn=70 * x, scale=[0.9, 1.1, 0.9, 1.2, 1, 0.7])
     objects = [
         walker,
         sv.Object(plants.fern(), ferns),
@@ -51,8 +51,8 @@ def _grass() -> Trimesh:
     bearings, distances = rng.uniform(0, 2 * np.pi, 26), rng.normal(TRACK, 0.7, 26)
     x, z = distances * np.sin(bearings), distances * np.cos(bearings)
     blade = loose(np.array([(0.03, -0.03, -0.025), (0.03, -0.03, 0.025), (0.16, 0.26, 0)]), MEADOW)
-    tuft = copies(blade, at(turn=plants.GOLDEN_ANGLE * np.arange(8), scale=np.linspace(0.6, 1.2, 8)))
-    return copies(tuft, at(x, height(x, z), z, turn=90 * x))
+    tuft = copies(blade, moved(turn=plants.GOLDEN_ANGLE * np.arange(8), scale=np.linspace(0.6, 1.2, 8)))
+    return copies(tuft, moved(x, height(x, z), z, turn=90 * x))
 
 
 def _island() -> Trimesh:

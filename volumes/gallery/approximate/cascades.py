@@ -7,7 +7,7 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.kit.modelling import at, land
+from volumes.gallery.kit.modelling import land, moved
 from volumes.gallery.kit.palette import CORAL, WOOD, mixed
 from volumes.gallery.kit.skies import by_day, sun, swing, towards
 from volumes.gallery.lesson import Lesson, Setup, sliding
@@ -31,13 +31,13 @@ def build() -> Setup:
     x, z = distances * np.sin(bearings), distances * np.cos(bearings)
     wooded = abs(x - _path(z)) > 4.5
     x, z = x[wooded], z[wooded]
-    trees = at(x, height(x, z), z, turn=rng.uniform(0, 360, len(x)), scale=rng.uniform(0.7, 1.4, len(x)))
+    trees = moved(x, height(x, z), z, turn=rng.uniform(0, 360, len(x)), scale=rng.uniform(0.7, 1.4, len(x)))
     objects = [
         sv.Object(_valley(), crease=0),
         sv.Object(plants.fir(5.5), trees),
-        sv.Object(props.fence(40, WOOD), at(2.8, 0, -0.5, turn=97)),
-        sv.Object(props.bench(CORAL), at(1.4, 0, 2, turn=-83)),
-        sv.Object(architecture.belfry(4, 9, CORAL), at(13, height(13, -62) - 1, -62, turn=20)),
+        sv.Object(props.fence(40, WOOD), moved(2.8, 0, -0.5, turn=97)),
+        sv.Object(props.bench(CORAL), moved(1.4, 0, 2, turn=-83)),
+        sv.Object(architecture.belfry(4, 9, CORAL), moved(13, height(13, -62) - 1, -62, turn=20)),
     ]
     light = sun(80, 33)
 

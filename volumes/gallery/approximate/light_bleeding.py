@@ -4,7 +4,7 @@ from functools import partial
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.kit.modelling import at, box
+from volumes.gallery.kit.modelling import box, moved
 from volumes.gallery.kit.palette import CORAL, GOLD
 from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -15,10 +15,10 @@ PERIOD = 30
 def build() -> Setup:
     rings = sv.Object(props.armillary(1.1, GOLD))
     wall = sv.Object(box((3.8, 1.5, 0.16), (0, 0.75, 0.5), CORAL))
-    plinth = sv.Object(props.plinth(1.2, 0.4), at(0, 0, -3.2))
+    plinth = sv.Object(props.plinth(1.2, 0.4), moved(0, 0, -3.2))
 
     def animate(time: float) -> None:
-        rings.transform = at(0, 2.45, -3.2, turn=30 + 360 * time / PERIOD)
+        rings.transform = moved(0, 2.45, -3.2, turn=30 + 360 * time / PERIOD)
 
     objects = [rings, wall, plinth, architecture.terrace(4.6)]
     camera = view((0, 0.8, 0.3), 24, 27, 9)

@@ -4,7 +4,7 @@ from functools import partial
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.kit.modelling import X, at, turned
+from volumes.gallery.kit.modelling import X, moved, turned
 from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
@@ -14,9 +14,9 @@ SIZES = 64, 128, 256, 512, 1024, 2048
 
 def build() -> Setup:
     objects = [
-        sv.Object(props.bicycle(), at(0.4, 0, -0.1, turn=8) @ turned(X, -5)),
-        sv.Object(props.fence(17), at(0.1, 0, -1.8)),
-        sv.Object(plants.potted_fern(), at(2.7, 0, 0.1, scale=0.8)),
+        sv.Object(props.bicycle(), moved(0.4, 0, -0.1, turn=8) @ turned(X, -5)),
+        sv.Object(props.fence(17), moved(0.1, 0, -1.8)),
+        sv.Object(plants.potted_fern(), moved(2.7, 0, 0.1, scale=0.8)),
         architecture.terrace(3.8, 0.75),
     ]
     light = sun(150, 36)

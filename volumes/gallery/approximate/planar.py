@@ -4,7 +4,7 @@ from functools import partial
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.kit.modelling import at
+from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.palette import BLUE, CORAL, GOLD, TEAL
 from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -17,16 +17,16 @@ def build() -> Setup:
     knot = sv.Object(props.knot(TEAL))
     objects = [
         knot,
-        sv.Object(props.king(CORAL), at(-1.9, 0, -0.9)),
-        sv.Object(props.rook(BLUE), at(2, 0, -1.1)),
-        sv.Object(props.pawn(GOLD), at(2.1, 0, 0.1)),
+        sv.Object(props.king(CORAL), moved(-1.9, 0, -0.9)),
+        sv.Object(props.rook(BLUE), moved(2, 0, -1.1)),
+        sv.Object(props.pawn(GOLD), moved(2.1, 0, 0.1)),
         architecture.terrace(4.2, 0.8),
     ]
     light = sun(185, 38)
 
     def animate(time: float) -> None:
         light.direction = -towards(185 + 15 * swing(time, PERIOD), 38)
-        knot.transform = at(0.1, 1.2, -1, turn=25 + 360 * time / PERIOD)
+        knot.transform = moved(0.1, 1.2, -1, turn=25 + 360 * time / PERIOD)
 
     camera = view((0, 0.3, 0.2), 0, 30, 7.2)
     return Setup(by_day(objects, light, camera, animations=[animate], duration=PERIOD), _flattened(True))

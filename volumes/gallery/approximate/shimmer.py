@@ -6,7 +6,7 @@ import numpy as np
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.kit.modelling import at
+from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.palette import CORAL
 from volumes.gallery.kit.skies import by_day, sun, swing
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -17,10 +17,10 @@ DRIFT = np.array([(0.3, 0, -0.7), (-0.5, 0, -0.7)])  # of the eye, and of its ta
 
 def build() -> Setup:
     objects = [
-        sv.Object(architecture.pergola(20, 3, 2.7, 28), at(1.2, 0, -5, turn=90)),
-        sv.Object(props.bench(CORAL), at(2.5, 0, [3.75, -1.25], turn=-90)),
-        sv.Object(plants.orange_tree(), at([3.4, -3.6, -3.6], 0, [1.2, -3, -8])),
-        sv.Object(plants.cypress(5), at(turn=np.arange(10, 360, 20)) @ at(z=18)),
+        sv.Object(architecture.pergola(20, 3, 2.7, 28), moved(1.2, 0, -5, turn=90)),
+        sv.Object(props.bench(CORAL), moved(2.5, 0, [3.75, -1.25], turn=-90)),
+        sv.Object(plants.orange_tree(), moved([3.4, -3.6, -3.6], 0, [1.2, -3, -8])),
+        sv.Object(plants.cypress(5), moved(turn=np.arange(10, 360, 20)) @ moved(z=18)),
         architecture.terrace(20, 2),
     ]
     scene = by_day(objects, sun(70, 52), sv.Camera((-2.8, 2.1, 8.6), (0.5, 0.7, 1.6), fov=46, near=0.3))

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from trimesh import Trimesh
 
-from volumes.gallery.kit.modelling import at, box, copies, grid_faces, lathe, merged, painted, slab
+from volumes.gallery.kit.modelling import box, copies, grid_faces, lathe, merged, moved, painted, slab
 from volumes.gallery.kit.palette import CHALK, LINEN, STONE, TERRACOTTA, WOOD
 from volumes.scene.objects import Object
 
@@ -31,7 +31,7 @@ def arcade(bays: int, color: Any, *, height: float = 4.2) -> Trimesh:
     band = box((bay - opening + 0.12, 0.14, 0.52), (0, 0, 0), CHALK)
     return merged(
         slab(shapely.box(-half, 0, half, height) - shapely.union_all(holes), 0.4, color),
-        copies(band, at(piers, top - opening / 2 - 0.07)),
+        copies(band, moved(piers, top - opening / 2 - 0.07)),
         box((2 * half + 0.2, 0.18, 0.62), (0, height + 0.05, 0), CHALK),
     )
 
@@ -47,9 +47,11 @@ def pergola(length: float, width: float, height: float, slats: int) -> Trimesh:
     beam = box((length + 0.9, 0.16, 0.12), (0, height + 0.07, 0), WOOD)
     slat = box((0.11, 0.09, width + 0.9), (0, height + 0.19, 0), WOOD)
     return merged(
-        copies(column(height), at(np.linspace(-length / 2, length / 2, round(length / 2.5) + 1), 0, sides)),
-        copies(beam, at(z=sides)),
-        copies(slat, at(np.linspace(-length / 2 - 0.2, length / 2 + 0.2, slats))),
+        copies(
+            column(height), moved(np.linspace(-length / 2, length / 2, round(length / 2.5) + 1), 0, sides)
+        ),
+        copies(beam, moved(z=sides)),
+        copies(slat, moved(np.linspace(-length / 2 - 0.2, length / 2 + 0.2, slats))),
     )
 
 
@@ -57,7 +59,7 @@ def belfry(width: float, height: float, color: Any) -> Trimesh:
     """A square tower that is open at the top, under a pointed roof."""
     half = width / 2
     side = shapely.box(-half, 0, half - 0.25, 1.9) - archway(0.5 * width, 1.55, sill=0.3)
-    sides = at(0, height, 0, turn=[0, 90, 180, 270]) @ at(z=half - 0.125)
+    sides = moved(0, height, 0, turn=[0, 90, 180, 270]) @ moved(z=half - 0.125)
     return merged(
         box((width, height, width), (0, height / 2, 0), color),
         box((width + 0.25, 0.16, width + 0.25), (0, height, 0), CHALK),
@@ -74,7 +76,7 @@ def paving(columns: int, rows: int, side: float, colors: Any) -> Trimesh:
     corners = np.array([(0, 0, 0), (0, 0, 1), (1, 0, 1), (1, 0, 0)])
     shades = np.random.default_rng(1).uniform(0.975, 1.025, (len(i), 1))
     tile = painted(corners, [(0, 1, 2), (0, 2, 3)], 0)
-    places = at(scale=side) @ at(i - columns / 2, 0, j - rows / 2)
+    places = moved(scale=side) @ moved(i - columns / 2, 0, j - rows / 2)
     return copies(tile, places, np.array(colors)[(i + j) % len(colors)] * shades)
 
 

@@ -21,7 +21,7 @@ def turned(axis: int, angles: Any) -> Floats:
     return matrices
 
 
-def at(x: Any = 0, y: Any = 0, z: Any = 0, *, turn: Any = 0, scale: Any = 1) -> Floats:
+def moved(x: Any = 0, y: Any = 0, z: Any = 0, *, turn: Any = 0, scale: Any = 1) -> Floats:
     """Scales, turns about y, then moves. Arrays give a stack of transforms."""
     x, y, z, turn, scale = np.broadcast_arrays(x, y, z, turn, scale)
     matrices = turned(Y, turn)

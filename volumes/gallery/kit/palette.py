@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from volumes.scene.appearance import to_linear
-from volumes.scene.materials import Material
+from volumes.scene.materials import Material, to_linear
 
 CHALK = (243, 232, 212)
 LINEN = (235, 219, 190)

@@ -3,7 +3,7 @@
 import numpy as np
 from trimesh import Trimesh
 
-from volumes.gallery.kit.modelling import Z, at, ball, copies, lathe, loose, merged, painted, tube, turned
+from volumes.gallery.kit.modelling import Z, ball, copies, lathe, loose, merged, moved, painted, tube, turned
 from volumes.gallery.kit.palette import LEAF, MEADOW, PINE, TERRACOTTA, WOOD, mixed
 
 GOLDEN_ANGLE = 137.5
@@ -33,22 +33,24 @@ def fern(fronds: int = 9, leaflets: int = 9, lowest: float = 25, highest: float 
     corners = np.concatenate(sides).reshape(-1, 3)
     frond = loose(corners, mixed(PINE, MEADOW, 0.2 + 0.7 * corners[:, 0]))
     return copies(
-        frond, at(turn=GOLDEN_ANGLE * np.arange(fronds)) @ turned(Z, np.linspace(lowest, highest, fronds))
+        frond, moved(turn=GOLDEN_ANGLE * np.arange(fronds)) @ turned(Z, np.linspace(lowest, highest, fronds))
     )
 
 
 def potted_fern() -> Trimesh:
-    return merged(pot(0.6), copies(fern(), at(0, 0.55)))
+    return merged(pot(0.6), copies(fern(), moved(0, 0.55)))
 
 
 def palm(height: float) -> Trimesh:
     rise = np.linspace(0, 1, 7)
     trunk = tube(height * np.c_[0.14 * rise**2, rise, 0 * rise], height * (0.034 - 0.014 * rise), WOOD, 7)
-    return merged(trunk, copies(fern(9, 6, -10, 40), at(0.14 * height, height, 0, scale=0.42 * height)))
+    return merged(trunk, copies(fern(9, 6, -10, 40), moved(0.14 * height, height, 0, scale=0.42 * height)))
 
 
 def orange_tree() -> Trimesh:
-    fruit = at(0, 1.85, 0, turn=GOLDEN_ANGLE * np.arange(8)) @ turned(Z, np.linspace(-30, 55, 8)) @ at(0.56)
+    fruit = (
+        moved(0, 1.85, 0, turn=GOLDEN_ANGLE * np.arange(8)) @ turned(Z, np.linspace(-30, 55, 8)) @ moved(0.56)
+    )
     return merged(
         pot(0.6),
         lathe([(0.05, 0.5), (0.035, 1.5)], WOOD, 6),

@@ -8,7 +8,6 @@ from trimesh import Trimesh
 from volumes.gallery.kit.modelling import (
     X,
     Z,
-    at,
     ball,
     box,
     copies,
@@ -16,6 +15,7 @@ from volumes.gallery.kit.modelling import (
     lathe,
     loose,
     merged,
+    moved,
     tube,
     turned,
 )
@@ -28,14 +28,14 @@ from volumes.scene.objects import Object
 def armillary(radius: float, color: Any = GOLD) -> Trimesh:
     """Rings round a ball, pierced by an arrow. Its centre is the origin."""
     ring = hoop(1, 0.04, color, 24, 5)
-    meridians = at(turn=[0, 90]) @ turned(X, 90) @ at(scale=[1, 0.96])
-    parallels = at(0, [-0.55, 0, 0.55], 0, scale=[0.8, 1.04, 0.8])
+    meridians = moved(turn=[0, 90]) @ turned(X, 90) @ moved(scale=[1, 0.96])
+    parallels = moved(0, [-0.55, 0, 0.55], 0, scale=[0.8, 1.04, 0.8])
     globe = merged(
         copies(ring, np.concatenate([meridians, parallels])),
         ball(0.24, (0, 0, 0), GOLD),
         lathe([(0.025, -1.3), (0.025, 1.25), (0.1, 1.25), (0.005, 1.55)], GOLD, 6),
     )
-    return copies(globe, at(scale=radius) @ turned(Z, -28))
+    return copies(globe, moved(scale=radius) @ turned(Z, -28))
 
 
 def fountain() -> Trimesh:
@@ -69,9 +69,9 @@ def bench(color: Any = TEAL) -> Trimesh:
         box((0.07, 0.44, 0.07), (0, 0.22, 0.17), color), box((0.07, 1, 0.07), (0, 0.5, -0.24), color)
     )
     return merged(
-        copies(slat, at(0, 0.45, [-0.13, 0.02, 0.17])),
-        copies(slat, at(0, [0.62, 0.78, 0.94], -0.2) @ turned(X, 90)),
-        copies(frame, at([-0.78, 0.78])),
+        copies(slat, moved(0, 0.45, [-0.13, 0.02, 0.17])),
+        copies(slat, moved(0, [0.62, 0.78, 0.94], -0.2) @ turned(X, 90)),
+        copies(frame, moved([-0.78, 0.78])),
     )
 
 
@@ -103,13 +103,14 @@ def fence(pickets: int, color: Any = CHALK) -> Trimesh:
     picket = lathe([(0.07, 0), (0.07, 1.15), (0.005, 1.3)], color, 4)
     rail = box((0.3 * pickets, 0.07, 0.04), (0, 0, -0.06), color)
     return merged(
-        copies(picket, at(0.3 * (np.arange(pickets) - (pickets - 1) / 2))), copies(rail, at(0, [0.35, 0.9]))
+        copies(picket, moved(0.3 * (np.arange(pickets) - (pickets - 1) / 2))),
+        copies(rail, moved(0, [0.35, 0.9])),
     )
 
 
 def bicycle() -> Trimesh:
     """It heads along +x."""
-    spokes = copies(tube([(-0.64, 0, 0), (0.64, 0, 0)], 0.009, STONE, 3), at(turn=np.arange(0, 180, 22.5)))
+    spokes = copies(tube([(-0.64, 0, 0), (0.64, 0, 0)], 0.009, STONE, 3), moved(turn=np.arange(0, 180, 22.5)))
     wheel = merged(hoop(0.66, 0.045, IRON, 28), spokes)
     rear, front, crank, seat, head = (
         (-1.05, 0.7, 0),
@@ -122,9 +123,9 @@ def bicycle() -> Trimesh:
     bars.append((front, (0.68, 1.95, 0)))
     grips = [(0.4, 2, -0.45), (0.66, 1.98, -0.35), (0.68, 1.95, 0), (0.66, 1.98, 0.35), (0.4, 2, 0.45)]
     return merged(
-        copies(wheel, at([rear[0], front[0]], 0.7) @ turned(X, 90)),
+        copies(wheel, moved([rear[0], front[0]], 0.7) @ turned(X, 90)),
         *(tube(bar, 0.04, CORAL, 8) for bar in bars),
-        copies(hoop(0.17, 0.025, GOLD, 14, 4), at(*crank) @ turned(X, 90)),
+        copies(hoop(0.17, 0.025, GOLD, 14, 4), moved(*crank) @ turned(X, 90)),
         tube(grips, 0.028, STONE),
         ball((0.26, 0.06, 0.13), (-0.58, 1.88, 0), WOOD, 1),
     )
@@ -137,14 +138,14 @@ def lamp_post(height: float) -> Trimesh:
     return merged(
         lathe([(0.16, 0), (0.14, 0.12), (0.07, 0.2), (0.06, 0.8)], IRON, 8),
         tube([(0, 0.7, 0), (0, height, 0), *neck], 0.035, IRON),
-        copies(lathe([(0.24, 0.08), (0.04, 0.26)], IRON, 10), at(0.6, height)),
+        copies(lathe([(0.24, 0.08), (0.04, 0.26)], IRON, 10), moved(0.6, height)),
     )
 
 
 def bulb(lamp: PointLight, radius: float) -> Object:
     """A glowing ball that shows where `lamp` is."""
     glow = Material(0.25 + 0.75 * np.array(lamp.color), unlit=True)
-    return Object(ball(radius, (0, 0, 0), 255), at(*lamp.position), casts=False, material=glow)
+    return Object(ball(radius, (0, 0, 0), 255), moved(*lamp.position), casts=False, material=glow)
 
 
 def pawn(color: Any) -> Trimesh:
@@ -152,7 +153,7 @@ def pawn(color: Any) -> Trimesh:
 
 
 def rook(color: Any) -> Trimesh:
-    merlons = copies(box((0.16, 0.16, 0.1), (0, 1.3, 0.22), color), at(turn=np.arange(0, 360, 60)))
+    merlons = copies(box((0.16, 0.16, 0.1), (0, 1.3, 0.22), color), moved(turn=np.arange(0, 360, 60)))
     return merged(_stem(1.0, color), lathe([(0.22, 0.98), (0.29, 1.06), (0.29, 1.24)], color), merlons)
 
 

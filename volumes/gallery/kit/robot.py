@@ -7,7 +7,19 @@ import numpy as np
 from trimesh import Trimesh
 
 from volumes.arrays import Floats
-from volumes.gallery.kit.modelling import X, Z, at, ball, copies, hoop, lathe, merged, painted, tube, turned
+from volumes.gallery.kit.modelling import (
+    X,
+    Z,
+    ball,
+    copies,
+    hoop,
+    lathe,
+    merged,
+    moved,
+    painted,
+    tube,
+    turned,
+)
 from volumes.gallery.kit.palette import CHALK, CORAL, GLOSSY, GOLD, IRON, SLATE, TEAL, WATER
 from volumes.scene.objects import Object, Rig
 
@@ -79,18 +91,18 @@ def _parts() -> Iterator[tuple[Trimesh, str, str]]:
     yield _barrel((0.25, 0.31, 0.19), (0, 1.03, 0), CORAL, rings=16), "hips", "chest"
     yield lathe([(0.07, 1.3), (0.07, 1.44)], SLATE, 13), "chest", "head"
     ear = copies(
-        lathe([(0.09, 0.24), (0.09, 0.3), (0.05, 0.33)], TEAL, 14), at(0, 1.6) @ turned(Z, [90, -90])
+        lathe([(0.09, 0.24), (0.09, 0.3), (0.05, 0.33)], TEAL, 14), moved(0, 1.6) @ turned(Z, [90, -90])
     )
     head = merged(
         _barrel((0.28, 0.21, 0.22), (0, 1.6, 0), CHALK, rings=14),
         ball((0.215, 0.125, 0.09), (0, 1.6, 0.17), IRON),
-        copies(ball((0.035, 0.05, 0.02), (0, 0, 0), WATER, 1), at([-0.08, 0.08], 1.61, 0.25)),
+        copies(ball((0.035, 0.05, 0.02), (0, 0, 0), WATER, 1), moved([-0.08, 0.08], 1.61, 0.25)),
         ear,
         lathe([(0.014, 1.78), (0.014, 2.0)], SLATE, 8),
         ball(0.045, (0, 2.02, 0), GOLD, 1),
     )
     yield head, "head", "head"
-    loops = copies(hoop(0.1, 0.024, GOLD, 16), at(0, [1.01, 1.23], -0.43) @ turned(Z, 90))
+    loops = copies(hoop(0.1, 0.024, GOLD, 16), moved(0, [1.01, 1.23], -0.43) @ turned(Z, 90))
     yield merged(loops, tube([(0, 1.12, -0.15), (0, 1.12, -0.46)], 0.028, GOLD, 10)), "key", "key"
     for side, x in ("left", 1), ("right", -1):
         down = np.linspace(0, 1, 14)

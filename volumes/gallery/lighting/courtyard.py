@@ -4,7 +4,7 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.kit.modelling import at, box, copies, merged
+from volumes.gallery.kit.modelling import box, copies, merged, moved
 from volumes.gallery.kit.palette import BLUE, CHALK, CORAL, GLOSSY, LINEN, PEACH, TERRACOTTA
 from volumes.gallery.kit.skies import by_day, sun, swing, towards
 from volumes.gallery.lesson import Lesson, Setup
@@ -17,23 +17,23 @@ def build() -> Setup:
 
     # The backdrop is merged, to save calls. The rest stays apart, so that each thing gets its own blob.
     walls = merged(
-        copies(architecture.arcade(6, PEACH), at([-0.9, 7], 0, [-6.5, 1.4], turn=[0, 90])),
-        copies(architecture.belfry(2.2, 4.7, CORAL), at(7, 0, -6.5)),
+        copies(architecture.arcade(6, PEACH), moved([-0.9, 7], 0, [-6.5, 1.4], turn=[0, 90])),
+        copies(architecture.belfry(2.2, 4.7, CORAL), moved(7, 0, -6.5)),
         props.bunting((-0.7, 4.7, -5.1), (6.8, 4.1, -3), 13),
     )
     garden = merged(
-        copies(architecture.pergola(4.6, 2.2, 2.6, 9), at(-5.6, 0, -2.2, turn=90)),
-        copies(plants.orange_tree(), at(-3.1, 0, -5.4)),
-        copies(plants.cypress(6.5), at([-7.5, -5.3], 0, -8.1, scale=[0.88, 1.04])),
+        copies(architecture.pergola(4.6, 2.2, 2.6, 9), moved(-5.6, 0, -2.2, turn=90)),
+        copies(plants.orange_tree(), moved(-3.1, 0, -5.4)),
+        copies(plants.cypress(6.5), moved([-7.5, -5.3], 0, -8.1, scale=[0.88, 1.04])),
     )
     objects = [
         sv.Object(walls),
         sv.Object(garden),
         globe,
-        sv.Object(props.fountain(), at(-0.6)),
-        sv.Object(plants.palm(4.8), at([-1.2, 4.7], 0, [-4.9, 6.3], turn=[150, 100], scale=[1.12, 0.9])),
-        sv.Object(props.bench(), at(5.7, 0, 0.3, turn=-90)),
-        sv.Object(props.bicycle(), at(-3.5, 0, 4.3, turn=-58, scale=0.62)),
+        sv.Object(props.fountain(), moved(-0.6)),
+        sv.Object(plants.palm(4.8), moved([-1.2, 4.7], 0, [-4.9, 6.3], turn=[150, 100], scale=[1.12, 0.9])),
+        sv.Object(props.bench(), moved(5.7, 0, 0.3, turn=-90)),
+        sv.Object(props.bicycle(), moved(-3.5, 0, 4.3, turn=-58, scale=0.62)),
         sv.Object(_ground(), casts=False),
     ]
     light = sun(62, 43)
@@ -41,14 +41,14 @@ def build() -> Setup:
     def animate(time: float) -> None:
         # A lower sun would make longer volumes, which a software driver is slow to fill.
         light.direction = -towards(62 - 22 * swing(time, PERIOD), 43 - 4 * swing(time, PERIOD))
-        globe.transform = at(-0.6, 2.5, 0, turn=360 * time / PERIOD)
+        globe.transform = moved(-0.6, 2.5, 0, turn=360 * time / PERIOD)
 
     camera = sv.Camera((-6.6, 5.6, 12.8), (0.3, 1.5, -0.6), fov=43.5, near=0.2)
     return Setup(by_day(objects, light, camera, animations=[animate], duration=PERIOD), sv.Stencil())
 
 
 def _ground() -> Trimesh:
-    kerb = copies(box((18.4, 0.4, 0.4), (0.2, -0.05, 9.2), TERRACOTTA), at(turn=[0, 90, 180, 270]))
+    kerb = copies(box((18.4, 0.4, 0.4), (0.2, -0.05, 9.2), TERRACOTTA), moved(turn=[0, 90, 180, 270]))
     return merged(architecture.paving(18, 18, 1, [CHALK, LINEN]), kerb)
 
 

@@ -7,7 +7,7 @@ from trimesh import Trimesh
 import volumes as sv
 from volumes.arrays import Floats
 from volumes.gallery.kit import architecture, plants
-from volumes.gallery.kit.modelling import at, copies, lathe, loose, merged, tube
+from volumes.gallery.kit.modelling import copies, lathe, loose, merged, moved, tube
 from volumes.gallery.kit.palette import CHALK, LINEN, STONE, mixed
 from volumes.gallery.kit.robot import bent, robot
 from volumes.gallery.kit.skies import by_night, towards, view
@@ -25,15 +25,15 @@ def build() -> Setup:
         sv.Object(_mirror_ball(), casts=False, material=sv.Material((1, 1, 1), unlit=True)),
         robot(),
     )
-    dancers.transform = at([-1.3, 0.9, 2.7], 0, [0.2, 1.5, -0.7], turn=[35, -10, -40], scale=1.15)
+    dancers.transform = moved([-1.3, 0.9, 2.7], 0, [0.2, 1.5, -0.7], turn=[35, -10, -40], scale=1.15)
 
     def animate(time: float) -> None:
         turn = 360 * time / PERIOD
-        projector.direction, mirrors.transform = towards(turn, 0), at(*projector.position, turn=turn)
+        projector.direction, mirrors.transform = towards(turn, 0), moved(*projector.position, turn=turn)
         dancers.joint_matrices = _dance(time / 2 + np.array([0.2, 0.7, 0.35]), 2 * turn)
 
-    walls = copies(architecture.arcade(4, LINEN, height=4.6), at(0.6, turn=[45, -45]) @ at(z=-4.8))
-    floor = copies(architecture.paving(10, 10, 1, [CHALK, STONE]), at(0.6, turn=45))
+    walls = copies(architecture.arcade(4, LINEN, height=4.6), moved(0.6, turn=[45, -45]) @ moved(z=-4.8))
+    floor = copies(architecture.paving(10, 10, 1, [CHALK, STONE]), moved(0.6, turn=45))
     cord = tube([BALL, np.add(BALL, (0, 6, 0))], 0.015, STONE)
     objects = [dancers, mirrors, sv.Object(walls), sv.Object(merged(floor, cord), casts=False)]
     camera = view((0.6, 1.9, 0), 0, 17, 8.8)

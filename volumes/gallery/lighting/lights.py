@@ -5,7 +5,7 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.kit.modelling import at, ball, copies, lathe, merged
+from volumes.gallery.kit.modelling import ball, copies, lathe, merged, moved
 from volumes.gallery.kit.palette import CHALK, GOLD, TEAL
 from volumes.gallery.kit.skies import by_night, swing, towards, view
 from volumes.gallery.lesson import Control, Lesson, Setup
@@ -24,13 +24,13 @@ def build() -> Setup:
     def animate(time: float) -> None:
         lantern.position = (-0.6, 1.9, -1.2) + 0.4 * towards(360 * time / PERIOD, 0)
         spot.direction = (2.1 + 0.4 * swing(time, PERIOD), 0, 2.2) - spot.position
-        flame.transform, lens.transform = at(*lantern.position), at(*spot.position)
+        flame.transform, lens.transform = moved(*lantern.position), moved(*spot.position)
 
     objects = [
-        sv.Object(_rotunda(), at(-0.6, 0, -1.2)),
-        sv.Object(props.king(CHALK), at(2.6, 0, 1.7, turn=-40, scale=0.7)),
-        sv.Object(props.lamp_post(3.8), at(5, 0, -0.4, turn=180)),
-        sv.Object(plants.cypress(4.5), at([-4.6, 2.8], 0, [-2.6, -4.4])),
+        sv.Object(_rotunda(), moved(-0.6, 0, -1.2)),
+        sv.Object(props.king(CHALK), moved(2.6, 0, 1.7, turn=-40, scale=0.7)),
+        sv.Object(props.lamp_post(3.8), moved(5, 0, -0.4, turn=180)),
+        sv.Object(plants.cypress(4.5), moved([-4.6, 2.8], 0, [-2.6, -4.4])),
         flame,
         lens,
         architecture.terrace(6.4),
@@ -44,7 +44,7 @@ def _rotunda() -> Trimesh:
     rise = np.linspace(0, 1.5, 7)
     dome = lathe(np.c_[1.55 * np.cos(rise), 3.1 + 1.1 * np.sin(rise)], TEAL, 20)
     return merged(
-        copies(architecture.column(2.8, 0.13), at(turn=18 + 36 * np.arange(10)) @ at(z=1.55)),
+        copies(architecture.column(2.8, 0.13), moved(turn=18 + 36 * np.arange(10)) @ moved(z=1.55)),
         lathe([(1.8, 2.8), (1.8, 3), (1.9, 3.1)], CHALK, 20),
         dome,
         ball(0.16, (0, 4.3, 0), GOLD, 1),

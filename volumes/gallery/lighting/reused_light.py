@@ -5,7 +5,7 @@ from attrs import evolve
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.kit.modelling import at, copies
+from volumes.gallery.kit.modelling import copies, moved
 from volumes.gallery.kit.palette import CORAL
 from volumes.gallery.kit.robot import STRIDE, robot, walk
 from volumes.gallery.kit.skies import by_night, view
@@ -18,7 +18,7 @@ USES = 5
 
 def build() -> Setup:
     lamp = sv.SpotLight((0.6, 3.1, 0), (0.5, -1, 0), 31, beam=18, color=(1, 0.66, 0.32), intensity=1.1)
-    places = at(turn=54 + np.arange(USES) * 360 / USES) @ at(-5.6)
+    places = moved(turn=54 + np.arange(USES) * 360 / USES) @ moved(-5.6)
     uses = [
         evolve(lamp, position=(place @ lamp.homogeneous)[:3], direction=place[:3, :3] @ lamp.direction)
         for place in places
@@ -26,21 +26,21 @@ def build() -> Setup:
     walker = robot()
 
     def animate(time: float) -> None:
-        walker.transform = at(turn=25 + 360 * time / PERIOD) @ at(z=TRACK, turn=90)
+        walker.transform = moved(turn=25 + 360 * time / PERIOD) @ moved(z=TRACK, turn=90)
         walker.joint_matrices = walk(0.25 + round(2 * np.pi * TRACK / STRIDE) * time / PERIOD)
 
     exhibits = [
-        copies(props.bicycle(), at(turn=90, scale=0.6)),
-        copies(props.armillary(0.55), at(0, 0.65)),
-        copies(props.fence(6, CORAL), at(turn=90)),
+        copies(props.bicycle(), moved(turn=90, scale=0.6)),
+        copies(props.armillary(0.55), moved(0, 0.65)),
+        copies(props.fence(6, CORAL), moved(turn=90)),
         plants.potted_fern(),
-        copies(props.bench(), at(turn=90)),
+        copies(props.bench(), moved(turn=90)),
     ]
     bulbs = [props.bulb(use, 0.13) for use in uses]
     objects = [
         *bulbs,
         walker,
-        *(sv.Object(exhibit, place @ at(1.8)) for exhibit, place in zip(exhibits, places, strict=True)),
+        *(sv.Object(exhibit, place @ moved(1.8)) for exhibit, place in zip(exhibits, places, strict=True)),
         sv.Object(props.lamp_post(3.1), places),
         architecture.terrace(6.2),
     ]

@@ -18,7 +18,7 @@ from volumes.gallery.kit.glazing import (
     VIOLET,
     pointed_arch,
 )
-from volumes.gallery.kit.modelling import at, box, copies, lathe, merged, slab, tube
+from volumes.gallery.kit.modelling import box, copies, lathe, merged, moved, slab, tube
 from volumes.gallery.kit.palette import CHALK, GOLD, IRON, LINEN, SAND, STONE, WOOD, linear
 from volumes.gallery.kit.skies import swing, towards
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -31,7 +31,7 @@ LEAD = 0.03
 CANDLES = (-4.5, 0, 2.5)
 GLOWING = sv.Material((1, 1, 1), unlit=True)
 RECESS = pointed_arch(2.9, 0.9, 4.15)  # around each window
-ENDS = at(LEFT - 0.1, 0, BAY * np.arange(0.5, 3), turn=90)  # the bays of the end wall
+ENDS = moved(LEFT - 0.1, 0, BAY * np.arange(0.5, 3), turn=90)  # the bays of the end wall
 # For each of two kinds of window, the colours of its rose and of its lancets.
 SCHEMES = (
     ((RUBY, AMBER, AZURE, COBALT), (RUBY, AMBER, COBALT, AZURE, RUBY)),
@@ -56,7 +56,7 @@ def build() -> Setup:
     def animate(time: float) -> None:
         sun.direction = -towards(170 + 20 * swing(time, PERIOD), 40)
 
-    floor = copies(architecture.paving(20, 17, 0.8, [CHALK, LINEN]), at((LEFT + RIGHT) / 2, 0, 6.7))
+    floor = copies(architecture.paving(20, 17, 0.8, [CHALK, LINEN]), moved((LEFT + RIGHT) / 2, 0, 6.7))
     # The roof and one end cast shadows but are not drawn, so that the camera can look in from anywhere.
     roof = box((RIGHT - LEFT + 1, 0.2, DEPTH), ((LEFT + RIGHT) / 2, HEIGHT, DEPTH / 2), 0)
     end = box((0.2, HEIGHT, DEPTH), (RIGHT, HEIGHT / 2, DEPTH / 2), 0)
@@ -94,7 +94,7 @@ def _windows(scheme: int, middles: Floats) -> list[sv.Object]:
     lancet = glazing.panes(glazing.lancet(affinity.translate(lancets[0], 0.65), lancet_colors), LEAD)
     panes = [(affinity.translate(pane, 0, 4.95), tint) for pane, tint in rose]
     panes += [(affinity.translate(pane, x), tint) for pane, tint in lancet for x in (-0.65, 0.65)]
-    places = at(middles)
+    places = moved(middles)
     lead = shapely.union_all([round_one, *lancets]).buffer(0.05) - shapely.union_all(
         [pane for pane, _ in panes]
     )
@@ -128,18 +128,23 @@ def _walls() -> Trimesh:
     holes = shapely.union_all([round_one, *lancets])
     mouldings = [hole.buffer(0.07, join_style="mitre") - hole for hole in (round_one, *lancets)]
     frame = merged(
-        copies(slab(whole - RECESS, 0.3, SAND), at(z=0.2)),
-        copies(slab(RECESS.buffer(0.13, join_style="mitre") - RECESS.buffer(-0.02), 0.14, CHALK), at(z=0.38)),
+        copies(slab(whole - RECESS, 0.3, SAND), moved(z=0.2)),
+        copies(
+            slab(RECESS.buffer(0.13, join_style="mitre") - RECESS.buffer(-0.02), 0.14, CHALK), moved(z=0.38)
+        ),
         box((BAY, 0.12, 0.56), (0, 0.85, 0.3), CHALK),
         box((BAY, 0.22, 0.5), (0, 0.11, 0.22), STONE),
     )
     bay = merged(frame, slab(whole - holes, 0.12, STONE), *(slab(each, 0.2, CHALK) for each in mouldings))
-    shafts = copies(architecture.column(4.2, 0.1), at([-0.2, 0, 0.2], 0, [0.45, 0.62, 0.45]))
-    pier = merged(shafts, copies(lathe([(0.1, 4.2), (0.1, HEIGHT)], CHALK, 12), at(z=0.5)))
+    shafts = copies(architecture.column(4.2, 0.1), moved([-0.2, 0, 0.2], 0, [0.45, 0.62, 0.45]))
+    pier = merged(shafts, copies(lathe([(0.1, 4.2), (0.1, HEIGHT)], CHALK, 12), moved(z=0.5)))
     return merged(
-        copies(bay, at(BAYS)),
+        copies(bay, moved(BAYS)),
         copies(merged(frame, slab(whole, 0.12, CHALK)), ENDS),
-        copies(pier, np.concatenate([at(BAYS + BAY / 2), ENDS @ at(-BAY / 2), ENDS[:1] @ at(BAY / 2 - 0.3)])),
+        copies(
+            pier,
+            np.concatenate([moved(BAYS + BAY / 2), ENDS @ moved(-BAY / 2), ENDS[:1] @ moved(BAY / 2 - 0.3)]),
+        ),
     )
 
 
@@ -155,7 +160,7 @@ def _masonry() -> Trimesh:
     facing = merged(
         *(glazing.sheet(each, shade) for each, shade in zip(blocks, shades, strict=True) if each.area)
     )
-    return copies(facing, np.concatenate([at(BAYS), ENDS]) @ at(z=0.36))
+    return copies(facing, np.concatenate([moved(BAYS), ENDS]) @ moved(z=0.36))
 
 
 def _candles() -> list[sv.Object]:
@@ -166,9 +171,9 @@ def _candles() -> list[sv.Object]:
         for r, top in zip(x[3:], y[3:], strict=True)
     ]
     stem = lathe([(0.24, 0), (0.05, 0.12), (0.025, 0.5), (0.06, 0.58), (0.02, 0.66), (0.02, 1.6)], GOLD, 8)
-    wax = copies(lathe([(0.03, 0), (0.03, 0.26)], (255, 214, 150), 6), at(x, y))
-    flames = copies(lathe([(0.008, 0.27), (0.028, 0.32), (0.002, 0.42)], (255, 244, 190), 6), at(x, y))
-    place = at(*CANDLES, turn=50)
+    wax = copies(lathe([(0.03, 0), (0.03, 0.26)], (255, 214, 150), 6), moved(x, y))
+    flames = copies(lathe([(0.008, 0.27), (0.028, 0.32), (0.002, 0.42)], (255, 244, 190), 6), moved(x, y))
+    place = moved(*CANDLES, turn=50)
     return [
         sv.Object(merged(stem, *arms), place),
         sv.Object(merged(wax, flames), place, material=GLOWING, casts=False),
@@ -188,9 +193,9 @@ def _furniture() -> Trimesh:
         (0.4, 0.9),
     ]
     return merged(
-        copies(lathe(font, CHALK, 16), at(-0.9, 0, 2.9, scale=0.85)),
-        copies(props.bench(WOOD), at(-4.75, 0, 5.4, turn=90)),
-        copies(plants.potted_fern(), at([1.9, 5.7], 0, 1.25)),
+        copies(lathe(font, CHALK, 16), moved(-0.9, 0, 2.9, scale=0.85)),
+        copies(props.bench(WOOD), moved(-4.75, 0, 5.4, turn=90)),
+        copies(plants.potted_fern(), moved([1.9, 5.7], 0, 1.25)),
     )
 
 

@@ -5,7 +5,7 @@ import shapely
 
 import volumes as sv
 from volumes.gallery.kit import architecture, glazing, props
-from volumes.gallery.kit.modelling import X, at, hoop, turned
+from volumes.gallery.kit.modelling import X, hoop, moved, turned
 from volumes.gallery.kit.palette import CHALK, IRON
 from volumes.gallery.kit.skies import by_day, sun, towards, view
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -30,11 +30,11 @@ def build() -> Setup:
 
     def animate(time: float) -> None:
         shadows = MIDDLE + [0.72 * towards(120 * index + 360 * time / PERIOD, 0) for index in range(3)]
-        rims.transform = at(*(shadows + np.outer(HEIGHTS, light.direction / light.direction[1])).T)
+        rims.transform = moved(*(shadows + np.outer(HEIGHTS, light.direction / light.direction[1])).T)
         for each, place in zip(discs, rims.transform, strict=True):
             each.transform = place @ turned(X, -90)
 
-    pawns = sv.Object(props.pawn(CHALK), at([-1.9, 2], 0, [0.7, 1.2], scale=0.75))
+    pawns = sv.Object(props.pawn(CHALK), moved([-1.9, 2], 0, [0.7, 1.2], scale=0.75))
     objects = [*discs, rims, pawns, architecture.terrace(4.2, 0.8)]
     scene = by_day(objects, light, view((0, 1.05, 0.4), 0, 36, 8.2), animations=[animate], duration=PERIOD)
     scene.environment = sv.EnvironmentLight((0.07, 0.09, 0.15), ground=(0.5, 0.4, 0.34))

@@ -6,7 +6,7 @@ import numpy as np
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.kit.modelling import X, at, ball, copies, hoop, turned
+from volumes.gallery.kit.modelling import X, ball, copies, hoop, moved, turned
 from volumes.gallery.kit.palette import CORAL, GOLD, PEACH, TEAL
 from volumes.gallery.kit.skies import by_night, swing, towards, view
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -23,9 +23,9 @@ def build() -> Setup:
         panel.direction = -panel.position
 
     objects = [
-        sv.Object(props.king(CORAL), at(-0.75, 0, -0.2, scale=0.85)),
-        sv.Object(copies(ball(0.3, (0, 0, 0), 255), at(*BALLS.T), [GOLD, TEAL, PEACH])),
-        sv.Object(hoop(0.6, 0.07, GOLD, 24, 6), at(-1.9, 0.67, 0.9, turn=20) @ turned(X, 90)),
+        sv.Object(props.king(CORAL), moved(-0.75, 0, -0.2, scale=0.85)),
+        sv.Object(copies(ball(0.3, (0, 0, 0), 255), moved(*BALLS.T), [GOLD, TEAL, PEACH])),
+        sv.Object(hoop(0.6, 0.07, GOLD, 24, 6), moved(-1.9, 0.67, 0.9, turn=20) @ turned(X, 90)),
         architecture.terrace(4.2, 0.8),
     ]
     camera = view((0.1, 1.45, 0.3), 6, 27, 8.6)

@@ -4,7 +4,7 @@ import numpy as np
 
 import volumes as sv
 from volumes.gallery.kit import architecture
-from volumes.gallery.kit.modelling import X, at, box, copies, hoop, turned
+from volumes.gallery.kit.modelling import X, box, copies, hoop, moved, turned
 from volumes.gallery.kit.palette import BLUE, CORAL, GOLD, TEAL
 from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -20,11 +20,11 @@ def build() -> Setup:
     # The rings lie along one ray of the sun, so that each hides the same part of it.
     x, y, z = np.add((-1.2, 0, 1.4), np.outer((2.1, 2.6, 3.1), towards(BEARING, HEIGHT))).T
     ring = hoop(0.85, 0.11, CORAL, 24, 6)
-    rings = sv.Object(copies(ring, at(x, y, z) @ turned(X, HEIGHT - 90), [CORAL, GOLD, TEAL]))
+    rings = sv.Object(copies(ring, moved(x, y, z) @ turned(X, HEIGHT - 90), [CORAL, GOLD, TEAL]))
     board = sv.Object(box((0.03, 2.2, 2.2), (0, 1.1, 0), BLUE))
 
     def animate(time: float) -> None:
-        board.transform = at(1.5, 0, -0.9, turn=20 * swing(time, PERIOD) ** 3)
+        board.transform = moved(1.5, 0, -0.9, turn=20 * swing(time, PERIOD) ** 3)
 
     camera = view((0, 0.5, 0.3), -14, 30, 7.4)
     objects = [rings, board, architecture.terrace(4.2, 0.8)]

@@ -5,7 +5,7 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
-from volumes.gallery.kit.modelling import X, at, ball, copies, hoop, loose, painted, turned
+from volumes.gallery.kit.modelling import X, ball, copies, hoop, loose, moved, painted, turned
 from volumes.gallery.kit.palette import CORAL, GOLD, TEAL
 from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -19,11 +19,11 @@ def build() -> Setup:
 
     def animate(time: float) -> None:
         for exhibit, x, z in zip(exhibits, *PLACES, strict=True):
-            exhibit.transform = at(
+            exhibit.transform = moved(
                 x, 1.75 if exhibit is not exhibits[-1] else 0.9, z, turn=20 + 360 * time / PERIOD
             )
 
-    plinths = sv.Object(props.plinth(0.9), at(PLACES[0], 0, PLACES[1]))
+    plinths = sv.Object(props.plinth(0.9), moved(PLACES[0], 0, PLACES[1]))
     camera = view((0.1, 0.7, 0.5), 0, 20, 8.9)
     scene = by_day(
         [*exhibits, plinths, architecture.terrace(4.8)],
@@ -53,12 +53,12 @@ def _miswound_ring() -> Trimesh:
 def _paddles() -> Trimesh:
     """Not a manifold: five sheets meet in one edge."""
     blade = np.array([(0, -0.85, 0), (0.8, 0.1, 0), (0, 0.85, 0)])
-    return copies(loose(blade, GOLD), at(turn=72 * np.arange(5)))
+    return copies(loose(blade, GOLD), moved(turn=72 * np.arange(5)))
 
 
 def _leaves() -> Trimesh:
     """Loose triangles, with no inside at all."""
-    return copies(plants.potted_fern(), at(scale=1.15))
+    return copies(plants.potted_fern(), moved(scale=1.15))
 
 
 BROKEN_MESHES = Lesson(

@@ -7,7 +7,7 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.kit.modelling import at, box, copies, lathe, loose, merged
+from volumes.gallery.kit.modelling import box, copies, lathe, loose, merged, moved
 from volumes.gallery.kit.palette import CHALK, CORAL, GLOSSY, SAND, TEAL, WOOD
 from volumes.gallery.kit.skies import SUNLIGHT, by_day, swing, towards
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -19,18 +19,18 @@ EYE = (0, 2.7, 7)
 def build() -> Setup:
     board = merged(architecture.paving(8, 8, 1, [CHALK, SAND]), box((8.5, 0.3, 8.5), (0, -0.17, 0), WOOD))
     armies = [
-        copies(props.king(CORAL), at(2.5, 0, -1.5, turn=20)),
-        copies(props.rook(CORAL), at(3.5, 0, 0.5)),
-        copies(props.pawn(CORAL), at([1.5, 0.5, 2.5], 0, [1.5, -0.5, -3.5])),
-        copies(props.king(TEAL), at(-1.5, 0, -2.5)),
-        copies(props.rook(TEAL), at(-0.5, 0, 0.5)),
-        copies(props.pawn(TEAL), at([-2.5, -2.5, 0.5], 0, [1.5, -0.5, -2.5])),
+        copies(props.king(CORAL), moved(2.5, 0, -1.5, turn=20)),
+        copies(props.rook(CORAL), moved(3.5, 0, 0.5)),
+        copies(props.pawn(CORAL), moved([1.5, 0.5, 2.5], 0, [1.5, -0.5, -3.5])),
+        copies(props.king(TEAL), moved(-1.5, 0, -2.5)),
+        copies(props.rook(TEAL), moved(-0.5, 0, 0.5)),
+        copies(props.pawn(TEAL), moved([-2.5, -2.5, 0.5], 0, [1.5, -0.5, -2.5])),
     ]
     ground = architecture.terrace(9)
-    ground.transform = at(0, -0.3, 1.5)
+    ground.transform = moved(0, -0.3, 1.5)
     objects = [
         *(sv.Object(army, material=GLOSSY, crease=50) for army in armies),
-        sv.Object(_parasol(), at(1.1, -0.3, 6.9)),
+        sv.Object(_parasol(), moved(1.1, -0.3, 6.9)),
         sv.Object(board, casts=False),
         ground,
     ]

@@ -4,7 +4,7 @@ import numpy as np
 
 import volumes as sv
 from volumes.gallery.kit.architecture import terrace
-from volumes.gallery.kit.modelling import at, lathe
+from volumes.gallery.kit.modelling import lathe, moved
 from volumes.gallery.kit.palette import OCHRE
 from volumes.gallery.kit.robot import STRIDE, robot, walk
 from volumes.gallery.kit.skies import by_day, sun, view
@@ -29,7 +29,7 @@ def crowd(size: int = SIZE) -> sv.Scene:
     def animate(time: float) -> None:
         these, share = slice(len(robots.transform)), time / PERIOD
         bearings = 360 * (SEAT + HEADING * LAPS * share)[these]
-        robots.transform = at(turn=bearings) @ at(z=RADIUS[these], turn=90 * HEADING[these])
+        robots.transform = moved(turn=bearings) @ moved(z=RADIUS[these], turn=90 * HEADING[these])
         robots.joint_matrices = walk((head_starts + CYCLES * share)[these])
 
     obelisk = lathe([(1, 0), (1, 0.3), (0.5, 0.3), (0.3, 4.2), (0.01, 4.7)], OCHRE, 4)
@@ -41,7 +41,7 @@ def crowd(size: int = SIZE) -> sv.Scene:
 
 
 def _resize(scene: sv.Scene, size: int) -> None:
-    scene.objects[0].transform = at(np.zeros(size))
+    scene.objects[0].transform = moved(np.zeros(size))
     scene.pose(0)
 
 

@@ -13,7 +13,7 @@ from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.kit.modelling import X, at, box, turned
+from volumes.gallery.kit.modelling import X, box, moved, turned
 from volumes.gallery.kit.palette import CORAL, GLOSSY, TEAL
 from volumes.gallery.kit.skies import SUNLIGHT, by_day, view
 from volumes.gallery.lesson import Control, Lesson, Setup, among
@@ -71,10 +71,10 @@ def clip(triangles: Floats, plane: Floats) -> Floats:
 
 def build() -> Setup:
     cube = sv.Object(box(1.2, (0, 0, 0), CORAL), material=GLOSSY)
-    king = sv.Object(props.king(TEAL), at(-2.1, 0, 1.9), material=GLOSSY, crease=50)
+    king = sv.Object(props.king(TEAL), moved(-2.1, 0, 1.9), material=GLOSSY, crease=50)
 
     def animate(time: float) -> None:
-        cube.transform = at(-0.2, 1.9, 1.4, turn=20 + 360 * time / PERIOD) @ turned(X, 20)
+        cube.transform = moved(-0.2, 1.9, 1.4, turn=20 + 360 * time / PERIOD) @ turned(X, 20)
 
     lamp = sv.PointLight(LAMP, color=SUNLIGHT, intensity=1.25)
     objects = [cube, king, architecture.terrace(5.4, 0.9)]

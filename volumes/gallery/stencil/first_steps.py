@@ -9,7 +9,7 @@ from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.kit.modelling import X, at, box, loose, turned
+from volumes.gallery.kit.modelling import X, box, loose, moved, turned
 from volumes.gallery.kit.palette import CHALK
 from volumes.gallery.kit.skies import SUNLIGHT, by_night, swing, view
 from volumes.gallery.lesson import Control, Lesson, Setup, among
@@ -52,8 +52,8 @@ def _under_a_lamp(
     bulb, rest = props.bulb(lamp, 0.14), caster.transform.copy()
 
     def animate(time: float) -> None:
-        caster.transform = rest @ at(turn=25 * swing(time, PERIOD))
-        bulb.transform = at(*lamp.position)
+        caster.transform = rest @ moved(turn=25 * swing(time, PERIOD))
+        bulb.transform = moved(*lamp.position)
 
     objects = [caster, bulb, architecture.terrace(floor, 0.8)]
     return by_night(objects, [lamp], camera, animations=[animate], duration=PERIOD)
@@ -61,7 +61,7 @@ def _under_a_lamp(
 
 def build_triangle() -> Setup:
     corners = np.array([(-1.1, 0, 0.1), (0.5, -0.2, 0.9), (0.7, 0.3, -0.8)])
-    triangle = sv.Object(loose(corners, CHALK), at(0.3, 2.1, 0))
+    triangle = sv.Object(loose(corners, CHALK), moved(0.3, 2.1, 0))
     scene = _under_a_lamp(triangle, (0.9, 4.2, -0.5), view((0, 1.4, 0), 0, 26, 8.2))
     return Setup(scene, Stencil(), set(STAGES["shadow"]))
 
@@ -72,7 +72,7 @@ def _stage(setup: Setup, stage: str) -> None:
 
 
 def build_cube() -> Setup:
-    cube = sv.Object(box(1.2, (0, 0, 0), CHALK), at(1.6, 1.6, -0.6, turn=-35) @ turned(X, 8))
+    cube = sv.Object(box(1.2, (0, 0, 0), CHALK), moved(1.6, 1.6, -0.6, turn=-35) @ turned(X, 8))
     scene = _under_a_lamp(cube, (2.9, 3.7, -1.3), view((0.1, 0, 0.1), 0, 34, 9.4), floor=12)
     scene.camera.fov = 52
     return Setup(scene, LitFaces(), {*STAGES["shadow"], "slice"})

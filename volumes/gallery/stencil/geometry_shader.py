@@ -6,7 +6,7 @@ import numpy as np
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.kit.modelling import at, painted
+from volumes.gallery.kit.modelling import moved, painted
 from volumes.gallery.kit.palette import CORAL, TEAL
 from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
@@ -22,10 +22,10 @@ def build() -> Setup:
 
     def animate(time: float) -> None:
         for thing, x in zip(knots, (-1.3, 1.3), strict=True):
-            thing.transform = at(x, 1.15, -1, turn=20 + 360 * time / PERIOD)
+            thing.transform = moved(x, 1.15, -1, turn=20 + 360 * time / PERIOD)
 
     flags = sv.Object(props.bunting((2.7, 2.9, -1), (-2.7, 2.9, -1), 11))
-    posts = sv.Object(architecture.column(2.95, 0.08), at((-2.7, 2.7), 0, -1))
+    posts = sv.Object(architecture.column(2.95, 0.08), moved((-2.7, 2.7), 0, -1))
     objects = [*knots, flags, posts, architecture.terrace(4.4)]
     camera = view((0, 0.8, 0.3), 0, 22, 8.2)
     scene = by_day(objects, sun(176, 38), camera, animations=[animate], duration=PERIOD)

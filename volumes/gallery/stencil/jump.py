@@ -5,7 +5,7 @@ from trimesh import Trimesh
 
 import volumes as sv
 from volumes.gallery.kit import architecture
-from volumes.gallery.kit.modelling import Z, at, lathe, loose, turned
+from volumes.gallery.kit.modelling import Z, lathe, loose, moved, turned
 from volumes.gallery.kit.palette import CHALK, CORAL, GLOSSY, GOLD, TEAL
 from volumes.gallery.kit.robot import bent, robot
 from volumes.gallery.kit.skies import by_day, sun, view
@@ -21,13 +21,13 @@ def build() -> Setup:
 
     def animate(time: float) -> None:
         share = time / PERIOD
-        toy.transform = at(1.9, RADIUS + HEIGHT * _bounce(share + 0.19), 0.6) @ turned(Z, 360 * share + 40)
+        toy.transform = moved(1.9, RADIUS + HEIGHT * _bounce(share + 0.19), 0.6) @ turned(Z, 360 * share + 40)
         height = _bounce(share + 0.8)
         crouch, cheer = max(0, 1 - 5 * height), min(1, 2.5 * height)
         bends = {"thigh": -55 * crouch, "shin": 105 * crouch, "foot": -50 * crouch, "arm": 20 - 160 * cheer}
         pose = {f"{side} {part}": bend for side in ("left", "right") for part, bend in bends.items()}
         jumper.joint_matrices = bent(pose | {"chest": 20 * crouch}, key=720 * share)
-        jumper.transform = at(-0.7, HEIGHT * max(0, height - 0.2), 0.2, turn=25)
+        jumper.transform = moved(-0.7, HEIGHT * max(0, height - 0.2), 0.2, turn=25)
 
     camera = view((0.2, 2.3, 0), 0, 18, 9.6)
     objects = [toy, jumper, architecture.terrace(4.2, 0.8)]

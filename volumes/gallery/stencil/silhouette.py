@@ -2,7 +2,7 @@
 
 import volumes as sv
 from volumes.gallery.kit import architecture, props
-from volumes.gallery.kit.modelling import X, at, turned
+from volumes.gallery.kit.modelling import X, moved, turned
 from volumes.gallery.kit.palette import GLOSSY, TEAL
 from volumes.gallery.kit.skies import SUNLIGHT, by_night, view
 from volumes.gallery.lesson import Lesson, Setup, sliding
@@ -17,8 +17,8 @@ def build() -> Setup:
     bulb = props.bulb(lamp, 0.14)
 
     def animate(time: float) -> None:
-        knot.transform = at(0.7, 2.7, 0, turn=360 * time / PERIOD, scale=0.95) @ turned(X, 18)
-        bulb.transform = at(*lamp.position)
+        knot.transform = moved(0.7, 2.7, 0, turn=360 * time / PERIOD, scale=0.95) @ turned(X, 18)
+        bulb.transform = moved(*lamp.position)
 
     objects = [knot, bulb, architecture.terrace(4.2, 0.8)]
     camera = view((0, 1.9, 0), 0, 18, 9.6)

@@ -2,7 +2,7 @@
 
 import volumes as sv
 from volumes.gallery.kit import architecture, plants
-from volumes.gallery.kit.modelling import at, box, lathe, merged
+from volumes.gallery.kit.modelling import box, lathe, merged, moved
 from volumes.gallery.kit.palette import CHALK, SAND, TEAL
 from volumes.gallery.kit.robot import robot, walk
 from volumes.gallery.kit.skies import by_day, sun, view
@@ -16,15 +16,15 @@ def build() -> Setup:
     walker = robot()
 
     def animate(time: float) -> None:
-        walker.transform = at(1.4, 0.3, 1, turn=-30 + 360 * time / PERIOD, scale=1.25)
+        walker.transform = moved(1.4, 0.3, 1, turn=-30 + 360 * time / PERIOD, scale=1.25)
         walker.joint_matrices = walk(0.25 + time / 2)
 
     wall = merged(box((5.4, 3.1, 0.3), (0, 1.55, 0), SAND), box((5.7, 0.16, 0.5), (0, 3.16, 0), CHALK))
     objects = [
         walker,
-        sv.Object(lathe([(0.95, 0), (0.95, 0.3)], TEAL, 32), at(1.4, 0, 1)),
-        sv.Object(wall, at(-0.6, 0, -0.8, turn=8)),
-        sv.Object(plants.orange_tree(), at(3.3, 0, -0.4, scale=0.8)),
+        sv.Object(lathe([(0.95, 0), (0.95, 0.3)], TEAL, 32), moved(1.4, 0, 1)),
+        sv.Object(wall, moved(-0.6, 0, -0.8, turn=8)),
+        sv.Object(plants.orange_tree(), moved(3.3, 0, -0.4, scale=0.8)),
         architecture.terrace(4.6, 0.8),
     ]
     camera = view((0.4, 1.55, 0), -2, 10, 6.4)

@@ -12,7 +12,7 @@ from volumes import arguments
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture
-from volumes.gallery.kit.modelling import X, at, slab, turned
+from volumes.gallery.kit.modelling import X, moved, slab, turned
 from volumes.gallery.kit.palette import CHALK, CORAL, GOLD, LEAF
 from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Lesson, Setup, sliding
@@ -53,7 +53,7 @@ def build() -> Setup:
             turn = 360 * time / PERIOD * (-1) ** index
             # Each circles the same ray of the sun, so their shadows keep crossing.
             centre = (-0.6, 0, 0.5) + light.direction * height / light.direction[1]
-            plate.transform = at(*centre, turn=100 * index + turn) @ at(0.8, turn=turn) @ turned(X, 90)
+            plate.transform = moved(*centre, turn=100 * index + turn) @ moved(0.8, turn=turn) @ turned(X, 90)
 
     camera = view((0, 1.3, 0), 0, 32, 10.4)
     scene = by_day(

@@ -6,8 +6,7 @@ import numpy as np
 
 from volumes.formats.x3d.appearance.texture_stages import Stages
 from volumes.formats.x3d.parsing.nodes import Node
-from volumes.scene.appearance import WHITE, highlight, to_linear, to_srgb
-from volumes.scene.materials import Material
+from volumes.scene.materials import WHITE, Material, highlight, to_linear, to_srgb
 from volumes.scene.textures import Texture, TextureStage
 
 
