@@ -22,14 +22,18 @@ def state(scene):
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_a_copy_plays_as_the_lesson_does_and_moves_only_itself(name):
-    original, lesson = sv.load_scene(name), LESSONS[name].build().scene
+def test_a_copy_plays_as_the_original_does_and_moves_only_itself(name):
+    original = LESSONS[name].start().scene
+    original.pose(0.4)
+    twins = copy.deepcopy(original), pickle.loads(pickle.dumps(original))
     start = state(original)
-    lesson.pose(1.3)
-    for twin in copy.deepcopy(original), pickle.loads(pickle.dumps(original)):
+    for twin in twins:
         twin.pose(1.3)
-        np.testing.assert_allclose(state(twin), state(lesson), atol=1e-12)
-        assert np.array_equal(state(original), start)
+        assert np.array_equal(state(original), start) and not np.allclose(state(twin), start)
+    original.pose(1.3)
+    played = state(original)
+    original.pose(2)
+    assert all(np.array_equal(state(twin), played) for twin in twins)
 
 
 def test_a_copy_keeps_changes_and_can_be_copied_again():

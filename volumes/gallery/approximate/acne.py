@@ -30,12 +30,12 @@ def build() -> Setup:
     ]
     objects = [sv.Object(merged(*row)), architecture.terrace(4.2, 0.8, casts=True)]
     light = sun(92, 40)
-
-    def animate(time: float) -> None:
-        light.direction = -towards(92 + 8 * swing(time, PERIOD), 40)
-
     camera = view((0.5, 0.3, 0.7), 0, 30, 5)
-    return Setup(by_day(objects, light, camera, animations=[animate], duration=PERIOD), _map(ENOUGH))
+    return Setup(by_day(objects, light, camera, partial(_animate, light), PERIOD), _map(ENOUGH))
+
+
+def _animate(light: sv.DirectionalLight, time: float) -> None:
+    light.direction = -towards(92 + 8 * swing(time, PERIOD), 40)
 
 
 def _domino(color: Any, scores: Any) -> Trimesh:

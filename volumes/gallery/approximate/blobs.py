@@ -1,5 +1,6 @@
 """Blobs: a robot that walks over bumpy ground, among ferns."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 20
 TRACK = 1.9  # the radius of the robot's round
+CYCLES = round(2 * np.pi * TRACK / STRIDE)  # of its walk, in one round
 RADIUS = 5
 
 
@@ -24,14 +26,6 @@ def height(x: Any, z: Any) -> Any:
 
 def build() -> Setup:
     walker = robot()
-    cycles = round(2 * np.pi * TRACK / STRIDE)
-
-    def animate(time: float) -> None:
-        bearing = 40 - 360 * time / PERIOD
-        x, _, z = TRACK * towards(bearing, 0)
-        walker.transform = moved(x, height(x, z), z, turn=bearing - 90)
-        walker.joint_matrices = walk(0.25 + cycles * time / PERIOD)
-
     x, z = np.array([(-0.3, -0.1), (3.2, -1.2), (-3.1, 1.4), (0.8, -3.4), (-2.4, -2.6), (3.3, 1.5)]).T
     ferns = moved(x, height(x, z), z, turn=70 * x, scale=[0.9, 1.1, 0.9, 1.2, 1, 0.7])
     objects = [
@@ -41,8 +35,15 @@ def build() -> Setup:
         sv.Object(_island(), casts=False),
     ]
     camera = view((0, 0.7, 0.5), 0, 20, 6.6)
-    scene = by_day(objects, sun(75, 42), camera, animations=[animate], duration=PERIOD)
+    scene = by_day(objects, sun(75, 42), camera, partial(_animate, walker), PERIOD)
     return Setup(scene, sv.Blob(shape="parts", projected=True))
+
+
+def _animate(walker: sv.Object, time: float) -> None:
+    bearing = 40 - 360 * time / PERIOD
+    x, _, z = TRACK * towards(bearing, 0)
+    walker.transform = moved(x, height(x, z), z, turn=bearing - 90)
+    walker.joint_matrices = walk(0.25 + CYCLES * time / PERIOD)
 
 
 def _grass() -> Trimesh:

@@ -1,5 +1,6 @@
 """Cascades: a snowy valley, from the fence at your feet to the far hills."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,13 +41,13 @@ def build() -> Setup:
         sv.Object(architecture.belfry(4, 9, CORAL), moved(13, height(13, -62) - 1, -62, turn=20)),
     ]
     light = sun(80, 33)
-
-    def animate(time: float) -> None:
-        light.direction = -towards(80 + 20 * swing(time, PERIOD), 33)
-
     camera = sv.Camera((-1.5, 5, 11), (0.4, 2.6, 0), fov=46, near=0.5)
-    scene = by_day(objects, light, camera, animations=[animate], duration=PERIOD)
+    scene = by_day(objects, light, camera, partial(_animate, light), PERIOD)
     return Setup(scene, _map(MOST), {"cascade-boxes"})
+
+
+def _animate(light: sv.DirectionalLight, time: float) -> None:
+    light.direction = -towards(80 + 20 * swing(time, PERIOD), 33)
 
 
 def _path(z: Any) -> Any:

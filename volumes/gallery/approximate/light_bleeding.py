@@ -16,13 +16,13 @@ def build() -> Setup:
     rings = sv.Object(props.armillary(1.1, GOLD))
     wall = sv.Object(box((3.8, 1.5, 0.16), (0, 0.75, 0.5), CORAL))
     plinth = sv.Object(props.plinth(1.2, 0.4), moved(0, 0, -3.2))
-
-    def animate(time: float) -> None:
-        rings.transform = moved(0, 2.45, -3.2, turn=30 + 360 * time / PERIOD)
-
     objects = [rings, wall, plinth, architecture.terrace(4.6)]
     camera = view((0, 0.8, 0.3), 24, 27, 9)
-    return Setup(by_day(objects, sun(180, 25), camera, animations=[animate], duration=PERIOD), _map(4))
+    return Setup(by_day(objects, sun(180, 25), camera, partial(_animate, rings), PERIOD), _map(4))
+
+
+def _animate(rings: sv.Object, time: float) -> None:
+    rings.transform = moved(0, 2.45, -3.2, turn=30 + 360 * time / PERIOD)
 
 
 def _map(moments: int, cut: float = 0) -> sv.MomentShadowMap:

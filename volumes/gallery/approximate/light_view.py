@@ -20,13 +20,13 @@ def build() -> Setup:
         architecture.terrace(3.8, 0.75),
     ]
     light = sun(150, 36)
-
-    def animate(time: float) -> None:
-        light.direction = -towards(150 + 18 * swing(time, PERIOD), 36)
-
     camera = view((0, 0.5, 0.4), -8, 21, 6.2)
-    scene = by_day(objects, light, camera, animations=[animate], duration=PERIOD)
+    scene = by_day(objects, light, camera, partial(_animate, light), PERIOD)
     return Setup(scene, _map(SIZES[-1]), {"light-view"})
+
+
+def _animate(light: sv.DirectionalLight, time: float) -> None:
+    light.direction = -towards(150 + 18 * swing(time, PERIOD), 36)
 
 
 def _map(size: int) -> sv.ShadowMap:

@@ -23,13 +23,13 @@ def build() -> Setup:
         architecture.terrace(4.2, 0.8),
     ]
     light = sun(185, 38)
-
-    def animate(time: float) -> None:
-        light.direction = -towards(185 + 15 * swing(time, PERIOD), 38)
-        knot.transform = moved(0.1, 1.2, -1, turn=25 + 360 * time / PERIOD)
-
     camera = view((0, 0.3, 0.2), 0, 30, 7.2)
-    return Setup(by_day(objects, light, camera, animations=[animate], duration=PERIOD), _flattened(True))
+    return Setup(by_day(objects, light, camera, partial(_animate, light, knot), PERIOD), _flattened(True))
+
+
+def _animate(light: sv.DirectionalLight, knot: sv.Object, time: float) -> None:
+    light.direction = -towards(185 + 15 * swing(time, PERIOD), 38)
+    knot.transform = moved(0.1, 1.2, -1, turn=25 + 360 * time / PERIOD)
 
 
 def _flattened(stencil: bool) -> sv.PlanarShadows:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 import volumes as sv
+from volumes.arrays import Floats
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.palette import CORAL
@@ -24,17 +25,16 @@ def build() -> Setup:
         architecture.terrace(20, 2),
     ]
     scene = by_day(objects, sun(70, 52), sv.Camera((-2.8, 2.1, 8.6), (0.5, 0.7, 1.6), fov=46, near=0.3))
-    drifted = np.zeros((2, 3))
-
-    def animate(time: float) -> None:
-        # Only the change is added, so that the camera stays where its user has put it.
-        steps = swing(time, PERIOD) * DRIFT - drifted
-        scene.camera.eye, scene.camera.target = scene.camera.eye + steps[0], scene.camera.target + steps[1]
-        drifted[:] += steps
-
-    scene.animations.append(animate)
+    scene.animations.append(partial(_animate, scene, np.zeros((2, 3))))
     scene.duration = PERIOD
     return Setup(scene, _map(stable=True, snap=True))
+
+
+def _animate(scene: sv.Scene, drifted: Floats, time: float) -> None:
+    # Only the change is added, so that the camera stays where its user has put it.
+    steps = swing(time, PERIOD) * DRIFT - drifted
+    scene.camera.eye, scene.camera.target = scene.camera.eye + steps[0], scene.camera.target + steps[1]
+    drifted[:] += steps
 
 
 def _map(*, stable: bool, snap: bool) -> sv.ShadowMap:

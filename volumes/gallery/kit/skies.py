@@ -1,7 +1,8 @@
 """Light and air over the sea: a warm sun under a cool sky by day, and deep blue by night."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from volumes.scene.lights import DirectionalLight, Light
 from volumes.scene.objects import Object
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Background, EnvironmentLight
+
+# A `partial` of a module's function, never a closure: then a scene pickles, and its copy moves on its own.
+Animation: TypeAlias = Callable[[float], None]
 
 SUNLIGHT = (1.0, 0.81, 0.55)
 # Colours by degrees down from straight up. Below 90 they are the sea.
@@ -48,14 +52,22 @@ def sun(bearing: float, height: float) -> DirectionalLight:
     return DirectionalLight(-towards(bearing, height), color=SUNLIGHT, intensity=strength)
 
 
-def by_day(objects: list[Object], light: Light, camera: Camera, **more: Any) -> Scene:
-    surroundings = EnvironmentLight((0.16, 0.23, 0.42), ground=(0.62, 0.43, 0.34))
-    return Scene(objects, [light], camera, background=_gradient(DAY), environment=surroundings, **more)
+def by_day(
+    objects: list[Object], light: Light, camera: Camera, animate: Animation | None = None, period: float = 0
+) -> Scene:
+    sky = EnvironmentLight((0.16, 0.23, 0.42), ground=(0.62, 0.43, 0.34))
+    scene = Scene(objects, [light], camera, background=_gradient(DAY), environment=sky, duration=period)
+    scene.animations = [animate] if animate else []
+    return scene
 
 
-def by_night(objects: list[Object], lights: list[Light], camera: Camera, **more: Any) -> Scene:
-    surroundings = EnvironmentLight((0.03, 0.04, 0.1), ground=(0.2, 0.13, 0.16))
-    return Scene(objects, lights, camera, background=_gradient(NIGHT), environment=surroundings, **more)
+def by_night(
+    objects: list[Object], lights: list[Light], camera: Camera, animate: Animation, period: float
+) -> Scene:
+    sky = EnvironmentLight((0.03, 0.04, 0.1), ground=(0.2, 0.13, 0.16))
+    scene = Scene(objects, lights, camera, background=_gradient(NIGHT), environment=sky, duration=period)
+    scene.animations = [animate]
+    return scene
 
 
 def _gradient(stops: dict[float, Any]) -> Background:

@@ -1,5 +1,7 @@
 """The default scene: sun through an arcade."""
 
+from functools import partial
+
 from trimesh import Trimesh
 
 import volumes as sv
@@ -37,14 +39,14 @@ def build() -> Setup:
         sv.Object(_ground(), casts=False),
     ]
     light = sun(62, 43)
-
-    def animate(time: float) -> None:
-        # A lower sun would make longer volumes, which a software driver is slow to fill.
-        light.direction = -towards(62 - 22 * swing(time, PERIOD), 43 - 4 * swing(time, PERIOD))
-        globe.transform = moved(-0.6, 2.5, 0, turn=360 * time / PERIOD)
-
     camera = sv.Camera((-6.6, 5.6, 12.8), (0.3, 1.5, -0.6), fov=43.5, near=0.2)
-    return Setup(by_day(objects, light, camera, animations=[animate], duration=PERIOD), sv.Stencil())
+    return Setup(by_day(objects, light, camera, partial(_animate, light, globe), PERIOD), sv.Stencil())
+
+
+def _animate(light: sv.DirectionalLight, globe: sv.Object, time: float) -> None:
+    # A lower sun would make longer volumes, which a software driver is slow to fill.
+    light.direction = -towards(62 - 22 * swing(time, PERIOD), 43 - 4 * swing(time, PERIOD))
+    globe.transform = moved(-0.6, 2.5, 0, turn=360 * time / PERIOD)
 
 
 def _ground() -> Trimesh:

@@ -1,5 +1,7 @@
 """A disco ball: a cube map of spots, thrown in all directions."""
 
+from functools import partial
+
 import numpy as np
 from scipy.spatial import KDTree
 from trimesh import Trimesh
@@ -26,20 +28,20 @@ def build() -> Setup:
         robot(),
     )
     dancers.transform = moved([-1.3, 0.9, 2.7], 0, [0.2, 1.5, -0.7], turn=[35, -10, -40], scale=1.15)
-
-    def animate(time: float) -> None:
-        turn = 360 * time / PERIOD
-        projector.direction, mirrors.transform = towards(turn, 0), moved(*projector.position, turn=turn)
-        dancers.joint_matrices = _dance(time / 2 + np.array([0.2, 0.7, 0.35]), 2 * turn)
-
     walls = copies(architecture.arcade(4, LINEN, height=4.6), moved(0.6, turn=[45, -45]) @ moved(z=-4.8))
     floor = copies(architecture.paving(10, 10, 1, [CHALK, STONE]), moved(0.6, turn=45))
     cord = tube([BALL, np.add(BALL, (0, 6, 0))], 0.015, STONE)
     objects = [dancers, mirrors, sv.Object(walls), sv.Object(merged(floor, cord), casts=False)]
     camera = view((0.6, 1.9, 0), 0, 17, 8.8)
-    scene = by_night(objects, [projector], camera, animations=[animate], duration=PERIOD)
+    scene = by_night(objects, [projector], camera, partial(_animate, projector, mirrors, dancers), PERIOD)
     scene.environment = sv.EnvironmentLight((0.03, 0.03, 0.09), ground=(0.3, 0.2, 0.34))
     return Setup(scene, sv.Stencil())
+
+
+def _animate(projector: sv.PointProjector, mirrors: sv.Object, dancers: sv.Object, time: float) -> None:
+    turn = 360 * time / PERIOD
+    projector.direction, mirrors.transform = towards(turn, 0), moved(*projector.position, turn=turn)
+    dancers.joint_matrices = _dance(time / 2 + np.array([0.2, 0.7, 0.35]), 2 * turn)
 
 
 def _spots(count: int = 260, side: int = 256) -> sv.CubeMap:

@@ -1,5 +1,7 @@
 """Three kinds of light: the moon, a lantern and a spotlight."""
 
+from functools import partial
+
 import numpy as np
 from trimesh import Trimesh
 
@@ -20,12 +22,6 @@ def build() -> Setup:
     lantern = sv.PointLight((0, 0, 0), color=(1, 0.5, 0.1), intensity=2.6, attenuation=(1, 0, 0.13))
     spot = sv.SpotLight((4.4, 3.8, -0.4), (-1, -1, 1), 23, color=(0.05, 1, 0.3), intensity=0.6)
     flame, lens = props.bulb(lantern, 0.16), props.bulb(spot, 0.14)
-
-    def animate(time: float) -> None:
-        lantern.position = (-0.6, 1.9, -1.2) + 0.4 * towards(360 * time / PERIOD, 0)
-        spot.direction = (2.1 + 0.4 * swing(time, PERIOD), 0, 2.2) - spot.position
-        flame.transform, lens.transform = moved(*lantern.position), moved(*spot.position)
-
     objects = [
         sv.Object(_rotunda(), moved(-0.6, 0, -1.2)),
         sv.Object(props.king(CHALK), moved(2.6, 0, 1.7, turn=-40, scale=0.7)),
@@ -36,8 +32,18 @@ def build() -> Setup:
         architecture.terrace(6.4),
     ]
     camera = view((0.4, 1.2, 0), 4, 20, 11.5)
-    scene = by_night(objects, [moon, lantern, spot], camera, animations=[animate], duration=PERIOD)
+    scene = by_night(
+        objects, [moon, lantern, spot], camera, partial(_animate, lantern, spot, flame, lens), PERIOD
+    )
     return Setup(scene, sv.Stencil())
+
+
+def _animate(
+    lantern: sv.PointLight, spot: sv.SpotLight, flame: sv.Object, lens: sv.Object, time: float
+) -> None:
+    lantern.position = (-0.6, 1.9, -1.2) + 0.4 * towards(360 * time / PERIOD, 0)
+    spot.direction = (2.1 + 0.4 * swing(time, PERIOD), 0, 2.2) - spot.position
+    flame.transform, lens.transform = moved(*lantern.position), moved(*spot.position)
 
 
 def _rotunda() -> Trimesh:

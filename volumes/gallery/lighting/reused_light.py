@@ -1,5 +1,7 @@
 """A light used several times: one street lamp, placed round a square."""
 
+from functools import partial
+
 import numpy as np
 from attrs import evolve
 
@@ -24,11 +26,6 @@ def build() -> Setup:
         for place in places
     ]
     walker = robot()
-
-    def animate(time: float) -> None:
-        walker.transform = moved(turn=25 + 360 * time / PERIOD) @ moved(z=TRACK, turn=90)
-        walker.joint_matrices = walk(0.25 + round(2 * np.pi * TRACK / STRIDE) * time / PERIOD)
-
     exhibits = [
         copies(props.bicycle(), moved(turn=90, scale=0.6)),
         copies(props.armillary(0.55), moved(0, 0.65)),
@@ -45,7 +42,12 @@ def build() -> Setup:
         architecture.terrace(6.2),
     ]
     camera = view((0, 0.4, 0.6), 0, 36, 12)
-    return Setup(by_night(objects, list(uses), camera, animations=[animate], duration=PERIOD), sv.Stencil())
+    return Setup(by_night(objects, list(uses), camera, partial(_animate, walker), PERIOD), sv.Stencil())
+
+
+def _animate(walker: sv.Object, time: float) -> None:
+    walker.transform = moved(turn=25 + 360 * time / PERIOD) @ moved(z=TRACK, turn=90)
+    walker.joint_matrices = walk(0.25 + round(2 * np.pi * TRACK / STRIDE) * time / PERIOD)
 
 
 def _use(setup: Setup, count: int) -> None:

@@ -1,5 +1,7 @@
 """A chapel: sun through stained glass, with shadows that are both coloured and soft."""
 
+from functools import partial
+
 import numpy as np
 import shapely
 from shapely import affinity
@@ -52,10 +54,6 @@ def build() -> Setup:
         attenuation=(1, 0, 0.8),
         shadows=False,
     )
-
-    def animate(time: float) -> None:
-        sun.direction = -towards(170 + 20 * swing(time, PERIOD), 40)
-
     floor = copies(architecture.paving(20, 17, 0.8, [CHALK, LINEN]), moved((LEFT + RIGHT) / 2, 0, 6.7))
     # The roof and one end cast shadows but are not drawn, so that the camera can look in from anywhere.
     roof = box((RIGHT - LEFT + 1, 0.2, DEPTH), ((LEFT + RIGHT) / 2, HEIGHT, DEPTH / 2), 0)
@@ -76,10 +74,14 @@ def build() -> Setup:
         sv.Camera((4.2, 4.2, 13.1), (0.75, 1.6, 2), fov=46, near=0.2),
         background=sv.Background([linear((16, 18, 38))]),
         environment=sv.EnvironmentLight((0.012, 0.018, 0.05), ground=(0.035, 0.028, 0.06)),
-        animations=[animate],
+        animations=[partial(_animate, sun)],
         duration=PERIOD,
     )
     return Setup(scene, sv.SoftVolumes())
+
+
+def _animate(sun: sv.DirectionalLight, time: float) -> None:
+    sun.direction = -towards(170 + 20 * swing(time, PERIOD), 40)
 
 
 def _openings() -> tuple[shapely.Polygon, list[shapely.Polygon]]:

@@ -1,5 +1,7 @@
 """Coloured shadows: discs of cyan, magenta and yellow glass, whose shadows overlap."""
 
+from functools import partial
+
 import numpy as np
 import shapely
 
@@ -27,18 +29,20 @@ def build() -> Setup:
         for tint in TINTS
     ]
     rims = sv.Object(hoop(RADIUS, 0.035, IRON, 48, 5))
-
-    def animate(time: float) -> None:
-        shadows = MIDDLE + [0.72 * towards(120 * index + 360 * time / PERIOD, 0) for index in range(3)]
-        rims.transform = moved(*(shadows + np.outer(HEIGHTS, light.direction / light.direction[1])).T)
-        for each, place in zip(discs, rims.transform, strict=True):
-            each.transform = place @ turned(X, -90)
-
     pawns = sv.Object(props.pawn(CHALK), moved([-1.9, 2], 0, [0.7, 1.2], scale=0.75))
     objects = [*discs, rims, pawns, architecture.terrace(4.2, 0.8)]
-    scene = by_day(objects, light, view((0, 1.05, 0.4), 0, 36, 8.2), animations=[animate], duration=PERIOD)
+    scene = by_day(
+        objects, light, view((0, 1.05, 0.4), 0, 36, 8.2), partial(_animate, light, discs, rims), PERIOD
+    )
     scene.environment = sv.EnvironmentLight((0.07, 0.09, 0.15), ground=(0.5, 0.4, 0.34))
     return Setup(scene, sv.Stencil())
+
+
+def _animate(light: sv.DirectionalLight, discs: list[sv.Object], rims: sv.Object, time: float) -> None:
+    shadows = MIDDLE + [0.72 * towards(120 * index + 360 * time / PERIOD, 0) for index in range(3)]
+    rims.transform = moved(*(shadows + np.outer(HEIGHTS, light.direction / light.direction[1])).T)
+    for each, place in zip(discs, rims.transform, strict=True):
+        each.transform = place @ turned(X, -90)
 
 
 GLASS = Lesson(

@@ -17,11 +17,6 @@ BALLS = np.array([(-0.15, 0.3, 1.6), (0.65, 0.8, 0.4), (1.2, 1.85, -1.1)])  # th
 
 def build() -> Setup:
     panel = sv.RectLight((0, 1, 0), (0, -1, 0), size=(1.3, 1.3), color=(1, 0.84, 0.62), intensity=1.25)
-
-    def animate(time: float) -> None:
-        panel.position = 4.9 * towards(180 + 22 * swing(time, PERIOD), 51)
-        panel.direction = -panel.position
-
     objects = [
         sv.Object(props.king(CORAL), moved(-0.75, 0, -0.2, scale=0.85)),
         sv.Object(copies(ball(0.3, (0, 0, 0), 255), moved(*BALLS.T), [GOLD, TEAL, PEACH])),
@@ -29,10 +24,15 @@ def build() -> Setup:
         architecture.terrace(4.2, 0.8),
     ]
     camera = view((0.1, 1.45, 0.3), 6, 27, 8.6)
-    scene = by_night(objects, [panel], camera, animations=[animate], duration=PERIOD)
+    scene = by_night(objects, [panel], camera, partial(_animate, panel), PERIOD)
     scene.environment = sv.EnvironmentLight((0.05, 0.07, 0.16), ground=(0.7, 0.52, 0.42))
     scene.pose(0)
     return Setup(scene, sv.SoftVolumes())
+
+
+def _animate(panel: sv.RectLight, time: float) -> None:
+    panel.position = 4.9 * towards(180 + 22 * swing(time, PERIOD), 51)
+    panel.direction = -panel.position
 
 
 SOFT = Lesson(

@@ -1,5 +1,7 @@
 """Penumbra wedges: under a wide sun, three rings in a row, and a board that is edge on."""
 
+from functools import partial
+
 import numpy as np
 
 import volumes as sv
@@ -22,13 +24,13 @@ def build() -> Setup:
     ring = hoop(0.85, 0.11, CORAL, 24, 6)
     rings = sv.Object(copies(ring, moved(x, y, z) @ turned(X, HEIGHT - 90), [CORAL, GOLD, TEAL]))
     board = sv.Object(box((0.03, 2.2, 2.2), (0, 1.1, 0), BLUE))
-
-    def animate(time: float) -> None:
-        board.transform = moved(1.5, 0, -0.9, turn=20 * swing(time, PERIOD) ** 3)
-
     camera = view((0, 0.5, 0.3), -14, 30, 7.4)
     objects = [rings, board, architecture.terrace(4.2, 0.8)]
-    return Setup(by_day(objects, light, camera, animations=[animate], duration=PERIOD), sv.SoftVolumes())
+    return Setup(by_day(objects, light, camera, partial(_animate, board), PERIOD), sv.SoftVolumes())
+
+
+def _animate(board: sv.Object, time: float) -> None:
+    board.transform = moved(1.5, 0, -0.9, turn=20 * swing(time, PERIOD) ** 3)
 
 
 WEDGES = Lesson(

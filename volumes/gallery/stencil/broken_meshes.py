@@ -1,5 +1,7 @@
 """Broken meshes: four exhibits, each with a flaw that real files have."""
 
+from functools import partial
+
 import numpy as np
 from trimesh import Trimesh
 
@@ -16,23 +18,23 @@ PLACES = np.array([(-2.5, -0.5), (-0.6, -1.4), (1.4, -1.4), (3.2, -0.5)]).T
 
 def build() -> Setup:
     exhibits = [sv.Object(make(), crease=60) for make in (_holed_ball, _miswound_ring, _paddles, _leaves)]
-
-    def animate(time: float) -> None:
-        for exhibit, x, z in zip(exhibits, *PLACES, strict=True):
-            exhibit.transform = moved(
-                x, 1.75 if exhibit is not exhibits[-1] else 0.9, z, turn=20 + 360 * time / PERIOD
-            )
-
     plinths = sv.Object(props.plinth(0.9), moved(PLACES[0], 0, PLACES[1]))
     camera = view((0.1, 0.7, 0.5), 0, 20, 8.9)
     scene = by_day(
         [*exhibits, plinths, architecture.terrace(4.8)],
         sun(172, 38),
         camera,
-        animations=[animate],
-        duration=PERIOD,
+        partial(_animate, exhibits),
+        PERIOD,
     )
     return Setup(scene, sv.Stencil())
+
+
+def _animate(exhibits: list[sv.Object], time: float) -> None:
+    for exhibit, x, z in zip(exhibits, *PLACES, strict=True):
+        exhibit.transform = moved(
+            x, 1.75 if exhibit is not exhibits[-1] else 0.9, z, turn=20 + 360 * time / PERIOD
+        )
 
 
 def _holed_ball() -> Trimesh:

@@ -1,5 +1,6 @@
 """Camera in shadow: a game of chess, seen from under a parasol."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -35,12 +36,12 @@ def build() -> Setup:
         ground,
     ]
     lamp = sv.PointLight(20 * towards(45, 35), color=SUNLIGHT, intensity=1.3)
-
-    def animate(time: float) -> None:
-        lamp.position = EYE + 16 * towards(72 - 24 * swing(time, PERIOD), 36)
-
     camera = sv.Camera(EYE, (0.2, 1.2, 0), fov=54)
-    return Setup(by_day(objects, lamp, camera, animations=[animate], duration=PERIOD), sv.Stencil("zfail"))
+    return Setup(by_day(objects, lamp, camera, partial(_animate, lamp), PERIOD), sv.Stencil("zfail"))
+
+
+def _animate(lamp: sv.PointLight, time: float) -> None:
+    lamp.position = EYE + 16 * towards(72 - 24 * swing(time, PERIOD), 36)
 
 
 def _parasol() -> Trimesh:

@@ -1,5 +1,7 @@
 """A parade of robots, each in a pose of its own."""
 
+from functools import partial
+
 import numpy as np
 
 import volumes as sv
@@ -19,25 +21,25 @@ RADIUS = 0.5 + 1.6 * RING
 HEADING = (-1) ** RING
 LAPS = np.maximum(np.rint(PERIOD * 1.2 / (2 * np.pi * RADIUS)), 1)  # whole, so that the parade repeats
 CYCLES = np.rint(LAPS * 2 * np.pi * RADIUS / STRIDE)
+HEAD_START = np.random.default_rng(0).random(len(RING))
 
 
 def crowd(size: int = SIZE) -> sv.Scene:
     """`size` robots, at most 224, that walk in rings. They are the instances of the scene's first object."""
     robots = robot()
-    head_starts = np.random.default_rng(0).random(len(RING))
-
-    def animate(time: float) -> None:
-        these, share = slice(len(robots.transform)), time / PERIOD
-        bearings = 360 * (SEAT + HEADING * LAPS * share)[these]
-        robots.transform = moved(turn=bearings) @ moved(z=RADIUS[these], turn=90 * HEADING[these])
-        robots.joint_matrices = walk((head_starts + CYCLES * share)[these])
-
     obelisk = lathe([(1, 0), (1, 0.3), (0.5, 0.3), (0.3, 4.2), (0.01, 4.7)], OCHRE, 4)
     objects = [robots, sv.Object(obelisk), terrace(12, 1.6)]
     camera = view((0, 0.4, 1.5), 0, 21, 16)
-    scene = by_day(objects, sun(65, 36), camera, animations=[animate], duration=PERIOD)
+    scene = by_day(objects, sun(65, 36), camera, partial(_animate, robots), PERIOD)
     _resize(scene, size)
     return scene
+
+
+def _animate(robots: sv.Object, time: float) -> None:
+    these, share = slice(len(robots.transform)), time / PERIOD
+    bearings = 360 * (SEAT + HEADING * LAPS * share)[these]
+    robots.transform = moved(turn=bearings) @ moved(z=RADIUS[these], turn=90 * HEADING[these])
+    robots.joint_matrices = walk((HEAD_START + CYCLES * share)[these])
 
 
 def _resize(scene: sv.Scene, size: int) -> None:

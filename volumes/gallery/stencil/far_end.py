@@ -1,6 +1,7 @@
 """The far end of a z-fail volume: a far plane that cuts it off, and the cap that closes it."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from attrs import define, field
@@ -72,16 +73,16 @@ def clip(triangles: Floats, plane: Floats) -> Floats:
 def build() -> Setup:
     cube = sv.Object(box(1.2, (0, 0, 0), CORAL), material=GLOSSY)
     king = sv.Object(props.king(TEAL), moved(-2.1, 0, 1.9), material=GLOSSY, crease=50)
-
-    def animate(time: float) -> None:
-        cube.transform = moved(-0.2, 1.9, 1.4, turn=20 + 360 * time / PERIOD) @ turned(X, 20)
-
     lamp = sv.PointLight(LAMP, color=SUNLIGHT, intensity=1.25)
     objects = [cube, king, architecture.terrace(5.4, 0.9)]
-    scene = by_day(objects, lamp, view((0, 0.4, 0), 0, 34, 10.5), animations=[animate], duration=PERIOD)
+    scene = by_day(objects, lamp, view((0, 0.4, 0), 0, 34, 10.5), partial(_animate, cube), PERIOD)
     scene.lights.append(sv.DirectionalLight(np.subtract((0, 1.9, 1.4), LAMP), color=SUNLIGHT, intensity=1.25))
     scene.lights[1].on = False
     return Setup(scene, OpenEnded())
+
+
+def _animate(cube: sv.Object, time: float) -> None:
+    cube.transform = moved(-0.2, 1.9, 1.4, turn=20 + 360 * time / PERIOD) @ turned(X, 20)
 
 
 def _light_and_cap(setup: Setup, choice: str) -> None:

@@ -1,5 +1,7 @@
 """From first principles: the volume of one triangle, and then that of a cube."""
 
+from functools import partial
+
 import numpy as np
 from attrs import define, field
 
@@ -50,13 +52,13 @@ def _under_a_lamp(
 ) -> sv.Scene:
     lamp = sv.PointLight(lamp_at, color=SUNLIGHT, intensity=1.15)
     bulb, rest = props.bulb(lamp, 0.14), caster.transform.copy()
-
-    def animate(time: float) -> None:
-        caster.transform = rest @ moved(turn=25 * swing(time, PERIOD))
-        bulb.transform = moved(*lamp.position)
-
     objects = [caster, bulb, architecture.terrace(floor, 0.8)]
-    return by_night(objects, [lamp], camera, animations=[animate], duration=PERIOD)
+    return by_night(objects, [lamp], camera, partial(_animate, caster, rest, lamp, bulb), PERIOD)
+
+
+def _animate(caster: sv.Object, rest: Floats, lamp: sv.PointLight, bulb: sv.Object, time: float) -> None:
+    caster.transform = rest @ moved(turn=25 * swing(time, PERIOD))
+    bulb.transform = moved(*lamp.position)
 
 
 def build_triangle() -> Setup:

@@ -19,17 +19,17 @@ def build() -> Setup:
     flipped = np.random.default_rng(0).random((len(knot.faces), 1)) < 0.05
     damaged = painted(knot.vertices, np.where(flipped, knot.faces[:, ::-1], knot.faces), CORAL)
     knots = [sv.Object(props.knot(TEAL)), sv.Object(damaged)]
-
-    def animate(time: float) -> None:
-        for thing, x in zip(knots, (-1.3, 1.3), strict=True):
-            thing.transform = moved(x, 1.15, -1, turn=20 + 360 * time / PERIOD)
-
     flags = sv.Object(props.bunting((2.7, 2.9, -1), (-2.7, 2.9, -1), 11))
     posts = sv.Object(architecture.column(2.95, 0.08), moved((-2.7, 2.7), 0, -1))
     objects = [*knots, flags, posts, architecture.terrace(4.4)]
     camera = view((0, 0.8, 0.3), 0, 22, 8.2)
-    scene = by_day(objects, sun(176, 38), camera, animations=[animate], duration=PERIOD)
+    scene = by_day(objects, sun(176, 38), camera, partial(_animate, knots), PERIOD)
     return Setup(scene, sv.GeometryShaderStencil())
+
+
+def _animate(knots: list[sv.Object], time: float) -> None:
+    for thing, x in zip(knots, (-1.3, 1.3), strict=True):
+        thing.transform = moved(x, 1.15, -1, turn=20 + 360 * time / PERIOD)
 
 
 GEOMETRY_SHADER = Lesson(

@@ -1,5 +1,7 @@
 """A jump: a ball that bounces higher than its volume is long."""
 
+from functools import partial
+
 import numpy as np
 from trimesh import Trimesh
 
@@ -18,21 +20,21 @@ LENGTH = 2.7
 
 def build() -> Setup:
     jumper, toy = robot(), sv.Object(_beach_ball(), material=GLOSSY)
-
-    def animate(time: float) -> None:
-        share = time / PERIOD
-        toy.transform = moved(1.9, RADIUS + HEIGHT * _bounce(share + 0.19), 0.6) @ turned(Z, 360 * share + 40)
-        height = _bounce(share + 0.8)
-        crouch, cheer = max(0, 1 - 5 * height), min(1, 2.5 * height)
-        bends = {"thigh": -55 * crouch, "shin": 105 * crouch, "foot": -50 * crouch, "arm": 20 - 160 * cheer}
-        pose = {f"{side} {part}": bend for side in ("left", "right") for part, bend in bends.items()}
-        jumper.joint_matrices = bent(pose | {"chest": 20 * crouch}, key=720 * share)
-        jumper.transform = moved(-0.7, HEIGHT * max(0, height - 0.2), 0.2, turn=25)
-
     camera = view((0.2, 2.3, 0), 0, 18, 9.6)
     objects = [toy, jumper, architecture.terrace(4.2, 0.8)]
-    scene = by_day(objects, sun(70, 62), camera, animations=[animate], duration=PERIOD)
+    scene = by_day(objects, sun(70, 62), camera, partial(_animate, toy, jumper), PERIOD)
     return Setup(scene, _spike(), {"volumes"})
+
+
+def _animate(toy: sv.Object, jumper: sv.Object, time: float) -> None:
+    share = time / PERIOD
+    toy.transform = moved(1.9, RADIUS + HEIGHT * _bounce(share + 0.19), 0.6) @ turned(Z, 360 * share + 40)
+    height = _bounce(share + 0.8)
+    crouch, cheer = max(0, 1 - 5 * height), min(1, 2.5 * height)
+    bends = {"thigh": -55 * crouch, "shin": 105 * crouch, "foot": -50 * crouch, "arm": 20 - 160 * cheer}
+    pose = {f"{side} {part}": bend for side in ("left", "right") for part, bend in bends.items()}
+    jumper.joint_matrices = bent(pose | {"chest": 20 * crouch}, key=720 * share)
+    jumper.transform = moved(-0.7, HEIGHT * max(0, height - 0.2), 0.2, turn=25)
 
 
 def _spike() -> sv.Stencil:

@@ -1,5 +1,7 @@
 """From silhouette to volume: a knot under a lamp."""
 
+from functools import partial
+
 import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import X, moved, turned
@@ -15,15 +17,15 @@ def build() -> Setup:
     knot = sv.Object(props.knot(TEAL), material=GLOSSY, crease=60)
     lamp = sv.PointLight((1.7, 5.2, -0.5), color=SUNLIGHT, intensity=1.15)
     bulb = props.bulb(lamp, 0.14)
-
-    def animate(time: float) -> None:
-        knot.transform = moved(0.7, 2.7, 0, turn=360 * time / PERIOD, scale=0.95) @ turned(X, 18)
-        bulb.transform = moved(*lamp.position)
-
     objects = [knot, bulb, architecture.terrace(4.2, 0.8)]
     camera = view((0, 1.9, 0), 0, 18, 9.6)
-    scene = by_night(objects, [lamp], camera, animations=[animate], duration=PERIOD)
+    scene = by_night(objects, [lamp], camera, partial(_animate, knot, lamp, bulb), PERIOD)
     return Setup(scene, sv.Stencil(length=LONG_ENOUGH), {"silhouettes", "volumes"})
+
+
+def _animate(knot: sv.Object, lamp: sv.PointLight, bulb: sv.Object, time: float) -> None:
+    knot.transform = moved(0.7, 2.7, 0, turn=360 * time / PERIOD, scale=0.95) @ turned(X, 18)
+    bulb.transform = moved(*lamp.position)
 
 
 SILHOUETTE = Lesson(

@@ -1,5 +1,7 @@
 """Stand-in casters: a robot's shadow on a wall."""
 
+from functools import partial
+
 import volumes as sv
 from volumes.gallery.kit import architecture, plants
 from volumes.gallery.kit.modelling import box, lathe, merged, moved
@@ -14,11 +16,6 @@ FULL = "full mesh"
 
 def build() -> Setup:
     walker = robot()
-
-    def animate(time: float) -> None:
-        walker.transform = moved(1.4, 0.3, 1, turn=-30 + 360 * time / PERIOD, scale=1.25)
-        walker.joint_matrices = walk(0.25 + time / 2)
-
     wall = merged(box((5.4, 3.1, 0.3), (0, 1.55, 0), SAND), box((5.7, 0.16, 0.5), (0, 3.16, 0), CHALK))
     objects = [
         walker,
@@ -28,7 +25,12 @@ def build() -> Setup:
         architecture.terrace(4.6, 0.8),
     ]
     camera = view((0.4, 1.55, 0), -2, 10, 6.4)
-    return Setup(by_day(objects, sun(54, 18), camera, animations=[animate], duration=PERIOD), sv.Stencil())
+    return Setup(by_day(objects, sun(54, 18), camera, partial(_animate, walker), PERIOD), sv.Stencil())
+
+
+def _animate(walker: sv.Object, time: float) -> None:
+    walker.transform = moved(1.4, 0.3, 1, turn=-30 + 360 * time / PERIOD, scale=1.25)
+    walker.joint_matrices = walk(0.25 + time / 2)
 
 
 def _stand_in(setup: Setup, kind: str) -> None:

@@ -1,9 +1,9 @@
 """Counting with the stencil: a mobile of discs whose shadows overlap."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Annotated
 
-import numpy as np
 import shapely
 from attrs import define, evolve, field
 
@@ -46,20 +46,19 @@ def build() -> Setup:
         for outline, color in zip(outlines, (CORAL, LEAF, GOLD, CHALK), strict=True)
     ]
     light = sun(130, 62)
-    heights = 1.9 + 0.75 * np.arange(len(plates))
-
-    def animate(time: float) -> None:
-        for index, (plate, height) in enumerate(zip(plates, heights, strict=True)):
-            turn = 360 * time / PERIOD * (-1) ** index
-            # Each circles the same ray of the sun, so their shadows keep crossing.
-            centre = (-0.6, 0, 0.5) + light.direction * height / light.direction[1]
-            plate.transform = moved(*centre, turn=100 * index + turn) @ moved(0.8, turn=turn) @ turned(X, 90)
-
     camera = view((0, 1.3, 0), 0, 32, 10.4)
     scene = by_day(
-        [*plates, architecture.terrace(4.2, 0.8)], light, camera, animations=[animate], duration=PERIOD
+        [*plates, architecture.terrace(4.2, 0.8)], light, camera, partial(_animate, light, plates), PERIOD
     )
     return Setup(scene, NarrowStencil(), {"counts"})
+
+
+def _animate(light: sv.DirectionalLight, plates: list[sv.Object], time: float) -> None:
+    for index, plate in enumerate(plates):
+        height, turn = 1.9 + 0.75 * index, 360 * time / PERIOD * (-1) ** index
+        # Each circles the same ray of the sun, so their shadows keep crossing.
+        centre = (-0.6, 0, 0.5) + light.direction * height / light.direction[1]
+        plate.transform = moved(*centre, turn=100 * index + turn) @ moved(0.8, turn=turn) @ turned(X, 90)
 
 
 COUNTING = Lesson(
