@@ -9,7 +9,7 @@ import numpy as np
 from volumes.arguments import finite_array
 from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.blocking import Blocker, checked_points
-from volumes.casting.contact import Placed, may_touch, off_surfaces
+from volumes.casting.contact import PlacedMesh, may_touch, off_surfaces
 from volumes.casting.extrusion import Shell, extrude
 from volumes.casting.rigid import SCANS_PER_TREE, Rigid
 from volumes.casting.silhouettes.definition import Silhouette, boundary, face_weights
@@ -146,7 +146,7 @@ class Caster:
         corners = transformed(self._transform, aabb_corners(rigid.bounds))
         bounds = np.array([corners.min(axis=0), corners.max(axis=0)])
         if may_touch(bounds[None], source)[0]:
-            placed = Placed(rigid.points, rigid.topology, self._transform, np.ptp(bounds, axis=0).max())
+            placed = PlacedMesh(rigid.points, rigid.topology, self._transform, np.ptp(bounds, axis=0).max())
             source = off_surfaces(source, [placed])
         return source, np.array(local_light(self._transform, source))
 

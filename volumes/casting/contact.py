@@ -24,7 +24,7 @@ GRAZING = 1e-5  # of a face's size: from nearer than this, float32 cannot tell w
 STEP = 4  # how many times its rounding a lamp is moved outside
 
 
-class Placed(NamedTuple):
+class PlacedMesh(NamedTuple):
     points: Floats  # welded, in the mesh's own space
     topology: Topology
     transform: Floats
@@ -44,7 +44,7 @@ def may_touch(bounds: Floats, light: Floats) -> Bools:
     return np.asarray(near.all(axis=1) & bool(light[3]))
 
 
-def off_surfaces(light: Floats, meshes: Iterable[Placed], rounding: float | None = None) -> Floats:
+def off_surfaces(light: Floats, meshes: Iterable[PlacedMesh], rounding: float | None = None) -> Floats:
     """The homogeneous light, moved off any of these meshes that it touches.
 
     It is moved further than the caller's own `rounding` error, or by default than that of its position.
@@ -69,7 +69,7 @@ def off_surfaces(light: Floats, meshes: Iterable[Placed], rounding: float | None
     return np.append(light[:3] + shift, 1.0)
 
 
-def grazes(light: Floats, mesh: Placed) -> bool:
+def grazes(light: Floats, mesh: PlacedMesh) -> bool:
     """Whether the light is a lamp that all but touches the mesh."""
     return bool(light[3]) and _contacts(mesh, light[:3], GRAZING) is not None
 
@@ -96,7 +96,7 @@ def _way_out(solids: Floats, normals: Floats, sheets: Floats, step: float) -> Fl
     return best
 
 
-def _contacts(mesh: Placed, lamp: Floats, closeness: float) -> _Contacts | None:
+def _contacts(mesh: PlacedMesh, lamp: Floats, closeness: float) -> _Contacts | None:
     """The faces that the lamp lies on: within rounding, or within this share of their size."""
     points, topology, transform, size = mesh
     linear, offset = transform[:3, :3], lamp - transform[:3, 3]
@@ -137,7 +137,7 @@ def _contacts(mesh: Placed, lamp: Floats, closeness: float) -> _Contacts | None:
     return _Contacts(wound, closed & bool(determinant), across[on])
 
 
-def _cavities(mesh: Placed, faces: Ints, lamp: Floats | None) -> Bools:
+def _cavities(mesh: PlacedMesh, faces: Ints, lamp: Floats | None) -> Bools:
     """Which faces line a hollow: they were given wound inwards, inside a shell that was wound outwards."""
     topology = mesh.topology
     inward = np.bincount(topology.component_of, ~topology.flipped) == 0

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
-from volumes.casting.contact import MOST_ROUNDING, Placed, off_surfaces
+from volumes.casting.contact import MOST_ROUNDING, PlacedMesh, off_surfaces
 from volumes.casting.silhouettes.plane_tree import NO_TREE, PlaneTree, build_plane_tree
 from volumes.casting.solids import Solids, find_solids, winding_numbers
 from volumes.geometry.mesh.topology import Topology
@@ -47,7 +47,7 @@ class Rigid:
         """The homogeneous light, moved off the mesh if it touches it."""
         (x, y, z, w), (size, (left, bottom, back), (right, top, front)) = light.tolist(), self._around
         if w and left <= x <= right and bottom <= y <= top and back <= z <= front:
-            return off_surfaces(light, [Placed(self.points, self.topology, np.eye(4), size)])
+            return off_surfaces(light, [PlacedMesh(self.points, self.topology, np.eye(4), size)])
         return light
 
     @cached_property

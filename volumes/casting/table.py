@@ -11,7 +11,7 @@ import numpy as np
 
 from volumes.arguments import finite_array
 from volumes.arrays import Bools, Floats, Ints
-from volumes.casting.contact import Placed, may_touch, off_surfaces
+from volumes.casting.contact import PlacedMesh, may_touch, off_surfaces
 from volumes.casting.rigid import Rigid
 from volumes.casting.silhouettes.plane_tree import NO_TREE, PlaneTree
 from volumes.casting.solids import Solids
@@ -153,9 +153,9 @@ class Placement:
         starts = np.append(0, (pooled[meshes + 1, 0] - pooled[meshes, 0]).cumsum())
         return _world_points(self.packed, self.transforms, rows, starts), starts
 
-    def placed(self, row: int) -> Placed:
+    def placed(self, row: int) -> PlacedMesh:
         size = float(np.ptp(self.bounds[row], axis=0).max())
-        return Placed(self.points(row), self.mesh(row).topology, self.transforms[row], size)
+        return PlacedMesh(self.points(row), self.mesh(row).topology, self.transforms[row], size)
 
     def off_surfaces(self, light: Floats, rows: Bools, rounding: float | None = None) -> Floats:
         """The homogeneous light, moved off any of these rows that it touches."""
