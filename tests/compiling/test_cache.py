@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import volumes
-from volumes.compiling import _Kernel
 from volumes.compiling.cache import _contents
+from volumes.compiling.kernels import Kernel
 
 FILES = {
     "__init__": "",
@@ -69,10 +69,10 @@ class Package:
         self.forget()
         answer = importlib.import_module("upgraded.top").answer
         value = answer(sys.modules["upgraded.deep"].Pair(low=1, high=1000))
-        return value, bool(answer._compiled.stats.cache_hits)
+        return value, bool(answer.dispatcher.stats.cache_hits)
 
     def kept(self):
-        return list(Path(sys.modules["upgraded.top"].answer._compiled.stats.cache_path).iterdir())
+        return list(Path(sys.modules["upgraded.top"].answer.dispatcher.stats.cache_path).iterdir())
 
 
 @pytest.fixture
@@ -135,5 +135,5 @@ def test_no_kernel_of_ours_has_a_fingerprint_that_changes_from_run_to_run():
     assert sources
     for path in sources:
         module = importlib.import_module(".".join(path.relative_to(root.parent).with_suffix("").parts))
-        kernels = [value for value in vars(module).values() if isinstance(value, _Kernel)]
+        kernels = [value for value in vars(module).values() if isinstance(value, Kernel)]
         assert " at 0x" not in repr(list(_contents(kernels, "volumes", set()))), path

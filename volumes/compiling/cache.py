@@ -2,6 +2,8 @@
 
 Numba's own cache watches only the file that a kernel is in. But the machine code also holds the helpers and
 constants that the kernel uses, which may be in other files, so after an upgrade it could give old answers.
+
+Only this file uses Numba's private API. If any of it fails, the kernel is compiled again in each run.
 """
 
 import dis
@@ -29,30 +31,30 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     There is no index, so a write that fails or races with another cannot leave a name on the wrong code.
     """
 
-    def __init__(self, function: Callable[..., Any], options: object, on_failure: Callable[[], None]) -> None:
+    def __init__(self, function: Callable[..., Any], options: object) -> None:
         super().__init__(function)
-        self._options, self._on_failure = options, on_failure
+        self._options = options
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        path = self._path(signature, context.codegen())
-        with suppress(Exception):  # missing, unreadable or damaged: compile it again
-            return self._impl.rebuild(context, pickle.loads(path.read_bytes()))
+    def load_overload(self, *arguments: Any, **unknown: Any) -> Any:
+        with suppress(Exception):  # missing, damaged, or from a Numba that we do not know: compile it again
+            signature, context = arguments
+            stored = self._path(signature, context.codegen()).read_bytes()
+            context.refresh()
+            return self._impl.rebuild(context, pickle.loads(stored))
         return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        if not self._impl.check_cachable(compiled):
-            return
-        path = self._path(signature, compiled.codegen)
-        draft = path.with_name(f"{uuid.uuid4().hex[:16]}.tmp")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(dumps(self._impl.reduce(compiled)))
-            draft.replace(path)
-        except OSError:
-            with suppress(OSError):
-                draft.unlink()
-            self._on_failure()
+    def save_overload(self, *arguments: Any, **unknown: Any) -> None:
+        with suppress(Exception):  # a full disk, or a Numba that we do not know
+            signature, compiled = arguments
+            if self._impl.check_cachable(compiled):
+                path = self._path(signature, compiled.codegen)
+                draft = path.with_name(f"{uuid.uuid4().hex[:16]}.tmp")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    draft.write_bytes(dumps(self._impl.reduce(compiled)))
+                    draft.replace(path)
+                finally:
+                    draft.unlink(missing_ok=True)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         function = self._py_func

@@ -7,6 +7,7 @@ from functools import partial
 import attrs
 
 import volumes as sv
+from volumes.compiling import Policy, following
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lessons import LESSONS
 from volumes.gl.contexts.opening import open_context
@@ -28,7 +29,7 @@ def rehearsals() -> Iterator[tuple[str, Callable[[Painter], None]]]:
 
 
 def prepare(announce: Callable[[str], object]) -> None:
-    with closing(open_context(headless=True)) as context, context.current():
+    with closing(open_context(headless=True)) as context, context.current(), following(Policy.ALWAYS_WAIT):
         painter = Painter(1, 1, gradual=True)
         for name, rehearse in rehearsals():
             announce(name)

@@ -7,7 +7,6 @@ from typing import Any
 import pyglet
 from pyglet.window import key
 
-from volumes.compiling import on_compiling
 from volumes.errors import GraphicsError, InputError
 from volumes.formats.files import printable
 from volumes.gl import state
@@ -17,7 +16,6 @@ from volumes.viewer.command import copy_command
 from volumes.viewer.drops import mend_drops
 from volumes.viewer.gui import Gui
 from volumes.viewer.kinds import STENCIL, is_users, title_of
-from volumes.viewer.notices import show_compiling
 from volumes.viewer.painter import Painter, Picture, show
 from volumes.viewer.pointer import Pointer
 from volumes.viewer.screenshots import save_as_new, window_pixels
@@ -39,17 +37,14 @@ class Viewer:
         self._screenshot_wanted = False
         self._last_event = monotonic()
         self._drawable = session.saved()
-        self._noticed = False  # whether the window shows the notice that kernels are being compiled
-        with on_compiling(self._say_compiling):
-            self._picture = self._painted(self._layout()[1])
+        self._picture = self._painted(self._layout()[1])
         window.push_handlers(self)
         mend_drops(window)
 
     def run(self) -> None:
         pyglet.clock.schedule_interval(self.tick, SHORTEST_FRAME)
         try:
-            with on_compiling(self._say_compiling):
-                pyglet.app.run(None)
+            pyglet.app.run(None)
         finally:
             pyglet.clock.unschedule(self.tick)
 
@@ -135,16 +130,10 @@ class Viewer:
             session.say(said)
             session.mistake = printable(said) if theirs else session.mistake
 
-    def _say_compiling(self) -> None:
-        if not self._noticed:
-            self._noticed = show_compiling(self.window, self._gui.scale)
-            self._wake()
-
     def _present(self) -> None:
         if self._screenshot_wanted:
             self._save_screenshot()
         self.window.flip()
-        self._noticed = False
         caption = f"volumes: {self.session.title} | {title_of(self._picture.sides[0].technique)}"
         if caption != self.window.caption:
             self.window.set_caption(caption)
