@@ -8,10 +8,10 @@ from time import perf_counter, process_time
 
 from tests.support.display import virtual_display
 from volumes.gallery.lessons import LESSONS
+from volumes.view.painter import SETTLING_SECONDS
 from volumes.viewer import actions
 from volumes.viewer.kinds import RAYTRACED
 from volumes.viewer.launch import open_window, viewer_in
-from volumes.viewer.painter import SETTLING_SECONDS
 from volumes.viewer.session import Session
 
 SIZE = 960, 540

@@ -6,7 +6,6 @@ from .casting.silhouettes.definition import Silhouette as Silhouette
 from .casting.volume import Volume as Volume
 from .comparing.comparison import compare as compare
 from .course.notebook.entry import widget as widget
-from .course.slides.slide import Slide as Slide
 from .drawing.outlines import Outliner as Outliner
 from .drawing.outlines import outline as outline
 from .drawing.outlines import silhouette_lines as silhouette_lines
@@ -55,5 +54,6 @@ from .techniques.soft.technique import SoftVolumes as SoftVolumes
 from .techniques.stencil.optimized import Stencil as Stencil
 from .techniques.stencil.reference import ReferenceStencil as ReferenceStencil
 from .techniques.wedges.technique import PenumbraWedges as PenumbraWedges
+from .view.slide import Slide as Slide
 
 __version__: str

@@ -6,10 +6,11 @@ import attrs
 from PIL import Image
 
 from volumes.gallery.lessons import LESSONS
-from volumes.viewer import actions, navigation
+from volumes.view import navigation
+from volumes.view.painter import SETTLING_SECONDS
+from volumes.viewer import actions
 from volumes.viewer.kinds import MAP, STENCIL
 from volumes.viewer.launch import open_window, viewer_in
-from volumes.viewer.painter import SETTLING_SECONDS
 from volumes.viewer.screenshots import window_pixels
 from volumes.viewer.session import Probe, Session
 

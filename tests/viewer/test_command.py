@@ -17,14 +17,15 @@ from tests.support.painting import two_slabs
 from tests.viewer.test_window import PATIENCE, differing, running
 from volumes.cli import main
 from volumes.cli.options import technique_from
-from volumes.course.slides.renderer import slide_renderer
 from volumes.gallery.lesson import Setup
 from volumes.techniques.options import with_options
 from volumes.techniques.registry import TECHNIQUES
-from volumes.viewer import actions, launch, light_sizes, navigation
-from volumes.viewer.command import command_for
+from volumes.view import navigation
+from volumes.view.headless import slide_renderer
+from volumes.view.painter import Painter
+from volumes.view.settings import command_for
+from volumes.viewer import actions, launch, light_sizes
 from volumes.viewer.kinds import MAP
-from volumes.viewer.painter import Painter
 from volumes.viewer.panel import WIDTH
 from volumes.viewer.session import Probe, Session
 

@@ -15,12 +15,13 @@ from volumes.render.overlays.steps import describe
 from volumes.techniques.options import with_options
 from volumes.techniques.registry import TECHNIQUES
 from volumes.techniques.user_files import load_technique
-from volumes.viewer import actions, navigation, preparing
+from volumes.view import navigation
+from volumes.view.painter import SETTLING_SECONDS, Painter
+from volumes.view.wording import caption_of, legends_of, remark, verdict
+from volumes.viewer import actions, preparing
 from volumes.viewer.kinds import BUILT_IN, MAP, RAYTRACED, STENCIL
-from volumes.viewer.painter import SETTLING_SECONDS, Painter
 from volumes.viewer.session import Probe, Session
 from volumes.viewer.watching import WatchedFile
-from volumes.viewer.wording import caption_of, legends_of, remark, verdict
 
 SIZE = 120, 90
 
@@ -336,7 +337,7 @@ def test_a_probe_keeps_its_ray_as_the_camera_moves_and_follows_the_light(painter
 
 def test_rays_are_few_while_things_move_and_all_there_once_they_stop(painter, session, monkeypatch):
     now, size = [0.0], (480, 360)
-    monkeypatch.setattr("volumes.viewer.painter.perf_counter", lambda: now[0])
+    monkeypatch.setattr("volumes.view.painter.perf_counter", lambda: now[0])
     painter.paint(session, SIZE)
     session.switch(RAYTRACED)
     draft = painter.paint(session, size)

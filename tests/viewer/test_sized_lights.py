@@ -11,11 +11,12 @@ from tests.support.stages import half_roofed, ramp_panel
 from volumes.frame.view import View
 from volumes.gallery.lesson import Setup
 from volumes.techniques.registry import TECHNIQUES
-from volumes.viewer import actions, drafts, light_sizes
-from volumes.viewer import painter as painting
-from volumes.viewer.light_handles import handles
+from volumes.view import drafts
+from volumes.view import painter as painting
+from volumes.view.light_handles import handles
+from volumes.view.wording import legends_of, note_on, sight_verdict
+from volumes.viewer import actions, light_sizes
 from volumes.viewer.session import Probe, Session
-from volumes.viewer.wording import legends_of, note_on, sight_verdict
 
 SIZE = 80, 60  # the floor from x = -2.67 to 2.67
 

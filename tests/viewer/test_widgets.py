@@ -7,11 +7,11 @@ from slimgui import imgui
 import volumes as sv
 from tests.support.painting import headless, two_slabs
 from volumes.gallery.lesson import Setup
-from volumes.viewer import hud, theme
-from volumes.viewer.painter import Painter
+from volumes.view.labels import hud, theme
+from volumes.view.labels.widgets import Area
+from volumes.view.painter import Painter
 from volumes.viewer.session import Probe, Session
 from volumes.viewer.technique_options import edit_options
-from volumes.viewer.widgets import Area
 
 SIZE = 650, 540
 

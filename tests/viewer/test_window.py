@@ -17,8 +17,8 @@ from tests.support.display import virtual_display
 from tests.support.output import messages
 from volumes.frame.view import View
 from volumes.gallery.lessons import LESSONS
-from volumes.viewer.light_handles import handles
-from volumes.viewer.navigation import fitted, place_of
+from volumes.view.light_handles import handles
+from volumes.view.navigation import fitted, place_of
 from volumes.viewer.panel import WIDTH
 
 PATIENCE = 90  # seconds: a cold start compiles kernels

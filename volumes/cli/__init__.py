@@ -1,11 +1,14 @@
-"""The `volumes` command."""
+"""The `volumes` command. Each subcommand imports what it needs only when it runs."""
 
 import io
 import sys
 import warnings
-from typing import Any
+from typing import Annotated, Any
 
-from volumes.cli.app import app
+import typer
+
+from volumes import __version__
+from volumes.cli import compare, course, demo, doctor, inspect, render, silhouette
 from volumes.errors import GraphicsError, InputError, InputWarning
 
 
@@ -44,3 +47,44 @@ def _cause(error: Exception) -> str | None:
     ):
         return str(mistake)
     return str(error) if isinstance(error, InputError | GraphicsError) else None
+
+
+app = typer.Typer(
+    help="Real-time shadows: stencil volumes, shadow maps, blobs and ray tracing.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"volumes {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and stop."),
+    ] = False,
+) -> None:
+    pass
+
+
+for command in (
+    demo.demo,
+    demo.prepare,
+    render.render,
+    compare.compare,
+    silhouette.silhouette,
+    inspect.inspect,
+    course.course,
+    course.exercises,
+    course.check,
+    doctor.doctor,
+):
+    app.command()(command)

@@ -1,4 +1,4 @@
-"""`volumes demo`: the live viewer."""
+"""`volumes demo`, the live viewer, and `volumes prepare`, which compiles ahead of time what it needs."""
 
 from typing import Annotated
 
@@ -78,3 +78,11 @@ def demo(
     if versus:
         session.compare_with(options.technique_from(versus))
     launch(session, pixels, samples)
+
+
+def prepare() -> None:
+    """Compile every technique and lesson now, so that nothing has to compile during a class."""
+    from volumes.viewer import preparing
+
+    preparing.prepare(lambda name: print(name, flush=True))
+    print("Everything is compiled.")

@@ -111,9 +111,9 @@ def lesson_or_scene(
 ) -> "Lesson | Scene":
     """A file if there is one by that name, or else a built-in scene."""
     import volumes as sv
-    from volumes.course.slides.sources import lesson_in
     from volumes.gallery.lesson_files import is_lesson_file
     from volumes.gallery.lessons import LESSONS
+    from volumes.view.opening import lesson_in
 
     if lesson is not None or is_lesson_file(source):
         return lesson_in(source, lesson)

@@ -74,8 +74,8 @@ def render(
         return
 
     from volumes.course.slides.saving import save
-    from volumes.course.slides.slide import Slide, look_of, session_of
     from volumes.techniques.options import with_options
+    from volumes.view.slide import Slide, look_of, session_of
 
     rival, rival_options = slides.rival_of(versus)
     slide = Slide(

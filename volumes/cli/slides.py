@@ -59,7 +59,7 @@ def names_of(texts: list[str]) -> list[str]:
 
 def rival_of(text: str | None) -> tuple["Technique | str | None", dict[str, Any]]:
     """With the options still to be set, if it is one that only the lesson can make."""
-    from volumes.course.slides.slide import names_control
+    from volumes.view.slide import names_control
 
     name, settings = split_technique(text or "")
     if names_control(name):
@@ -97,7 +97,7 @@ def sweep_values(text: str, frames: int) -> list[Any] | None:
 
 def move_lights(session: "Session", texts: list[str]) -> None:
     from volumes.arguments import finite_array
-    from volumes.course.slides.slide import light_index
+    from volumes.view.slide import light_index
 
     watched = session.light
     for text in texts:
@@ -115,8 +115,8 @@ def move_lights(session: "Session", texts: list[str]) -> None:
 def move_probe(session: "Session", place: str | None, text: str) -> None:
     """The camera may come with the `size` of the picture in which the pixel was picked."""
     from volumes.arguments import checked_size
-    from volumes.course.slides.slide import changed_camera, probe_at
-    from volumes.viewer.navigation import fitted
+    from volumes.view.navigation import fitted
+    from volumes.view.slide import changed_camera, probe_at
 
     if place is None or session.probe is None:
         raise InputError("--probe-from needs --probe")

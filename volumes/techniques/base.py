@@ -1,6 +1,7 @@
 """Every technique answers one question: at this point, how much of this light arrives?"""
 
 from collections.abc import Iterable, Mapping
+from enum import Flag, auto
 from typing import Any, ClassVar
 
 from attrs import define, field, frozen
@@ -32,6 +33,16 @@ class ShadowTerm:
     stencil: Iterable[str] | None = None
 
 
+class Workings(Flag):
+    """What a technique has inside it for overlays and the probe to show."""
+
+    NONE = 0
+    VOLUMES = auto()  # from its `volumes`
+    DEPTH_MAPS = auto()  # its term is a MapTerm
+    PENUMBRAE = auto()  # they need a light with a size
+    LIGHT_SAMPLES = auto()  # it tests as many places on the light as its option `samples` says
+
+
 class Technique:
     """A way of making shadows. A subclass defines `shadow`, and its annotated fields are its options.
 
@@ -40,6 +51,12 @@ class Technique:
 
     __slots__ = ()
     uses_stand_ins: ClassVar[bool] = True
+    can_show: ClassVar[Workings] = Workings.NONE
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        if cls.volumes is not Technique.volumes:
+            cls.can_show |= Workings.VOLUMES
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         """Called for each light that has casters and receivers. The term is used before the next call."""
@@ -49,9 +66,21 @@ class Technique:
         """The light's shadow volumes in the world, if it has any, for the viewer's overlays and probe."""
         return []
 
+    def by_counting_method(self) -> dict[str, "Technique"]:
+        """Its "zpass" and "zfail" forms, if it has that choice. The probe shows both."""
+        return {}
+
+    def without_faults(self) -> "Technique | None":
+        """The same volumes closed and counted by z-fail, if its options can break them."""
+        return None
+
+    def quick_draft(self) -> "Technique":
+        """What the viewer draws in its place while things move."""
+        return self
+
 
 def has_volumes(technique: Technique) -> bool:
-    return type(technique).volumes is not Technique.volumes
+    return Workings.VOLUMES in technique.can_show
 
 
 @define

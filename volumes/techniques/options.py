@@ -16,16 +16,13 @@ from volumes.techniques.base import Technique
 _ACCEPTED = {bool: (bool, "true or false"), int: (Integral, "a whole number"), float: (Real, "a number")}
 
 
-class Unset(float):
-    """A default that stands for "not given". It reads as its number, but that number, if given, is not it."""
-
-
 class Option(NamedTuple):
     kind: Any  # its type, such as float
     optional: bool  # whether it may also be None
     choices: tuple[Any, ...]  # from Literal[...]
     span: tuple[float, float] | None  # for a slider, from Annotated[float, (least, most)]
     resets: str | None  # another option, which a widget for this one puts back to its default
+    none: str  # the word for None, beside its widget
 
 
 def options_of(technique: Technique) -> dict[str, Option]:
@@ -49,8 +46,9 @@ def _options_of(kind: type) -> dict[str, Option]:
             else getattr(field and field.validator, "choices", ())
         )
         span = next((note for note in notes if isinstance(note, tuple) and len(note) == 2), None)
+        metadata = field.metadata if field else {}
         options[name] = Option(
-            hint, NoneType in members, choices, span, field.metadata.get("resets") if field else None
+            hint, NoneType in members, choices, span, metadata.get("resets"), metadata.get("none", "none")
         )
     return options
 
@@ -94,9 +92,8 @@ def description(technique: Technique) -> str:
     return f"{kind.__name__}({', '.join(changed)})"
 
 
-def _equal(first: Any, second: Any) -> bool:
-    same_kind = isinstance(first, Unset) == isinstance(second, Unset)
-    return first is second or (same_kind and (first == second) is True)
+def _equal(first: object, second: object) -> bool:
+    return first is second or (first == second) is True  # arrays compare to arrays
 
 
 def _check(owner: str, name: str, option: Option, value: Any) -> None:

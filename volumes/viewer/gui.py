@@ -10,8 +10,8 @@ from slimgui import imgui
 from slimgui.integrations.opengl import OpenGLRenderer
 
 from volumes.gl.state import configure
-from volumes.viewer import theme
-from volumes.viewer.navigation import wheel_steps
+from volumes.view.labels import theme
+from volumes.view.navigation import wheel_steps
 
 BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 USUAL_SIZE = 960, 540  # points

@@ -6,10 +6,12 @@ import numpy as np
 from pyglet.window import key
 from slimgui import imgui
 
-from volumes.viewer import actions, light_sizes, navigation, theme
+from volumes.view import navigation
+from volumes.view.labels import theme
+from volumes.view.labels.widgets import card
+from volumes.viewer import actions, light_sizes
 from volumes.viewer.kinds import BUILT_IN
 from volumes.viewer.session import Session
-from volumes.viewer.widgets import card
 
 SCRUB_SECONDS = 0.1
 FLYING_SPEED = 0.6  # distances to the camera's target, each second

@@ -9,7 +9,7 @@ import numpy as np
 from volumes.gl.api import GL
 from volumes.gl.contexts.opening import open_context
 from volumes.gl.contexts.windows import open_window
-from volumes.viewer.painter import Painter
+from volumes.view.painter import Painter
 from volumes.viewer.screenshots import save_as_new
 from volumes.viewer.session import Session
 

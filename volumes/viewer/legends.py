@@ -2,8 +2,8 @@
 
 from slimgui import imgui
 
-from volumes.viewer import theme, widgets
-from volumes.viewer.wording import Legend
+from volumes.view.labels import theme, widgets
+from volumes.view.wording import Legend
 
 GAP = 10
 

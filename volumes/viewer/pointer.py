@@ -9,11 +9,12 @@ from slimgui import imgui
 
 from volumes.frame.view import View
 from volumes.scene.camera import Camera
-from volumes.viewer import light_sizes, navigation
-from volumes.viewer.light_handles import Handle, handles
-from volumes.viewer.painter import can_probe
+from volumes.view import navigation
+from volumes.view.labels.widgets import Area, Point
+from volumes.view.light_handles import Handle, handles
+from volumes.view.painter import can_probe
+from volumes.viewer import light_sizes
 from volumes.viewer.session import Probe, Session
-from volumes.viewer.widgets import Area, Point
 
 Drag: TypeAlias = Callable[[Point], None]
 

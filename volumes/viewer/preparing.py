@@ -12,7 +12,7 @@ from volumes.gallery.lesson import Lesson
 from volumes.gallery.lessons import LESSONS
 from volumes.gl.contexts.opening import open_context
 from volumes.techniques.registry import TECHNIQUES, Entry
-from volumes.viewer.painter import Painter
+from volumes.view.painter import Painter
 from volumes.viewer.session import Probe, Session
 
 SIZE = 64, 48

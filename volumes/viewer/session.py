@@ -24,7 +24,7 @@ from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
 from volumes.techniques.registry import Entry, entry_of
 from volumes.techniques.user_files import users_mistake
-from volumes.viewer.navigation import carried, orbited, zoomed
+from volumes.view.navigation import carried, orbited, zoomed
 from volumes.viewer.pins import Pins
 from volumes.viewer.shelf import Shelf
 from volumes.viewer.watching import WatchedFile

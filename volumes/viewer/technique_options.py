@@ -8,11 +8,12 @@ from typing import Any
 import attrs
 from slimgui import imgui
 
-from volumes.techniques.options import Option, Unset, options_of, with_options
+from volumes.techniques.options import Option, options_of, with_options
 from volumes.techniques.user_files import users_mistake
-from volumes.viewer import navigation, widgets
+from volumes.view import navigation
+from volumes.view.labels import widgets
+from volumes.view.painter import can_probe
 from volumes.viewer.kinds import in_words
-from volumes.viewer.painter import can_probe
 from volumes.viewer.session import Session
 
 UNCHANGED = object()
@@ -36,9 +37,7 @@ def edit_options(session: Session) -> None:
     imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, 1))
     imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, 3))
     for name, option in sorted(shown.items(), key=lambda item: item[1].kind is bool):
-        value = _widget(
-            labels[name], width, option, getattr(technique, name, None), defaults.get(name), reach
-        )
+        value = _widget(labels[name], width, option, getattr(technique, name, None), reach)
         if value is not UNCHANGED:
             changes[name] = value
             if option.resets:
@@ -54,7 +53,7 @@ def edit_options(session: Session) -> None:
         session.say(users_mistake(error) or error)
 
 
-def _widget(label: str, width: float, option: Option, value: Any, default: Any, reach: float) -> Any:
+def _widget(label: str, width: float, option: Option, value: Any, reach: float) -> Any:
     if option.choices:
         names = [in_words(choice) for choice in option.choices]
         needed = sum(imgui.calc_text_size(name)[0] + 15 for name in names)
@@ -69,12 +68,11 @@ def _widget(label: str, width: float, option: Option, value: Any, default: Any, 
     least, most = option.span or ((reach / 200, 2 * reach) if option.optional else (-reach, reach))
     name = widgets.labelled(label, width)
     if option.optional:
-        given, automatic = value is not None and not isinstance(value, Unset), isinstance(default, Unset)
-        if imgui.checkbox(f"{name} set", given)[0]:
-            return (default if automatic else None) if given else option.kind(least + (most - least) / 8)
+        if imgui.checkbox(f"{name} set", value is not None)[0]:
+            return None if value is not None else option.kind(least + (most - least) / 8)
         imgui.same_line()
-        if not given:
-            imgui.text_disabled("automatic" if automatic else "none")
+        if value is None:
+            imgui.text_disabled(option.none)
             widgets.right_aligned("")  # fills the line, so that no checkbox joins it
             return UNCHANGED
     moved = widgets.slider(

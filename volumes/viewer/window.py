@@ -11,16 +11,16 @@ from volumes.errors import GraphicsError, InputError
 from volumes.formats.files import printable
 from volumes.gl import state
 from volumes.techniques.user_files import users_mistake
-from volumes.viewer import actions, hud, keys, panel
-from volumes.viewer.command import copy_command
-from volumes.viewer.drops import mend_drops
+from volumes.view.labels import hud
+from volumes.view.labels.widgets import Area
+from volumes.view.painter import Painter, Picture, show
+from volumes.view.settings import copy_command
+from volumes.viewer import actions, keys, panel
 from volumes.viewer.gui import Gui
 from volumes.viewer.kinds import STENCIL, is_users, title_of
-from volumes.viewer.painter import Painter, Picture, show
 from volumes.viewer.pointer import Pointer
 from volumes.viewer.screenshots import save_as_new, window_pixels
 from volumes.viewer.session import LONGEST_STEP, Session
-from volumes.viewer.widgets import Area
 
 SHORTEST_FRAME = 1 / 120  # seconds
 WAKEFUL_SECONDS = 1.0  # of drawing after the last event, for the panel to settle
@@ -39,7 +39,7 @@ class Viewer:
         self._drawable = session.saved()
         self._picture = self._painted(self._layout()[1])
         window.push_handlers(self)
-        mend_drops(window)
+        _mend_drops(window)
 
     def run(self) -> None:
         pyglet.clock.schedule_interval(self.tick, SHORTEST_FRAME)
@@ -195,3 +195,25 @@ class Viewer:
     def on_close(self) -> bool:
         pyglet.app.exit()
         return True
+
+
+def _mend_drops(window: Any) -> None:
+    """On X11, pyglet 2.1 raises a TypeError if a drag offers three types or fewer, or holds no file."""
+    if not hasattr(window, "_event_drag_enter"):
+        return
+    enter, drop = window._event_drag_enter, window._event_drag_drop
+
+    def on_enter(event: Any) -> None:
+        source, flags, *types = event.xclient.data.l
+        if flags & 1:  # more types than the event holds
+            enter(event)
+            return
+        files = window._xdnd_atoms["text/uri-list"]
+        window._xdnd_source, window._xdnd_version = source, flags >> 24
+        window._xdnd_format = files if files in types else None
+
+    def on_drop(event: Any) -> None:
+        if window._xdnd_format:
+            drop(event)
+
+    window._event_drag_enter, window._event_drag_drop = on_enter, on_drop

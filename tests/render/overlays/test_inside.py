@@ -13,7 +13,7 @@ from volumes.render.overlays.pixel import ray_through
 from volumes.render.overlays.slices import counts_within, slice_along
 from volumes.render.overlays.texel import texel_at
 from volumes.render.visibility import visibility
-from volumes.viewer.navigation import place_of
+from volumes.view.navigation import place_of
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from volumes.render.overlays import colors, counts, draw_overlays, errors, optim
 from volumes.render.overlays.maps import as_built_for, boxes
 from volumes.render.passes import draw_frame
 from volumes.render.visibility import visibility
-from volumes.viewer.navigation import place_of
+from volumes.view.navigation import place_of
 
 SIZE = 200, 150
 LOW = sv.Camera((0.5, 0.9, 7), (0.5, 0, 0), fov=30)  # sees the floor under both slabs

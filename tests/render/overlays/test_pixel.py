@@ -13,7 +13,7 @@ from volumes.gallery.lessons import LESSONS
 from volumes.gl.device import Device
 from volumes.render.overlays import optimisations_for
 from volumes.render.overlays.pixel import explain
-from volumes.viewer.navigation import place_of
+from volumes.view.navigation import place_of
 
 SIZE = 96, 72
 

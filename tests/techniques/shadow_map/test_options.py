@@ -96,7 +96,7 @@ def test_a_light_size_that_is_given_wins_even_if_it_equals_the_default(renderer)
     usual = edge(0, light_size=3)
     assert all(np.array_equal(usual, same) for same in (edge(0), edge(0.3, light_size=3.0)))
     assert np.array_equal(edge(0.3), edge(0.3, light_size=None)) and abs(edge(0.3) - usual).max() > 0.2
-    assert sv.ShadowMap().light_size == 3.0 and sv.ShadowMap() != sv.ShadowMap(light_size=3.0)
+    assert sv.ShadowMap().light_size is None and sv.ShadowMap() != sv.ShadowMap(light_size=3.0)
     assert description(sv.ShadowMap(light_size=3.0)) == "ShadowMap(light_size=3.0)"
     assert description(deepcopy(sv.ShadowMap())) == "ShadowMap()"
 

@@ -17,9 +17,9 @@ from volumes.render.overlays import suits
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique, has_volumes
 from volumes.techniques.registry import entry_of, technique_from
-from volumes.viewer import navigation
+from volumes.view import navigation
+from volumes.view.light_handles import Handle, handles
 from volumes.viewer.launch import painter_for
-from volumes.viewer.light_handles import Handle, handles
 from volumes.viewer.pointer import ORBIT_TURN, ZOOM_STEP
 from volumes.viewer.session import Probe, Session
 

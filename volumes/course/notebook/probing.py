@@ -11,8 +11,8 @@ from volumes.frame.view import View
 from volumes.render.overlays.pixel import Explanation
 from volumes.render.overlays.slice_inset import MINUS, signed
 from volumes.techniques.base import Technique
-from volumes.viewer.navigation import place_of
-from volumes.viewer.wording import verdict
+from volumes.view.navigation import place_of
+from volumes.view.wording import verdict
 
 
 def placed(view: View, point: Floats) -> list[float] | None:

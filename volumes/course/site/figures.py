@@ -8,12 +8,12 @@ from attrs import frozen
 
 from volumes.arrays import Pixels
 from volumes.course.slides.controls import is_whole
-from volumes.course.slides.renderer import SlideRenderer
-from volumes.course.slides.slide import Slide, session_of
 from volumes.formats.export.movies import Timing
 from volumes.gallery.lesson import Control, Lesson
 from volumes.render.overlays.steps import describe
 from volumes.techniques.registry import TECHNIQUES
+from volumes.view.headless import SlideRenderer
+from volumes.view.slide import Slide, session_of
 from volumes.viewer.kinds import in_words
 from volumes.viewer.session import Session
 

@@ -18,12 +18,12 @@ from volumes.arrays import Pixels
 from volumes.course.site import reading
 from volumes.course.site.figures import MOVIE, figures_of
 from volumes.course.site.listings import code_style, listing
-from volumes.course.slides.renderer import slide_renderer
 from volumes.errors import InputError
 from volumes.formats.export.output import check_picture_size, replacing
 from volumes.formats.files import printable
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lessons import LESSONS
+from volumes.view.headless import slide_renderer
 
 GENERATOR = "volumes course"  # in each page, so that a later run knows which files it may replace
 ASSETS = "course-files"

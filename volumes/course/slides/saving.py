@@ -6,12 +6,12 @@ from typing import Any
 from attrs import frozen
 
 from volumes.arrays import Pixels
-from volumes.course.slides.renderer import SlideRenderer, slide_renderer
-from volumes.course.slides.sweeps import Sweep, sweep_of
 from volumes.errors import InputError
 from volumes.formats.export.movies import MOVIE_SUFFIXES, STILL_SECONDS, is_movie, save_movie, timing_of
 from volumes.formats.export.output import save_picture
 from volumes.formats.files import PathLike
+from volumes.view.headless import SlideRenderer, slide_renderer
+from volumes.view.recording import Sweep, sweep_of
 from volumes.viewer.session import Session
 
 

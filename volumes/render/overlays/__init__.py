@@ -10,7 +10,7 @@ from volumes.frame.optimisations import ALL
 from volumes.gl.api import GL
 from volumes.render.canvas import Canvas
 from volumes.render.mistakes import TRUTH_SAMPLES
-from volumes.render.overlays import counts, errors, faces, insets, maps, shells, wedges
+from volumes.render.overlays import counts, errors, faces, insets, maps, shells
 from volumes.render.overlays.insets import Inset
 from volumes.render.overlays.pixel import Ray, ray_through
 from volumes.render.overlays.shells import Part
@@ -121,7 +121,7 @@ def draw_overlays(
     if "volumes" in shown:
         findings.parts = shells.draw_volumes(frame, canvas, placed, volumes, parts)
     if "wedges" in shown and (own := casting_light(frame, technique, light)):
-        findings.wedges = wedges.draw_wedges(frame, canvas, own, scale)
+        findings.wedges = shells.draw_wedges(frame, canvas, own, scale)
     if "facing" in shown:
         faces.draw_facing(frame, canvas, placed, scale)
     if "quads" in shown:

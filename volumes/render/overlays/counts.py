@@ -8,7 +8,7 @@ from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.render.canvas import Canvas
 from volumes.render.overlays import colors
-from volumes.render.overlays.sheets import cleared_sheet
+from volumes.render.overlays.brushes import cleared_sheet
 from volumes.render.shadows import stencil_passes
 from volumes.techniques.base import Technique
 

@@ -12,7 +12,7 @@ from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas
 from volumes.render.lighting import emission
 from volumes.render.mistakes import FALSE_SHADOW, MISSED_SHADOW, Mistakes, mistakes_of
-from volumes.render.overlays.sheets import cleared_sheet
+from volumes.render.overlays.brushes import cleared_sheet
 from volumes.render.visibility import transmittance
 from volumes.techniques.base import Technique
 

@@ -11,7 +11,7 @@ from volumes.gl.api import GL
 from volumes.gl.state import configure
 from volumes.render.canvas import Canvas
 from volumes.render.overlays import colors
-from volumes.render.overlays.lines import draw_lines
+from volumes.render.overlays.brushes import draw_lines
 from volumes.render.overlays.shells import BEFORE_SURFACE
 
 FLAT = "uniform vec3 ink; out vec4 color; void main() { color = vec4(ink, 1.0); }"

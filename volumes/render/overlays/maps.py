@@ -14,8 +14,8 @@ from volumes.gl.api import GL
 from volumes.gl.state import configure
 from volumes.render.canvas import Canvas
 from volumes.render.overlays import colors
+from volumes.render.overlays.brushes import draw_lines, loop
 from volumes.render.overlays.counts import FLAT
-from volumes.render.overlays.lines import draw_lines, loop
 from volumes.techniques.base import ShadowTerm, Technique
 from volumes.techniques.shadow_map.technique import MapTerm, ShadowMap
 

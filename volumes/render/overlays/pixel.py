@@ -12,8 +12,8 @@ from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.transforms import looking_along
 from volumes.gl.api import GL
+from volumes.render.overlays.brushes import cleared_sheet
 from volumes.render.overlays.counts import count
-from volumes.render.overlays.sheets import cleared_sheet
 from volumes.render.overlays.shells import PARTS, Part, triangles_of
 from volumes.techniques.base import Technique
 from volumes.techniques.stencil.optimized import Stencil

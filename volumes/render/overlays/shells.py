@@ -1,4 +1,4 @@
-"""Silhouettes, and the volumes that are swept from them."""
+"""Silhouettes, and the volumes and penumbra wedges that are swept from them."""
 
 from collections.abc import Collection, Sequence
 from typing import Literal, TypeAlias
@@ -14,10 +14,11 @@ from volumes.gl.programs import cover_screen, glsl
 from volumes.gl.state import configure
 from volumes.render.canvas import Canvas
 from volumes.render.overlays import colors
-from volumes.render.overlays.lines import draw_lines
-from volumes.render.overlays.sheets import cleared_sheet
+from volumes.render.overlays.brushes import cleared_sheet, draw_lines
 from volumes.scene.materials import Color
 from volumes.techniques.stencil.volumes import CountedVolume
+from volumes.techniques.wedges.geometry import WEDGE_EDGES, WEDGE_FACES
+from volumes.techniques.wedges.technique import wedges_of
 
 Part: TypeAlias = Literal["sides", "near caps", "far caps"]
 
@@ -77,3 +78,26 @@ def silhouette_of(volume: Volume) -> Floats:
     sides = volume.sides[near[volume.sides].sum(axis=1) == 2]
     ends = volume.vertices[sides[near[sides]].reshape(-1, 2)]
     return np.asarray(ends[..., :3] / ends[..., 3:])
+
+
+OUTLINED = 5  # wedges, as examples. The lines of all would hide everything.
+
+
+def draw_wedges(frame: Frame, canvas: Canvas, light: FrameLight, scale: float) -> int:
+    """Returns how many there are."""
+    corners = wedges_of(frame, light)
+    if not len(corners):
+        return 0
+    layers = cleared_sheet(frame, GL.GL_RGBA32F)
+    configure(depth=GL.GL_LESS, blend="add")
+    triangles = np.pad(corners[:, WEDGE_FACES].reshape(-1, 3, 3), ((0, 0), (0, 0), (0, 1)), constant_values=1)
+    opacity = float(np.clip(3 / len(corners), 0.004, 0.2))  # the more there are, the more overlap
+    shader = glsl(__package__, "shells.glsl")
+    frame.draw_triangles(triangles, light, shader, ink=(*colors.WEDGES, opacity), viewer=frame.view.viewer)
+    canvas.target.bind()
+    configure(blend="over")
+    cover_screen(frame.device, glsl(__package__, "glass.glsl"), {"layers": layers.colors[0]})
+    examples = corners[np.linspace(0, len(corners) - 1, OUTLINED).astype(int)]
+    draw_lines(frame, examples[:, WEDGE_EDGES].reshape(-1, 2, 3), colors.WHITE, 1.2 * scale, hidden=0)
+    draw_lines(frame, corners[:, :2], colors.SILHOUETTE, 1.6 * scale, hidden=0)
+    return len(corners)

@@ -18,8 +18,8 @@ from volumes.gl.state import configure
 from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas
 from volumes.render.overlays import colors
+from volumes.render.overlays.brushes import draw_lines, loop
 from volumes.render.overlays.insets import GAP, HEADROOM
-from volumes.render.overlays.lines import draw_lines, loop
 from volumes.render.overlays.slices import Slice, counts_within
 from volumes.scene.materials import Color
 

@@ -14,8 +14,8 @@ from volumes.gl.programs import cover_screen
 from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
+from volumes.render.overlays.brushes import cleared_sheet
 from volumes.render.overlays.pixel import ray_through, surface_at
-from volumes.render.overlays.sheets import cleared_sheet
 from volumes.techniques.shadow_map.technique import ShadowMap
 from volumes.techniques.shadow_map.views import MapView
 

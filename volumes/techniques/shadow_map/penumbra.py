@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, has_size
-from volumes.techniques.options import Unset
-from volumes.techniques.shadow_map.settings import USUAL_LIGHT_SIZE, MapSettings
+from volumes.techniques.shadow_map.settings import MapSettings
+
+USUAL_LIGHT_SIZE = 3.0  # degrees, for a light that has no size of its own
 
 
 class Width(NamedTuple):
@@ -18,7 +19,7 @@ class Width(NamedTuple):
 def width_of(options: MapSettings, light: Light) -> Width:
     if options.filter != "pcss":
         return Width()
-    if options.light_size is not None and not isinstance(options.light_size, Unset):
+    if options.light_size is not None:
         return _looking(options.light_size)
     if not has_size(light):
         return _looking(USUAL_LIGHT_SIZE)

@@ -9,11 +9,9 @@ from attrs.validators import optional
 
 from volumes import arguments
 from volumes.arguments import FRACTION, SWITCH
-from volumes.techniques.options import Unset
 
 MOST_CASCADES = 8
 ENDLESS = 1e30
-USUAL_LIGHT_SIZE: Any = Unset(3.0)  # degrees, for a light that has no size of its own
 
 _TEXELS = arguments.between(0, 1000)
 _SPLITS = arguments.requiring(
@@ -45,10 +43,10 @@ class MapSettings:
     )
     filter: str = field(default="pcf", kw_only=True, validator=arguments.one_of("hard", "pcf", "pcss"))
     light_size: Annotated[float | None, (0, 20)] = field(
-        default=USUAL_LIGHT_SIZE,
+        default=None,
         kw_only=True,
         validator=optional(arguments.between(0, 45)),
-        eq=lambda size: None if isinstance(size, Unset) else size,
+        metadata={"none": "automatic"},
     )
     bias: Annotated[float, (0, 20)] = field(default=1.0, kw_only=True, validator=_TEXELS)
     slope_bias: Annotated[float, (0, 5)] = field(default=0.25, kw_only=True, validator=_TEXELS)

@@ -1,7 +1,7 @@
 """A surface is in shadow if the light's own depth picture shows something nearer (Williams 1978)."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import define, frozen
@@ -11,7 +11,7 @@ from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
 from volumes.gl.programs import defines, glsl
-from volumes.techniques.base import ShadowTerm, Technique
+from volumes.techniques.base import ShadowTerm, Technique, Workings
 from volumes.techniques.shadow_map.cascades import cascades
 from volumes.techniques.shadow_map.frusta import CUBE_AXES, frusta
 from volumes.techniques.shadow_map.maps import draw_maps
@@ -47,8 +47,10 @@ class ShadowMap(MapSettings, Technique):
     `bias`, `slope_bias` and `normal_offset` are in texels. Too little gives acne, and too much parts shadows
     from their casters. `filter` is "hard", "pcf" or "pcss". With "pcss", shadows soften away from their
     casters, by the light's own size. A `light_size` that is given overrides that: it is how many degrees
-    wide the light looks. Its default applies only to a light with no size.
+    wide the light looks. Without it, a light that has no size is taken to look 3 degrees wide.
     """
+
+    can_show: ClassVar[Workings] = Workings.DEPTH_MAPS
 
     def shadow(self, frame: Frame, light: FrameLight) -> MapTerm:
         parallel = not light.position[3]

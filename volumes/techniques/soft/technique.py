@@ -1,6 +1,7 @@
 """Soft shadows from silhouette edges, worked out on the processor and handed over as a mask."""
 
-from typing import Annotated
+from copy import copy
+from typing import Annotated, ClassVar
 
 import numpy as np
 from attrs import define, field
@@ -18,9 +19,11 @@ from volumes.frame.stats import timing
 from volumes.gl.api import GL
 from volumes.gl.textures import Image
 from volumes.scene.lights import has_size
-from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
+from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique, Workings
 from volumes.techniques.soft.receivers import receivers_of
 from volumes.techniques.stencil.optimized import Stencil
+
+DRAFT_STRIDE = 3
 
 
 @define
@@ -33,6 +36,7 @@ class SoftVolumes(Technique):
 
     samples: Annotated[int, (1, 1024)] = field(default=256, validator=arguments.whole(1, MOST_SAMPLES))
     stride: Annotated[int, (1, 8)] = field(default=1, kw_only=True, validator=arguments.whole(1, 8))
+    can_show: ClassVar[Workings] = Workings.PENUMBRAE | Workings.LIGHT_SAMPLES
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         if not has_size(light.source):
@@ -72,6 +76,11 @@ class SoftVolumes(Technique):
     def volumes(self, frame: Frame, light: FrameLight) -> list[Volume]:
         """The hard ones, from the light's centre."""
         return Stencil().volumes(frame, light)
+
+    def quick_draft(self) -> Technique:
+        draft = copy(self)
+        draft.stride = max(self.stride, DRAFT_STRIDE)
+        return draft
 
 
 def occluders_of(frame: Frame, light: FrameLight) -> Occluders:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from attrs import define, field
+from attrs import define, evolve, field
 from attrs.validators import optional
 
 from volumes import arguments
@@ -71,6 +71,12 @@ class Stencil(Technique):
             for each in volume_sets(options, frame, light, whole, tinted=tinted)
         ]
         return [volume for volumes in sets for volume in volumes.in_world(frame.view.anchor)]
+
+    def by_counting_method(self) -> dict[str, Technique]:
+        return {method: evolve(self, method=method) for method in ("zpass", "zfail")}
+
+    def without_faults(self) -> Technique:
+        return Stencil("zfail", self.length, self.spike)
 
     @property
     def _options(self) -> Options:

@@ -4,7 +4,7 @@ Count the hard shadow from the light's centre. Then draw a wedge around each sil
 each pixel that it covers, project the edge onto the light, and add or subtract the area behind the edge.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import define
@@ -27,7 +27,7 @@ from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 from volumes.scene.lights import has_size
-from volumes.techniques.base import ShadowTerm, Technique
+from volumes.techniques.base import ShadowTerm, Technique, Workings
 from volumes.techniques.wedges.geometry import WEDGE_FACES, wedge_corners
 
 THINNEST = 1e-3  # side of a panel, as a share of its other side: float32 cannot project onto less
@@ -49,6 +49,8 @@ class PenumbraWedges(Technique):
     They are exact for one flat caster. They use only the silhouette that is seen from the light's centre,
     and where two casters hide the same part of the light, they count it twice.
     """
+
+    can_show: ClassVar[Workings] = Workings.PENUMBRAE
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         with timing(frame.stats, "cpu_seconds"):

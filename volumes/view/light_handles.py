@@ -20,7 +20,7 @@ from volumes.scene.lights import (
 )
 from volumes.scene.projectors import Projector
 from volumes.scene.scene import Scene
-from volumes.viewer.navigation import distance, place_of, point_at
+from volumes.view.navigation import distance, place_of, point_at
 
 INSIDE = 0.9  # of the way from the picture's centre to its edge: as far out as a handle goes
 SUN_DISTANCE = 0.4  # of the camera's distance: as far from the pivot as a directional light's handle goes

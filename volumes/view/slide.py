@@ -12,10 +12,7 @@ import volumes as sv
 from volumes.arguments import checked_size, finite_array, list_of
 from volumes.arrays import Pixels
 from volumes.course.slides.controls import control_of, value_for
-from volumes.course.slides.renderer import slide_renderer
 from volumes.course.slides.saving import Look, save
-from volumes.course.slides.sources import lesson_in
-from volumes.course.slides.sweeps import checked_divider
 from volumes.errors import InputError
 from volumes.formats.files import PathLike
 from volumes.frame.optimisations import all_but
@@ -28,9 +25,12 @@ from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
 from volumes.techniques.options import with_options
 from volumes.techniques.registry import technique_from
+from volumes.view.headless import slide_renderer
+from volumes.view.navigation import fitted
+from volumes.view.opening import lesson_in
+from volumes.view.recording import checked_divider
 from volumes.viewer import actions
 from volumes.viewer.kinds import title_of
-from volumes.viewer.navigation import fitted
 from volumes.viewer.session import Probe, Session
 
 

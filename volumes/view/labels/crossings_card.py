@@ -12,11 +12,12 @@ from volumes.frame.view import View
 from volumes.render.overlays import colors
 from volumes.render.overlays.pixel import Crossing, Explanation
 from volumes.render.overlays.slice_inset import MINUS, signed
-from volumes.viewer import navigation, theme, widgets
-from volumes.viewer.painter import Picture
+from volumes.view import navigation
+from volumes.view.labels import theme, widgets
+from volumes.view.labels.widgets import Area, Point
+from volumes.view.painter import Picture
+from volumes.view.wording import remark, stencil_by, verdict
 from volumes.viewer.session import Session
-from volumes.viewer.widgets import Area, Point
-from volumes.viewer.wording import remark, stencil_by, verdict
 
 WIDTH, CAPTION_HEIGHT = 290, 62
 MOST_SHOWN = 6  # crossings on each side of the surface, in the diagram

@@ -31,12 +31,12 @@ from volumes.techniques.registry import entry_of
 from volumes.techniques.shadow_map.technique import ShadowMap
 from volumes.techniques.soft.receivers import receivers_of
 from volumes.techniques.soft.technique import SoftVolumes, sight_at
-from volumes.viewer.drafts import Drafts
+from volumes.view.drafts import Drafts
+from volumes.view.labels.theme import PAPER
+from volumes.view.navigation import fitted
 from volumes.viewer.kinds import RAYTRACED
 from volumes.viewer.light_sizes import any_has_size
-from volumes.viewer.navigation import fitted
 from volumes.viewer.session import Session
-from volumes.viewer.theme import PAPER
 
 # They show the finished frame, so they are left out while it is stepped through.
 FINISHED = {"counts", "slice", "fill", "errors", "light-view"}

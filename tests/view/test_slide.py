@@ -10,9 +10,9 @@ from PIL import Image, ImageSequence
 import volumes as sv
 from tests.support.painting import two_slabs
 from volumes.cli import main
-from volumes.course.slides.renderer import slide_renderer
-from volumes.course.slides.slide import session_of
 from volumes.gallery.lessons import LESSONS
+from volumes.view.headless import slide_renderer
+from volumes.view.slide import session_of
 from volumes.viewer.actions import OVERLAYS
 
 SIZE = 160, 120

@@ -1,4 +1,4 @@
-"""Lines of any width. A core context has only thin ones, so each is drawn as a quad."""
+"""What overlays draw with: lines of any width, and scratch images in which to add things up."""
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from volumes.gl.api import GL
 from volumes.gl.buffers import VertexArray
 from volumes.gl.programs import glsl, program
 from volumes.gl.state import configure
-from volumes.gl.textures import Table
+from volumes.gl.targets import Target
+from volumes.gl.textures import Image, Table
 from volumes.scene.materials import Color
 
 
@@ -35,3 +36,13 @@ def draw_lines(frame: Frame, segments: Floats, color: Color, width: float, *, hi
 def loop(points: Floats) -> Floats:
     """The segments of a closed polygon."""
     return np.stack([points, np.roll(points, -1, axis=0)], axis=1)
+
+
+def cleared_sheet(frame: Frame, internal: int) -> Target:
+    """A bound target with the frame's depth, whose colours and stencil are zero. Each format has just one."""
+    device, depth = frame.device, frame.depth
+    sheet = device.keep(
+        ("sheet", internal, depth), lambda: Target(device, [Image(device, frame.size, internal)], depth)
+    )
+    sheet.clear((0, 0, 0, 0), stencil=True)
+    return sheet

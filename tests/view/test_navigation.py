@@ -4,9 +4,9 @@ import pytest
 
 import volumes as sv
 from volumes.frame.view import View
-from volumes.viewer import navigation
-from volumes.viewer.light_handles import handles
-from volumes.viewer.navigation import distance, place_of
+from volumes.view import navigation
+from volumes.view.light_handles import handles
+from volumes.view.navigation import distance, place_of
 
 CAMERA = sv.Camera((0, 3, 8), (0, 1, 0))
 both_projections = pytest.mark.parametrize("camera", [CAMERA, attrs.evolve(CAMERA, height=6)])

@@ -7,17 +7,19 @@ import numpy as np
 from slimgui import imgui
 
 from volumes.render.overlays.steps import DESCRIPTIONS, describe
-from volumes.viewer import actions, navigation, theme
+from volumes.view import navigation
+from volumes.view.labels import theme
+from volumes.view.labels.crossings_card import draw_explanation
+from volumes.view.labels.penumbra_card import draw_sight
+from volumes.view.labels.texel_card import draw_texel
+from volumes.view.labels.widgets import Area, Point, card
+from volumes.view.light_handles import handles
+from volumes.view.painter import Picture, Side
+from volumes.view.wording import caption_of, legends_of, note_on
+from volumes.viewer import actions
 from volumes.viewer.legends import draw_legend
-from volumes.viewer.light_handles import handles
-from volumes.viewer.painter import Picture, Side
-from volumes.viewer.pixel_card import draw_explanation
 from volumes.viewer.pointer import handle_under
 from volumes.viewer.session import Session
-from volumes.viewer.sight_card import draw_sight
-from volumes.viewer.texel_card import draw_texel
-from volumes.viewer.widgets import Area, Point, card
-from volumes.viewer.wording import caption_of, legends_of, note_on
 
 MESSAGE_SECONDS, READING_SPEED = 3, 15  # and characters a second
 ENDLESS_SECONDS = 20  # on the time bar of a scene that never repeats

@@ -7,13 +7,14 @@ from slimgui import imgui
 
 from volumes.casting.soft.definition import Sight
 from volumes.render.overlays import colors
-from volumes.viewer import navigation, theme, widgets
-from volumes.viewer.light_handles import handles
-from volumes.viewer.painter import Picture
-from volumes.viewer.pixel_card import WIDTH, footnote, probe_card
+from volumes.view import navigation
+from volumes.view.labels import theme, widgets
+from volumes.view.labels.crossings_card import WIDTH, footnote, probe_card
+from volumes.view.labels.widgets import Area
+from volumes.view.light_handles import handles
+from volumes.view.painter import Picture
+from volumes.view.wording import sight_verdict
 from volumes.viewer.session import Session
-from volumes.viewer.widgets import Area
-from volumes.viewer.wording import sight_verdict
 
 SIDE = 164
 BLOCKED, EDGE = (0.23, 0.25, 0.38), (1.0, 0.3, 0.25)

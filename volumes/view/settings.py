@@ -21,10 +21,10 @@ from volumes.scene.camera import Camera
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
 from volumes.techniques.registry import TECHNIQUES, entry_of
+from volumes.view.navigation import distance, fitted
+from volumes.view.painter import Picture, can_probe
 from volumes.viewer import actions
 from volumes.viewer.kinds import is_users
-from volumes.viewer.navigation import distance, fitted
-from volumes.viewer.painter import Picture, can_probe
 from volumes.viewer.session import Session
 
 PLAIN = bool, int, float, str, tuple, NoneType  # the kinds of option that can be typed

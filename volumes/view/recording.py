@@ -9,9 +9,9 @@ import numpy as np
 from attrs import frozen
 
 from volumes.course.slides.controls import control_of, is_whole, value_for
-from volumes.course.slides.renderer import SlideRenderer, pass_index
 from volumes.errors import InputError
 from volumes.techniques.options import options_of, with_options
+from volumes.view.headless import SlideRenderer, pass_index
 from volumes.viewer.kinds import in_words
 from volumes.viewer.session import Session
 

@@ -18,12 +18,12 @@ from volumes.gl.contexts.opening import open_context
 from volumes.gl.device import Device
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
-from volumes.viewer import hud, theme
+from volumes.view.labels import hud, theme
+from volumes.view.labels.widgets import Area, card
+from volumes.view.painter import Painter, Picture, can_probe
+from volumes.view.wording import caption_of
 from volumes.viewer.kinds import title_of
-from volumes.viewer.painter import Painter, Picture, can_probe
 from volumes.viewer.session import Session
-from volumes.viewer.widgets import Area, card
-from volumes.viewer.wording import caption_of
 
 POINTS = 720, 480  # labels are scaled as if the picture were at least this wide and high
 LAYOUT_FRAMES = 3  # a card is measured in one frame of Dear ImGui, and placed in the next

@@ -9,7 +9,7 @@ from attrs import frozen
 from slimgui import imgui
 
 from volumes.arrays import Floats
-from volumes.viewer import theme
+from volumes.view.labels import theme
 
 Point: TypeAlias = tuple[float, float]
 

@@ -12,9 +12,9 @@ from volumes.render.overlays.texel import Texel
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
 from volumes.techniques.registry import entry_of
+from volumes.view.painter import Picture
 from volumes.viewer import light_sizes
 from volumes.viewer.kinds import NAMED, RAYTRACED, in_words, title_of
-from volumes.viewer.painter import Picture
 from volumes.viewer.session import Session
 
 MOST_DIFFERENCES = 2  # that a caption has room for

@@ -9,11 +9,12 @@ from volumes.frame.view import View
 from volumes.render.overlays import colors
 from volumes.render.overlays.slice_inset import MINUS
 from volumes.render.overlays.texel import ROW, Texel
-from volumes.viewer import navigation, theme, widgets
-from volumes.viewer.pixel_card import WIDTH, footnote, probe_card
+from volumes.view import navigation
+from volumes.view.labels import theme, widgets
+from volumes.view.labels.crossings_card import WIDTH, footnote, probe_card
+from volumes.view.labels.widgets import Area
+from volumes.view.wording import texel_verdict
 from volumes.viewer.session import Session
-from volumes.viewer.widgets import Area
-from volumes.viewer.wording import texel_verdict
 
 HEIGHT = 96
 STORED, OWN, BIASED = colors.LIT, colors.WHITE, colors.ENTRY

@@ -1,0 +1,1 @@
+"""The one description of a view, and drawing it with no window."""

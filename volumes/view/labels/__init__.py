@@ -1,0 +1,1 @@
+"""What Dear ImGui writes over a picture: titles, legends and the cards of a probe."""
