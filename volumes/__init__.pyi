@@ -45,15 +45,15 @@ from .techniques.base import NoShadows as NoShadows
 from .techniques.base import ShadowTerm as ShadowTerm
 from .techniques.base import Technique as Technique
 from .techniques.blob.technique import Blob as Blob
-from .techniques.geometry_shader.technique import GeometryShaderStencil as GeometryShaderStencil
-from .techniques.moments.technique import MomentShadowMap as MomentShadowMap
+from .techniques.geometry_shader import GeometryShaderStencil as GeometryShaderStencil
+from .techniques.moments import MomentShadowMap as MomentShadowMap
+from .techniques.penumbra_wedges import PenumbraWedges as PenumbraWedges
 from .techniques.planar import PlanarShadows as PlanarShadows
 from .techniques.raytraced.technique import RayTraced as RayTraced
 from .techniques.shadow_map.technique import ShadowMap as ShadowMap
 from .techniques.soft.technique import SoftVolumes as SoftVolumes
 from .techniques.stencil.optimized import Stencil as Stencil
 from .techniques.stencil.reference import ReferenceStencil as ReferenceStencil
-from .techniques.wedges.technique import PenumbraWedges as PenumbraWedges
 from .view.slide import Slide as Slide
 
 __version__: str

@@ -9,8 +9,7 @@ from PIL import Image
 
 import volumes as sv
 from volumes.cli.options import open_setup
-from volumes.course.homework.exercises import HANDOUT
-from volumes.course.homework.grading import grade
+from volumes.course.homework.grading import HANDOUT, grade
 from volumes.techniques.user_files import load_technique
 
 IMAGES = Path("docs/images")

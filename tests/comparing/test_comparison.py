@@ -8,7 +8,7 @@ from trimesh import creation
 import volumes as sv
 from tests.support import oracle
 from tests.support.stages import floor, placed, world_meshes
-from volumes.comparing.trials import cost, shone_on
+from volumes.comparing.comparison import cost, shone_on
 from volumes.render.mistakes import FALSE_SHADOW, MISSED_SHADOW, error_masks
 
 SIZE = 160, 120

@@ -9,8 +9,7 @@ import pytest
 from lxml import html
 from PIL import Image
 
-from volumes.comparing.page import page_text
-from volumes.comparing.result import Result
+from volumes.comparing.reports import Result, page_text
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 FLAGS = (

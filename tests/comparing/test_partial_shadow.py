@@ -5,7 +5,7 @@ import pytest
 
 import volumes as sv
 from tests.support.stages import half_roofed, ramp_panel
-from volumes.comparing.result import figures, headings
+from volumes.comparing.reports import figures, headings
 from volumes.render.mistakes import FALSE_SHADOW, MISSED_SHADOW, mistakes_of
 
 SIZE = 80, 80

@@ -11,8 +11,7 @@ from tests.support.oracle import assert_exact, truth_for
 from tests.support.soft import AHEAD, CAMERA, DOWN, HARD_CASES, Traced, box, hard_case, rays_to, sheet
 from tests.support.stages import floor, staged_scenes
 from volumes.casting.soft.emitter import emitter_of
-from volumes.techniques.wedges.geometry import WEDGE_FACES, wedge_corners
-from volumes.techniques.wedges.technique import wedges_of
+from volumes.techniques.penumbra_wedges import WEDGE_FACES, wedge_corners, wedges_of
 
 PANEL = sv.RectLight((0, 4, 0), DOWN, (2, 1), AHEAD)
 LIGHTS = {

@@ -43,8 +43,7 @@ def compare(
     """Measure techniques against ray tracing: pictures, wrong pixels, time and triangles."""
     import volumes as sv
     from volumes.comparing.comparison import USUAL
-    from volumes.comparing.saving import report_suffix
-    from volumes.comparing.sheet import layout
+    from volumes.comparing.reports import layout, report_suffix
     from volumes.formats.export.output import check_picture_size
 
     pixels = options.size_of(size)
@@ -65,7 +64,7 @@ def _print_table(comparison: "Comparison") -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from volumes.comparing.result import figures, headings
+    from volumes.comparing.reports import figures, headings
     from volumes.formats.files import printable
 
     titles = headings(comparison.results[0])

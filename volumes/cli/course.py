@@ -40,7 +40,7 @@ def exercises(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write them; it is made if needed.")],
 ) -> None:
     """Write the homework's exercises. A file that is already there is never changed."""
-    from volumes.course.homework.exercises import hand_out
+    from volumes.course.homework.grading import hand_out
     from volumes.formats.files import printable
 
     for path, written in hand_out(folder):

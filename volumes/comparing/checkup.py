@@ -9,7 +9,7 @@ from scipy import ndimage
 from trimesh import creation
 
 from volumes.arrays import Floats
-from volumes.comparing.trials import cost
+from volumes.comparing.comparison import cost
 from volumes.render.renderer import Renderer
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light, PointLight

@@ -9,9 +9,10 @@ from attrs import evolve, field, frozen
 from volumes.errors import InputError
 from volumes.techniques.base import NoShadows, Technique
 from volumes.techniques.blob.technique import Blob
-from volumes.techniques.geometry_shader.technique import GeometryShaderStencil
-from volumes.techniques.moments.technique import MomentShadowMap
+from volumes.techniques.geometry_shader import GeometryShaderStencil
+from volumes.techniques.moments import MomentShadowMap
 from volumes.techniques.options import with_options
+from volumes.techniques.penumbra_wedges import PenumbraWedges
 from volumes.techniques.planar import PlanarShadows
 from volumes.techniques.raytraced.technique import RayTraced
 from volumes.techniques.shadow_map.technique import ShadowMap
@@ -19,7 +20,6 @@ from volumes.techniques.soft.technique import SoftVolumes
 from volumes.techniques.stencil.optimized import Stencil
 from volumes.techniques.stencil.reference import ReferenceStencil
 from volumes.techniques.user_files import load_technique
-from volumes.techniques.wedges.technique import PenumbraWedges
 
 
 @frozen

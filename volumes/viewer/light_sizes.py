@@ -7,8 +7,8 @@ import numpy as np
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, has_size
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
+from volumes.techniques.penumbra_wedges import PenumbraWedges
 from volumes.techniques.soft.technique import SoftVolumes
-from volumes.techniques.wedges.technique import PenumbraWedges
 from volumes.viewer.session import Session
 
 # Degrees across, as seen from the target of the scene's camera.

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from volumes.cli import main
-from volumes.course.homework.exercises import FILES
+from volumes.course.homework.grading import FILES
 
 
 class Homework:

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from volumes.cli import main
-from volumes.course.homework.exercises import FILES
+from volumes.course.homework.grading import FILES
 
 
 def test_a_fresh_handout_is_all_to_do_and_needs_no_opengl(homework, tmp_path):

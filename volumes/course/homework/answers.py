@@ -1,11 +1,36 @@
-"""Turning what a student's function returned into arrays, or saying why that cannot be done."""
+"""The kinds of mistake, and reading what a student's function returned as arrays."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
+from PIL.Image import Image
 
 from volumes.arrays import Bools, Floats, Ints
-from volumes.course.homework.mistakes import Mistake
+
+Place: TypeAlias = tuple[str, int | None]  # a file's name, and a line in it
+
+
+class Mistake(Exception):
+    """A wrong answer. `draw` makes a picture of it."""
+
+    status = "wrong"
+
+    def __init__(
+        self, message: str, draw: Callable[[], Image] | None = None, place: Place | None = None
+    ) -> None:
+        super().__init__(message)
+        self.draw, self.place = draw, place
+
+
+class Crash(Mistake):
+    """The code gave no answer."""
+
+    status = "error"
+
+
+class Unwritten(Mistake):
+    status = "todo"
 
 
 def numbers(value: Any, shape: tuple[int | None, ...], wanted: str) -> Floats:

@@ -17,7 +17,7 @@ WIDTH, HEIGHT = 900, 420  # of all panels together
 _FINE = 2  # Pillow does not smooth edges, so draw this much larger and then shrink
 
 
-class Panel:
+class Diagram:
     """Measured in pixels, from the top left."""
 
     def __init__(self, title: str, width: int = WIDTH // 2, height: int = HEIGHT) -> None:
@@ -45,9 +45,9 @@ class Panel:
         self._pen.text((at[0] * _FINE, at[1] * _FINE), text, color, _font(size * _FINE), anchor)
 
 
-def side_by_side(panels: Sequence[Panel], key: dict[str, Color]) -> Image.Image:
+def side_by_side(panels: Sequence[Diagram], key: dict[str, Color]) -> Image.Image:
     """The panels in a row, above a key to their colours."""
-    legend = Panel("", WIDTH, 36)
+    legend = Diagram("", WIDTH, 36)
     x = 20.0
     for meaning, color in key.items():
         legend.dot((x + 6, 16), 6, color)
@@ -59,7 +59,7 @@ def side_by_side(panels: Sequence[Panel], key: dict[str, Color]) -> Image.Image:
 
 def captioned(picture: Image.Image, heading: str, message: str) -> Image.Image:
     lines = textwrap.wrap(message, 108)
-    caption = Panel("", WIDTH, 56 + 21 * len(lines))
+    caption = Diagram("", WIDTH, 56 + 21 * len(lines))
     caption.text((20, 22), heading, size=18, anchor="lm")
     for index, line in enumerate(lines):
         caption.text((20, 48 + 21 * index), line, WRONG, 16, "lm")

@@ -1,20 +1,47 @@
-"""Grading a folder of answers."""
+"""The list of exercises: handing them out, and grading a folder of answers."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from volumes.course.homework.answers import Mistake, Unwritten
+from volumes.course.homework.checks import edges, facing, shadow_map, sides_and_caps, stencil_operations
 from volumes.course.homework.drawing import captioned
-from volumes.course.homework.exercises import CHECKS, FILES
-from volumes.course.homework.mistakes import Mistake, Unwritten
 from volumes.course.homework.student import Student
 from volumes.errors import InputError
-from volumes.formats.export.output import save_picture
+from volumes.formats.export.output import replacing, save_picture
 from volumes.formats.files import warn
+
+HANDOUT = Path(__file__).with_name("handout")
+CHECKS: dict[str, Callable[[Student], None]] = {
+    "facing": facing.check,
+    "silhouette": edges.check_silhouette,
+    "extrusion": sides_and_caps.check_extrusion,
+    "caps": sides_and_caps.check_caps,
+    "counting": stencil_operations.check,
+    "broken_meshes": edges.check_broken_meshes,
+    "shadow_map": shadow_map.check,
+}
+FILES = {name: f"ex{number}_{name}.py" for number, name in enumerate(CHECKS, 1)}
+
+
+def hand_out(folder: Path) -> Iterator[tuple[Path, bool]]:
+    """Writes the files that `folder` lacks. Yields each path, and whether it was written."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        taken = {path.name.lower() for path in folder.iterdir()}  # some file systems ignore case
+    except OSError as error:
+        cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"cannot write to {folder}: {cause}") from error
+    for source in sorted([*HANDOUT.glob("*.md"), *HANDOUT.glob("*.py")]):
+        if new := source.name.lower() not in taken:
+            with replacing(folder / source.name) as draft:
+                draft.write_bytes(source.read_bytes())
+        yield folder / source.name, new
 
 
 @dataclass

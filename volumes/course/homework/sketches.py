@@ -10,7 +10,18 @@ from PIL.Image import Image
 
 from volumes.arrays import Floats
 from volumes.course.homework import drawing
-from volumes.course.homework.drawing import FAINT, FAR_CAP, INK, LIT, PAPER, SIDE, UNLIT, WRONG, Color, Panel
+from volumes.course.homework.drawing import (
+    FAINT,
+    FAR_CAP,
+    INK,
+    LIT,
+    PAPER,
+    SIDE,
+    UNLIT,
+    WRONG,
+    Color,
+    Diagram,
+)
 from volumes.course.homework.examples import Corners, Example, edges_of, rows
 from volumes.geometry.transforms import unit_rows
 
@@ -57,7 +68,7 @@ def _draw(example: Example, yours: Sketch, expected: Sketch, marked: list[Corner
     middle = (shown.min(axis=0) + shown.max(axis=0)) / 2
     numbered = used if len(used) <= _MOST_NUMBERS else {vertex for corners in marked for vertex in corners}
 
-    panels = Panel("Yours"), Panel("Expected")
+    panels = Diagram("Yours"), Diagram("Expected")
     for panel, sketch, seen, red in zip(panels, (yours, expected), points, (marked, []), strict=True):
         at = (seen[:, :2] - middle) * scale + size / 2
         _faces(panel, sketch, at, seen[:, 2])
@@ -75,14 +86,14 @@ def _draw(example: Example, yours: Sketch, expected: Sketch, marked: list[Corner
     return drawing.side_by_side(panels, key)
 
 
-def _faces(panel: Panel, sketch: Sketch, at: Floats, nearness: Floats) -> None:
+def _faces(panel: Diagram, sketch: Sketch, at: Floats, nearness: Floats) -> None:
     faces = [(list(face), _COLORS[name]) for name, part in sketch.parts.items() for face in rows(part)]
     for face, color in sorted(faces, key=lambda pair: nearness[pair[0]].mean()):
         panel.polygon(at[face], color, 0.3 if color == SIDE else 0.55)
         panel.line(at[[*face, face[0]]], UNLIT)
 
 
-def _arrows(panel: Panel, sketch: Sketch, at: Floats, marked: Sequence[Corners]) -> None:
+def _arrows(panel: Diagram, sketch: Sketch, at: Floats, marked: Sequence[Corners]) -> None:
     arrows = rows(sketch.arrows)
     red = [edge for edge in marked if len(edge) == 2] + edges_of(face for face in marked if len(face) == 3)
     for a, b in red:

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from volumes.course.homework.mistakes import Crash, Mistake, Place, Unwritten
+from volumes.course.homework.answers import Crash, Mistake, Place, Unwritten
 
 _WORKER = Path(__file__).with_name("worker.py")
 

@@ -45,7 +45,7 @@ def of_volume(volume: Volume) -> bytes:
 
 
 def of_comparison(comparison: "Comparison") -> bytes:
-    from volumes.comparing.sheet import draw_sheet
+    from volumes.comparing.reports import draw_sheet
 
     return encoded(Image.fromarray(draw_sheet(comparison.results, comparison.title)))
 

@@ -9,7 +9,7 @@ from volumes.arrays import Floats
 from volumes.casting.silhouettes.definition import Silhouette
 from volumes.casting.volume import Volume
 from volumes.course.homework import drawing
-from volumes.course.homework.drawing import FAINT, FAR_CAP, INK, LIT, SIDE, UNLIT, WRONG, Color, Panel
+from volumes.course.homework.drawing import FAINT, FAR_CAP, INK, LIT, SIDE, UNLIT, WRONG, Color, Diagram
 from volumes.geometry.transforms import looking_along, unit_rows
 
 VIEWS = {"From the front": (-0.25, -0.5, -1), "From the right": (-1, -0.5, 0.25)}
@@ -76,7 +76,7 @@ def _where(finite: np.ndarray) -> str:
     return noun + ("" if finite.all() else ", to infinity" if finite.any() else ", at infinity")
 
 
-def _fill(panel: Panel, polygons: Floats, near: Floats, colors: np.ndarray) -> None:
+def _fill(panel: Diagram, polygons: Floats, near: Floats, colors: np.ndarray) -> None:
     """From far to near. `near` are the same polygons cut short, which gives them a depth and a normal."""
     sides = (colors == SIDE).all(axis=1)
     normals = unit_rows(np.cross(near[:, 1] - near[:, 0], near[:, 3] - near[:, 0]))
@@ -95,7 +95,7 @@ def _fill(panel: Panel, polygons: Floats, near: Floats, colors: np.ndarray) -> N
                 panel.line(edge, UNLIT, 0.5)
 
 
-def _panels(framed: Floats) -> Iterator[tuple[Panel, Floats]]:
+def _panels(framed: Floats) -> Iterator[tuple[Diagram, Floats]]:
     """Each with the (3, 4) map from the world to its pixels and nearness. Both have the same scale."""
     size = np.array([drawing.WIDTH // 2, drawing.HEIGHT])
     framed = framed if len(framed) else np.zeros((1, 3))
@@ -104,7 +104,7 @@ def _panels(framed: Floats) -> Iterator[tuple[Panel, Floats]]:
     share = max((np.ptp(points[:, :2], axis=0) / (size - 2 * MARGIN)).max() for points in seen) or 1
     for title, turn, points in zip(VIEWS, turns, seen, strict=True):
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        yield Panel(title), np.column_stack([turn / share, (*size / 2, 0) - middle / share])
+        yield Diagram(title), np.column_stack([turn / share, (*size / 2, 0) - middle / share])
 
 
 def _placed(points: Floats, to_pixels: Floats) -> Floats:

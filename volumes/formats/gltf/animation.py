@@ -11,7 +11,7 @@ from volumes.formats.files import warn
 from volumes.formats.gltf.document import Document, Json, pick
 from volumes.formats.gltf.lights import place_camera, place_light
 from volumes.formats.gltf.nodes import REST, Nodes
-from volumes.formats.gltf.objects import Part
+from volumes.formats.gltf.objects import AttachedObject
 from volumes.formats.mesh_data import bounded
 from volumes.scene.camera import Camera
 from volumes.scene.lights import Light
@@ -94,7 +94,7 @@ class Player:
     nodes: Nodes
     channels: list[Channel]
     duration: float
-    parts: list[Part]
+    parts: list[AttachedObject]
     lights: dict[int, Light]
     cameras: dict[int, Camera]
     subject: Floats = field(factory=lambda: np.zeros(3))  # a camera's target is as far away as this point

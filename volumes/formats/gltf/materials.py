@@ -20,7 +20,7 @@ _LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)  # for each sRGB by
 _FLIP = np.array([[1.0, 0, 0, 0], [0, -1, 0, 1], [0, 0, 1, 0], [0, 0, 0, 1]])  # between our v and glTF's
 
 
-class Materials:
+class MaterialReader:
     """Reads each material, texture and picture once, when it is first used."""
 
     def __init__(self, document: Document) -> None:

@@ -12,7 +12,7 @@ from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
 from volumes.formats.gltf.document import Document, Json, extension
-from volumes.formats.gltf.materials import Materials
+from volumes.formats.gltf.materials import MaterialReader
 from volumes.formats.gltf.nodes import REST, Nodes, compose
 from volumes.formats.gltf.primitives import read_mesh, read_rig, triangle_count
 from volumes.formats.mesh_data import bounded
@@ -20,7 +20,7 @@ from volumes.scene.objects import Object
 
 
 @frozen(eq=False)
-class Part:
+class AttachedObject:
     """An object, and the nodes that move it."""
 
     item: Object
@@ -42,7 +42,7 @@ class Part:
             item.morph_weights = np.array([weights[node] for node in self.owners.tolist()])[instances]
 
 
-def read_parts(document: Document, nodes: Nodes) -> Iterator[Part]:
+def read_parts(document: Document, nodes: Nodes) -> Iterator[AttachedObject]:
     """Also gives `nodes` the starting weights of their morph targets."""
     users = defaultdict(list)
     for index, visible in nodes.in_scene.items():
@@ -50,7 +50,7 @@ def read_parts(document: Document, nodes: Nodes) -> Iterator[Part]:
         if visible and "mesh" in node:
             users[node["mesh"], node.get("skin")].append(index)
     _check_size(document, users)
-    materials = Materials(document)
+    materials = MaterialReader(document)
 
     @cache
     def shared_mesh(mesh: int, number: int) -> Trimesh:
@@ -83,7 +83,7 @@ def read_parts(document: Document, nodes: Nodes) -> Iterator[Part]:
             item = Object(mesh, material=material, crease=crease, name=str(name), rig=rig)
             # Textures only lower alpha, so under the cutoff the whole surface is a hole.
             item.casts = material is None or material.alpha >= (material.alpha_cutoff or 0)
-            yield Part(item, *placing)
+            yield AttachedObject(item, *placing)
 
 
 def _instancing(node: Json) -> Json:

@@ -13,8 +13,7 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.formats.x3d.parsing.nodes import Node, Port, blaming
-from volumes.formats.x3d.parsing.omissions import Omissions
+from volumes.formats.x3d.parsing.nodes import Node, Omissions, Port, blaming
 from volumes.formats.x3d.parsing.schema import KINDS, field_type
 from volumes.formats.x3d.parsing.values import WIDTHS, clamped
 

@@ -15,7 +15,7 @@ from volumes.formats.x3d.animation import Timeline
 from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.parsing.nodes import Node, blaming
 from volumes.formats.x3d.transforms import scale_of
-from volumes.formats.x3d.walk import Frame, Span, Walk
+from volumes.formats.x3d.walk import LocalFrame, Span, Walk
 from volumes.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector, PointProjector, Projector
@@ -34,7 +34,7 @@ def all_lights(
         start, stop = starts[span.start], starts[span.stop]
         return None if stop - start == len(objects) else objects[start:stop]
 
-    def place(local: Light, frame: Frame, span: Span, changes: bool) -> Light:
+    def place(local: Light, frame: LocalFrame, span: Span, changes: bool) -> Light:
         return timeline.follow(
             partial(placed_light, local, frame, reached(span)), moving=changes or frame.moving
         )
@@ -116,7 +116,7 @@ def _degrees(radians: float, most: float) -> float:
     return min(max(math.degrees(radians), _LEAST_ANGLE), most)
 
 
-def placed_light(local: Light, frame: Frame, objects: Sequence[Object] | None) -> Light:
+def placed_light(local: Light, frame: LocalFrame, objects: Sequence[Object] | None) -> Light:
     """`local` in world coordinates. Its distances are measured in its own coordinates, so they scale."""
     scale, linear = scale_of(frame.matrix), frame.matrix[:3, :3]
     if not scale:

@@ -20,10 +20,10 @@ from volumes.formats.x3d.appearance.texture_stages import Stages
 from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.geometry.meshes import check_triangles
 from volumes.formats.x3d.lights import all_lights, is_light
-from volumes.formats.x3d.parsing.omissions import Omissions
+from volumes.formats.x3d.parsing.nodes import Omissions
 from volumes.formats.x3d.shapes import Shapes
 from volumes.formats.x3d.surroundings import background, camera_at, camera_in_front, environment
-from volumes.formats.x3d.walk import ModelReader, Placed, Walk
+from volumes.formats.x3d.walk import ModelReader, NodeUse, Walk
 from volumes.scene.lights import Headlight
 from volumes.scene.objects import Object
 from volumes.scene.scene import Scene
@@ -114,7 +114,7 @@ class _Reader:
     def _materials(self, *, srgb: bool) -> Materials:
         return Materials(Stages(self._textures, self._omissions), srgb=srgb)
 
-    def _bound(self, *kinds: str) -> Placed | None:
+    def _bound(self, *kinds: str) -> NodeUse | None:
         """The node that a browser would bind: the first of its kind outside any Inline."""
         return next((p for p in self._walk.others if p.node.kind in kinds and len(p.opened) == 1), None)
 

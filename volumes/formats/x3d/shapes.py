@@ -13,7 +13,7 @@ from volumes.formats.x3d.animation import Timeline, between_keys, is_animated
 from volumes.formats.x3d.appearance.materials import Materials
 from volumes.formats.x3d.geometry.meshes import Geometry, identity, translate_geometry
 from volumes.formats.x3d.parsing.nodes import Node
-from volumes.formats.x3d.walk import Frame, Placed
+from volumes.formats.x3d.walk import LocalFrame, NodeUse
 from volumes.scene.materials import Material, material_of
 from volumes.scene.objects import Object
 
@@ -26,7 +26,7 @@ class Shapes:
         self._model_material = cache(self._translate_model_material)
         self._triangles = self._instances = 0
 
-    def of_shape(self, placed: Placed) -> list[Object]:
+    def of_shape(self, placed: NodeUse) -> list[Object]:
         shape, frame = placed.node, placed.frame
         node, appearance = shape["geometry"], shape["appearance"]
         if node is None:
@@ -55,7 +55,7 @@ class Shapes:
             self._timeline.steps.append(partial(_follow_keys, item, morph))
         return [self._counted(item)]
 
-    def of_model(self, model: Model, frame: Frame) -> list[Object]:
+    def of_model(self, model: Model, frame: LocalFrame) -> list[Object]:
         items = []
         for original in model.objects:
             item = self._counted(copy(original))
@@ -79,7 +79,7 @@ class Shapes:
         return evolve(material, color=convert(material.color), emissive=convert(material.emissive))
 
 
-def _follow_shape(item: Object, shape: Node, frame: Frame, _time: float) -> None:
+def _follow_shape(item: Object, shape: Node, frame: LocalFrame, _time: float) -> None:
     item.transform = frame.matrix.copy()
     item.visible = frame.shown and shape["visible"]
     # Unlike an Object, a shape that is hidden casts no shadow.
@@ -95,7 +95,7 @@ def _follow_keys(item: Object, interpolator: Node, _time: float) -> None:
     item.morph_weights = weights
 
 
-def _follow_model(item: Object, original: Object, frame: Frame, _time: float) -> None:
+def _follow_model(item: Object, original: Object, frame: LocalFrame, _time: float) -> None:
     item.transform = frame.matrix @ original.transform
     item.visible, item.casts = frame.shown and original.visible, frame.shown and original.casts
     item.joint_matrices, item.morph_weights = original.joint_matrices, original.morph_weights

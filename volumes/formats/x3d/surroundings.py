@@ -9,7 +9,7 @@ from volumes.formats.x3d.appearance.materials import Materials
 from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.parsing.nodes import Node, blaming
 from volumes.formats.x3d.transforms import scale_of, turn
-from volumes.formats.x3d.walk import Placed
+from volumes.formats.x3d.walk import NodeUse
 from volumes.scene.camera import Camera
 from volumes.scene.surroundings import Background, EnvironmentLight
 from volumes.scene.textures import CubeMap
@@ -17,7 +17,7 @@ from volumes.scene.textures import CubeMap
 _USUAL_AVATAR = 0.25
 
 
-def camera_at(placed: Placed, navigation: Node | None, centre: Floats, radius: float) -> Camera:
+def camera_at(placed: NodeUse, navigation: Node | None, centre: Floats, radius: float) -> Camera:
     """Its target is as far ahead as the `centre` of the scene, so that orbiting turns around the scene."""
     node, matrix = placed.node, placed.frame.matrix
     scale = scale_of(matrix)
@@ -48,7 +48,7 @@ def camera_in_front(centre: Floats, radius: float) -> Camera:
     return Camera(centre + np.array([0, 0, distance]), centre, near=radius / 50)
 
 
-def background(placed: Placed, textures: Textures, materials: Materials) -> Background:
+def background(placed: NodeUse, textures: Textures, materials: Materials) -> Background:
     """Sky angles start at the zenith. The ground starts at the nadir, and hides the sky behind it."""
     node = placed.node
     sky = node["skyColor"] if len(node["skyColor"]) else np.zeros((1, 3))
@@ -63,7 +63,7 @@ def background(placed: Placed, textures: Textures, materials: Materials) -> Back
     return Background(materials.from_display(colors), angles, sky=textures.six(node), rotation=rotation)
 
 
-def environment(placed: Placed, textures: Textures) -> EnvironmentLight:
+def environment(placed: NodeUse, textures: Textures) -> EnvironmentLight:
     node = placed.node
     return EnvironmentLight(
         node["color"],

@@ -13,9 +13,8 @@ from volumes.errors import InputError
 from volumes.formats.files import naming, suffix_of
 from volumes.formats.model import Model
 from volumes.formats.x3d.animation import Timeline
-from volumes.formats.x3d.parsing.linker import Document, Linker
-from volumes.formats.x3d.parsing.nodes import Node
-from volumes.formats.x3d.parsing.omissions import Omissions
+from volumes.formats.x3d.parsing.linker import LinkedFile, Linker
+from volumes.formats.x3d.parsing.nodes import Node, Omissions
 from volumes.formats.x3d.transforms import transform_matrix
 
 X3D_SUFFIXES = (".x3d", ".x3dv", ".wrl", ".vrml", ".x3dz", ".x3dvz", ".wrz")
@@ -23,10 +22,10 @@ ModelReader: TypeAlias = Callable[[Path], Model]  # reads an Inline that is in s
 
 
 @define(eq=False)
-class Frame:
+class LocalFrame:
     """The coordinate system of the children of `node`, and whether they are shown."""
 
-    parent: "Frame | None"
+    parent: "LocalFrame | None"
     node: Node
     choice: int | None = None  # which child of a Switch
     scale: float = 1  # from one file's unit of length to another's
@@ -56,11 +55,11 @@ class Span:
     stop: int = 0
 
 
-class Placed(NamedTuple):
+class NodeUse(NamedTuple):
     """One use of a node."""
 
     node: Node
-    frame: Frame
+    frame: LocalFrame
     group: Span  # the shapes that a local light here would light
     world: Span  # the shapes that a global light here would light
     opened: tuple[Path, ...]  # the chain of Inlines: the main file first, and the node's own file last
@@ -74,15 +73,15 @@ class Walk:
     """Lists the shapes and the other nodes of a file and of its Inlines, in the file's order."""
 
     def __init__(self, path: Path, timeline: Timeline, omissions: Omissions, read_model: ModelReader) -> None:
-        self.shapes: list[Placed] = []  # Shapes, and the Inlines in `models`
-        self.others: list[Placed] = []
+        self.shapes: list[NodeUse] = []  # Shapes, and the Inlines in `models`
+        self.others: list[NodeUse] = []
         self.models: dict[Node, Model] = {}
         self._timeline, self._omissions = timeline, omissions
         self._read_model = read_model
         self._linker = Linker(omissions)
-        self._files: dict[Path, Document | Model] = {}
+        self._files: dict[Path, LinkedFile | Model] = {}
         self._found: dict[Node, Path | None] = {}
-        self._frames: list[Frame] = []
+        self._frames: list[LocalFrame] = []
         self._visits = 0
 
         document = self._document(path, 0)
@@ -90,22 +89,24 @@ class Walk:
         everything = Span(0)
         frame = self._frame(None, root, scale=document.source.metres_per_unit)
         for node in document.roots:
-            self._visit(Placed(node, frame, everything, everything, (path.resolve(),)), 1)
+            self._visit(NodeUse(node, frame, everything, everything, (path.resolve(),)), 1)
         everything.stop = len(self.shapes)
         for frame in self._frames:
             frame.update()
         timeline.steps += [frame.update for frame in self._frames if frame.moving]
 
-    def _frame(self, parent: Frame | None, node: Node, choice: int | None = None, scale: float = 1) -> Frame:
-        self._frames.append(Frame(parent, node, choice, scale))
+    def _frame(
+        self, parent: LocalFrame | None, node: Node, choice: int | None = None, scale: float = 1
+    ) -> LocalFrame:
+        self._frames.append(LocalFrame(parent, node, choice, scale))
         return self._frames[-1]
 
-    def _document(self, path: Path, depth: int) -> Document:
+    def _document(self, path: Path, depth: int) -> LinkedFile:
         document = self._linker.read(path, depth)
         self._timeline.wire(document.routes)
         return document
 
-    def _visit(self, placed: Placed, depth: int) -> None:
+    def _visit(self, placed: NodeUse, depth: int) -> None:
         self._visits += 1
         limits.check(self._visits, limits.INSTANCES, "placed nodes")
         limits.check(depth, limits.NESTING, "levels of nesting")
@@ -119,12 +120,12 @@ class Walk:
         elif "children" in node:
             group = Span(len(self.shapes))
             for child, frame in self._children(node, placed.frame):
-                self._visit(Placed(child, frame, group, placed.world, placed.opened), depth + 1)
+                self._visit(NodeUse(child, frame, group, placed.world, placed.opened), depth + 1)
             group.stop = len(self.shapes)
         else:
             self.others.append(placed)
 
-    def _children(self, node: Node, outer: Frame) -> list[tuple[Node, Frame]]:
+    def _children(self, node: Node, outer: LocalFrame) -> list[tuple[Node, LocalFrame]]:
         children = node["children"]
         if node.kind == "LayerSet":
             # Layers count from 1. If `order` names none of them, all are shown.
@@ -141,7 +142,7 @@ class Walk:
             choices = choices[max(node["whichChoice"], 0) : max(node["whichChoice"] + 1, 0)]
         return [(children[index], self._frame(outer, node, index)) for index in choices]
 
-    def _inline(self, placed: Placed, depth: int) -> None:
+    def _inline(self, placed: NodeUse, depth: int) -> None:
         node = placed.node
         if node not in self._found:
             found = self._omissions.find(node["url"], node.source.path) if node["load"] else None
@@ -157,7 +158,9 @@ class Walk:
         metres = 1 if isinstance(content, Model) else content.source.metres_per_unit
         frame = self._frame(placed.frame, node, scale=metres / node.source.metres_per_unit)
         group = Span(len(self.shapes))
-        inside = Placed(node, frame, group, placed.world if node["global"] else group, (*placed.opened, path))
+        inside = NodeUse(
+            node, frame, group, placed.world if node["global"] else group, (*placed.opened, path)
+        )
         if isinstance(content, Model):
             self.models[node] = content
             self.shapes.append(inside)
@@ -166,7 +169,7 @@ class Walk:
                 self._visit(inside._replace(node=root), depth + 1)
         group.stop = len(self.shapes)
 
-    def _read(self, path: Path, depth: int) -> Document | Model:
+    def _read(self, path: Path, depth: int) -> LinkedFile | Model:
         if suffix_of(path) in X3D_SUFFIXES:
             return self._document(path, depth)
         with naming(path):

@@ -41,6 +41,6 @@ LIGHT_BLEEDING = Lesson(
         "Map",
         {"variance": partial(_map, 2), "variance, cut": partial(_map, 2, 0.4), "moments": partial(_map, 4)},
     ),
-    code=("volumes.techniques.moments.technique:MomentShadowMap.shadow",),
+    code=("volumes.techniques.moments:MomentShadowMap.shadow",),
     reading=("Donnelly 2006", "Peters 2015"),
 )

@@ -43,8 +43,8 @@ WEDGES = Lesson(
     build=build,
     control=among("Method", {"wedges": sv.PenumbraWedges, "soft volumes": sv.SoftVolumes}),
     code=(
-        "volumes.techniques.wedges.technique:PenumbraWedges.shadow",
-        "volumes.techniques.wedges.geometry:wedge_corners",
+        "volumes.techniques.penumbra_wedges:PenumbraWedges.shadow",
+        "volumes.techniques.penumbra_wedges:wedge_corners",
     ),
     reading=("Assarsson 2003", "Laine 2005"),
 )

@@ -44,7 +44,7 @@ GEOMETRY_SHADER = Lesson(
         "Rule", {rule: partial(sv.GeometryShaderStencil, rule=rule) for rule in ("textbook", "exact")}
     ),
     code=(
-        "volumes.techniques.geometry_shader.technique:GeometryShaderStencil._count",
+        "volumes.techniques.geometry_shader:GeometryShaderStencil._count",
         "volumes.geometry.mesh.adjacency:with_adjacency",
     ),
     reading=("Everitt 2002", "Kim 2008"),

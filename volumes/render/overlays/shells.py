@@ -16,9 +16,8 @@ from volumes.render.canvas import Canvas
 from volumes.render.overlays import colors
 from volumes.render.overlays.brushes import cleared_sheet, draw_lines
 from volumes.scene.materials import Color
+from volumes.techniques.penumbra_wedges import WEDGE_EDGES, WEDGE_FACES, wedges_of
 from volumes.techniques.stencil.volumes import CountedVolume
-from volumes.techniques.wedges.geometry import WEDGE_EDGES, WEDGE_FACES
-from volumes.techniques.wedges.technique import wedges_of
 
 Part: TypeAlias = Literal["sides", "near caps", "far caps"]
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from volumes.course.homework import answers
+from volumes.course.homework.answers import Mistake
 from volumes.course.homework.examples import (
     BROKEN,
     CLOSED,
@@ -17,7 +18,6 @@ from volumes.course.homework.examples import (
     rows,
     tally,
 )
-from volumes.course.homework.mistakes import Mistake
 from volumes.course.homework.sketches import Sketch, comparison, lit_and_unlit
 from volumes.course.homework.student import Student
 

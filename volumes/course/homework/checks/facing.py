@@ -6,8 +6,8 @@ import numpy as np
 
 from volumes.arrays import Bools
 from volumes.course.homework import answers
+from volumes.course.homework.answers import Mistake
 from volumes.course.homework.examples import CLOSED, TRIANGLE, Example, named
-from volumes.course.homework.mistakes import Mistake
 from volumes.course.homework.sketches import Sketch, comparison, lit_and_unlit
 from volumes.course.homework.student import Student
 

@@ -9,8 +9,8 @@ from PIL.Image import Image
 
 from volumes.arrays import Bools, Floats
 from volumes.course.homework import answers, drawing
-from volumes.course.homework.drawing import INK, LIT, PAPER, UNLIT, WRONG, Panel
-from volumes.course.homework.mistakes import Mistake
+from volumes.course.homework.answers import Mistake
+from volumes.course.homework.drawing import INK, LIT, PAPER, UNLIT, WRONG, Diagram
 from volumes.course.homework.student import Student
 
 _TEXELS, _POINTS = 16, 40  # a side
@@ -134,7 +134,7 @@ def _depth_map(matrix: Floats) -> Floats:
 
 
 def _draw(trial: _Trial, yours: Bools, expected: Bools) -> Image:
-    panels = Panel("Yours, seen from above"), Panel("Expected")
+    panels = Diagram("Yours, seen from above"), Diagram("Expected")
     cell, corner, square = 9, np.array([45, 40]), np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
     footprint = _BLOCK[0, ::2] + square * np.ptp(_BLOCK[:, ::2], axis=0)
     outline = corner + (footprint / trial.reach + 1) / 2 * _POINTS * cell

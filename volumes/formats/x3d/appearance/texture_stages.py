@@ -7,8 +7,7 @@ from typing import Any
 from volumes import limits
 from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.geometry.meshes import channels, uv_sets
-from volumes.formats.x3d.parsing.nodes import Node
-from volumes.formats.x3d.parsing.omissions import Omissions
+from volumes.formats.x3d.parsing.nodes import Node, Omissions
 from volumes.formats.x3d.transforms import texture_matrix
 from volumes.scene.textures import GENERATORS, MODES, Texture, TextureStage
 

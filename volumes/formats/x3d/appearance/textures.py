@@ -8,8 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 from volumes.errors import InputError
 from volumes.formats.files import load_image, read_bytes
 from volumes.formats.x3d.appearance.cubemaps import composed, unfold
-from volumes.formats.x3d.parsing.nodes import Node, blaming
-from volumes.formats.x3d.parsing.omissions import Omissions
+from volumes.formats.x3d.parsing.nodes import Node, Omissions, blaming
 from volumes.formats.x3d.parsing.schema import SIDES
 from volumes.scene.textures import CubeMap, GeneratedCubeMap, Texture
 

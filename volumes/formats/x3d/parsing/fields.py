@@ -3,8 +3,7 @@
 from typing import Any
 
 from volumes.errors import InputError
-from volumes.formats.x3d.parsing.nodes import Node
-from volumes.formats.x3d.parsing.omissions import Omissions
+from volumes.formats.x3d.parsing.nodes import Node, Omissions
 from volumes.formats.x3d.parsing.schema import KINDS, SYNONYMS, UNSEEN
 from volumes.formats.x3d.parsing.values import parse_value
 

@@ -16,8 +16,7 @@ from volumes.errors import InputError
 from volumes.formats.files import naming, read_bytes, read_lines
 from volumes.formats.x3d.parsing.classic import parse_classic
 from volumes.formats.x3d.parsing.fields import FieldSetter, field_name
-from volumes.formats.x3d.parsing.nodes import Node, Port, Source
-from volumes.formats.x3d.parsing.omissions import Omissions
+from volumes.formats.x3d.parsing.nodes import Node, Omissions, Port, Source
 from volumes.formats.x3d.parsing.schema import KINDS
 from volumes.formats.x3d.parsing.syntax import Element, ExternProto, Is, Proto, Route, Statement, Use, Value
 from volumes.formats.x3d.parsing.values import parse_value
@@ -27,7 +26,7 @@ _Argument: TypeAlias = str | list[Node] | None
 _Joins: TypeAlias = dict[str, list[Port]]  # from a prototype's field to the fields joined to it by IS
 
 
-class Document(NamedTuple):
+class LinkedFile(NamedTuple):
     source: Source
     roots: list[Node]
     routes: list[tuple[Port, Port]]
@@ -71,11 +70,11 @@ class Linker:
         self._expanding: list[Proto] = []
         self._expanded = 0
 
-    def read(self, path: Path, depth: int = 0) -> Document:
+    def read(self, path: Path, depth: int = 0) -> LinkedFile:
         """The nodes of a file that is included `depth` levels down."""
         self._routes = []
         scope, roots = self._file(path, depth)
-        return Document(scope.source, roots, self._routes)
+        return LinkedFile(scope.source, roots, self._routes)
 
     def _file(self, path: Path, depth: int) -> tuple[_Scope, list[Node]]:
         source, statements = parse_file(path, included=depth > 0)

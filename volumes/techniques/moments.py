@@ -1,6 +1,7 @@
-"""Depths cannot be averaged, but their moments can: the means of z, z^2, and so on.
+"""Variance and moment shadow maps.
 
-So these maps are blurred once, like pictures, and a pixel then needs only one sample for a smooth edge.
+Depths cannot be averaged, but their moments can: the means of z, z^2, and so on. So these maps are blurred
+once, like pictures, and a pixel then needs only one sample for a smooth edge.
 """
 
 import math
@@ -90,7 +91,7 @@ class MomentShadowMap(Technique):
         image = frame.draw_into("half blurred", atlas, defines(ACROSS=True) + switches + BLUR, image=image)
         image = frame.draw_into("moments", atlas, switches + BLUR, image=image)
 
-        lookup = switches + DEPTH + glsl(__package__, "lookup.glsl")
+        lookup = switches + DEPTH + glsl(__package__, "moments.glsl")
         uniforms = {"moments": image, "to_clip": views, "size": size, "cut": self.cut}
         return ShadowTerm(glsl=lookup, uniforms=uniforms | placing)
 

@@ -29,7 +29,7 @@ class GeometryShaderStencil(Technique):
 
     def _count(self, frame: Frame, light: FrameLight) -> Iterator[str]:
         """By z-fail, as in stencil/reference.py."""
-        source = defines(TEXTBOOK=self.rule == "textbook") + glsl(__package__, "extrude.glsl")
+        source = defines(TEXTBOOK=self.rule == "textbook") + glsl(__package__, "geometry_shader.glsl")
         position = measured_from(frame.eye, light.position)
         GL.glStencilOpSeparate(GL.GL_BACK, GL.GL_KEEP, GL.GL_INCR_WRAP, GL.GL_KEEP)
         GL.glStencilOpSeparate(GL.GL_FRONT, GL.GL_KEEP, GL.GL_DECR_WRAP, GL.GL_KEEP)

@@ -9,6 +9,7 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.course.homework import answers
+from volumes.course.homework.answers import Mistake
 from volumes.course.homework.examples import (
     CLOSED,
     TRIANGLE,
@@ -20,7 +21,6 @@ from volumes.course.homework.examples import (
     rows,
     tally,
 )
-from volumes.course.homework.mistakes import Mistake
 from volumes.course.homework.sketches import Sketch, comparison
 from volumes.course.homework.student import Student
 

@@ -6,8 +6,8 @@ from functools import partial
 from PIL.Image import Image
 
 from volumes.course.homework import drawing
-from volumes.course.homework.drawing import FAINT, INK, PAPER, SIDE, UNLIT, WRONG, Panel
-from volumes.course.homework.mistakes import Mistake
+from volumes.course.homework.answers import Mistake
+from volumes.course.homework.drawing import FAINT, INK, PAPER, SIDE, UNLIT, WRONG, Diagram
 from volumes.course.homework.student import Student
 
 # Along the ray, in pixels of the picture.
@@ -65,7 +65,7 @@ def _cause(method: str, front: bool, passed: bool, change: int) -> str:
 
 
 def _draw(ray: _Ray, changes: dict[tuple[bool, bool], int], wrong: tuple[bool, bool]) -> Image:
-    panel = Panel("", drawing.WIDTH, 270)
+    panel = Diagram("", drawing.WIDTH, 270)
     panel.polygon([(ray.enters, 50), (ray.leaves, 50), (ray.leaves, 200), (ray.enters, 200)], SIDE, 0.3)
     panel.line([(_EYE, 130), (_END, 130)], FAINT)
     panel.arrow((_EYE, 130), (_SURFACE, 130), INK, 2, head_at=0.15)

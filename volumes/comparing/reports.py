@@ -1,0 +1,195 @@
+"""The results of a comparison, and three reports of them: JSON, a web page and a sheet of pictures."""
+
+import base64
+import html
+import io
+import json
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+from string import Template
+
+import numpy as np
+from attrs import asdict, field, frozen
+from PIL import Image, ImageDraw, ImageFont
+
+from volumes.arrays import Pixels
+from volumes.errors import InputError
+from volumes.formats.export.output import replacing, save_picture
+from volumes.formats.files import PathLike, printable
+from volumes.render.mistakes import FALSE_SHADOW, MISSED_SHADOW
+
+SUFFIXES = ".png", ".jpg", ".jpeg", ".webp", ".html", ".htm", ".json"
+HARD_LEGEND = "False shadow: dark where the light arrives.", "Missed shadow: lit where it is blocked."
+PARTIAL_LEGEND = (
+    "Too dark, and",
+    "too bright, by more than a tenth of a light. A stronger colour is further off.",
+)
+COLUMNS = 4
+NARROWEST = 300  # pixels that the figures need
+GAP, LINE = 8, 20
+PAPER, INK, FAINT = (22, 24, 29), (236, 238, 242), (160, 166, 178)
+
+
+@frozen(eq=False, kw_only=True)
+class Result:
+    """One technique's `name`, its `picture`, its `errors` as a picture, and its figures.
+
+    `wrong`, `false_shadow` and `missed_shadow` are shares of all pixels, from 0 to 1. `cpu_seconds` is the
+    technique's own part of `frame_seconds`. `triangles` counts surfaces over all passes, and
+    `shadow_triangles` those of volumes, maps or blobs.
+
+    `partial_shadow` is the share of pixels that are truly in a penumbra or behind glass. `too_dark` and
+    `too_bright` are the shares that are off by more than a tenth of a light, in red, green or blue.
+    `mean_error` is how far off a pixel is on average, from 0 to 1.
+    """
+
+    name: str
+    picture: Pixels = field(repr=False)
+    errors: Pixels = field(repr=False)
+    wrong: float
+    false_shadow: float
+    missed_shadow: float
+    cpu_seconds: float
+    frame_seconds: float
+    triangles: int
+    shadow_triangles: int
+    partial_shadow: float = 0.0
+    too_dark: float = 0.0
+    too_bright: float = 0.0
+    mean_error: float = 0.0
+
+
+def headings(result: Result) -> tuple[str, ...]:
+    """In partial shadow, a pixel is judged by how far off it is, and not as only lit or dark."""
+    errors = (
+        ("Off", "Too dark", "Too bright")
+        if result.partial_shadow
+        else ("Wrong", "False shadow", "Missed shadow")
+    )
+    return *errors, "CPU", "Frame", "Triangles", "Shadow triangles"
+
+
+def figures(result: Result) -> list[str]:
+    """The text under each of its `headings`."""
+    errors = result.wrong, result.false_shadow, result.missed_shadow
+    if result.partial_shadow:
+        errors = result.too_dark + result.too_bright, result.too_dark, result.too_bright
+    return [
+        *(f"{share:.2%}" for share in errors),
+        *(f"{1000 * seconds:.1f} ms" for seconds in (result.cpu_seconds, result.frame_seconds)),
+        *(f"{count:,}" for count in (result.triangles, result.shadow_triangles)),
+    ]
+
+
+def report_suffix(path: PathLike) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(
+            f"cannot write {printable(path)}: a report's name must end in one of {', '.join(SUFFIXES)}"
+        )
+    return suffix
+
+
+def save_report(results: Sequence[Result], title: str, time: float, path: PathLike) -> None:
+    suffix = report_suffix(path)
+    if suffix == ".json":
+        techniques = [asdict(result, filter=lambda field, _: field.repr is True) for result in results]
+        size = results[0].picture.shape[1::-1]
+        report = {"title": title, "size": size, "time": time, "techniques": techniques}
+        text = json.dumps(report, indent=2) + "\n"
+    elif suffix in (".html", ".htm"):
+        text = page_text(results, title)
+    else:
+        save_picture(draw_sheet(results, title), path)
+        return
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def page_text(results: Sequence[Result], title: str) -> str:
+    """One HTML file that needs nothing else, with a slider that wipes between any two pictures."""
+    height, width = results[0].picture.shape[:2]
+    rows, cards = [], []
+    for result in results:
+        name = _text(result.name)
+        cells = "".join(f"<td>{cell}</td>" for cell in figures(result))
+        rows.append(f"<tr><th>{name}</th>{cells}</tr>")
+        pictures = _image(result.picture, name) + _image(result.errors, f"{name}: errors")
+        cards.append(f"<figure><figcaption>{name}</figcaption>{pictures}</figure>")
+    dark, bright = PARTIAL_LEGEND if results[0].partial_shadow else HARD_LEGEND
+    template = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    return Template(template).substitute(
+        title=_text(title or "Shadow techniques"),
+        width=width,
+        height=height,
+        false_shadow=f"rgb{FALSE_SHADOW}",
+        missed_shadow=f"rgb{MISSED_SHADOW}",
+        dark=dark,
+        bright=bright,
+        headings="".join(f"<th>{heading}</th>" for heading in headings(results[0])),
+        rows="\n".join(rows),
+        cards="\n".join(cards),
+    )
+
+
+def _text(text: str) -> str:
+    return html.escape(printable(text))
+
+
+def _image(pixels: Pixels, escaped_name: str) -> str:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG")
+    encoded = base64.b64encode(file.getvalue()).decode()
+    return f'<img alt="{escaped_name}" src="data:image/png;base64,{encoded}">'
+
+
+def layout(count: int, width: int, height: int) -> tuple[int, tuple[int, int], tuple[int, int]]:
+    """For so many pictures of this size: the columns, the size of a cell, and that of the sheet."""
+    rows = -(-count // COLUMNS)
+    columns = -(-count // rows)
+    across, down = max(width, NARROWEST) + GAP, 2 * height + 6 * LINE
+    return columns, (across, down), (GAP + columns * across, 2 * LINE + rows * down)
+
+
+def draw_sheet(results: Sequence[Result], title: str) -> Pixels:
+    """One picture: a column for each technique, with its errors and figures beneath."""
+    height, width = results[0].picture.shape[:2]
+    columns, (across, down), size = layout(len(results), width, height)
+    sheet = Image.new("RGB", size, PAPER)
+    pen = ImageDraw.Draw(sheet)
+    large, small = ImageFont.load_default(17), ImageFont.load_default(14)
+
+    def write(x: float, y: int, text: str, room: float, *, heading: bool = False) -> float:
+        """Shortens the text to fit its `room`, and returns its width."""
+        font, text = large if heading else small, printable(text)[:200]
+        while pen.textlength(text, font) > room and len(text) > 3:
+            text = text[:-4] + "..."
+        pen.text((x, y), text, INK if heading else FAINT, font)
+        return pen.textlength(text, font)
+
+    write(
+        GAP, GAP, f"{title}{': ' * bool(title)}{width}x{height}, against ray tracing", sheet.width - 2 * GAP
+    )
+    for index, result in enumerate(results):
+        x, y = GAP + index % columns * across, 2 * LINE + index // columns * down
+        wrong, false, missed, cpu, frame, triangles, shadow_triangles = figures(result)
+        words = (
+            ("off", "too dark", "too bright")
+            if result.partial_shadow
+            else ("wrong", "false shadow", "missed")
+        )
+        name = write(x, y - 4, result.name, across - 150, heading=True)
+        write(x + name, y - 4, f": {wrong} {words[0]}", 140, heading=True)
+        sheet.paste(Image.fromarray(result.picture), (x, y + LINE))
+        sheet.paste(Image.fromarray(result.errors), (x, y + LINE + height + GAP // 2))
+        y += 2 * height + LINE + GAP + 2
+        for left, color, text in (
+            (x, FALSE_SHADOW, f"{false} {words[1]}"),
+            (x + 175, MISSED_SHADOW, f"{missed} {words[2]}"),
+        ):
+            pen.rectangle((left, y + 3, left + 11, y + 14), color)
+            write(left + 17, y, text, 155)
+        write(x, y + LINE, f"{frame} a frame, {cpu} of it on the CPU", across - GAP)
+        write(x, y + 2 * LINE, f"{triangles} triangles + {shadow_triangles} for shadows", across - GAP)
+    return np.asarray(sheet)

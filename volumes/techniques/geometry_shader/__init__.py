@@ -1,1 +1,0 @@
-"""Shadow volumes that are built on the graphics card."""

@@ -1,1 +1,0 @@
-"""Shadow maps that can be blurred: variance and moment shadow maps."""

@@ -1,1 +1,0 @@
-"""Penumbra wedges: the classic soft shadow volumes."""
