@@ -7,10 +7,10 @@ from .casting.volume import Volume as Volume
 from .comparing.comparison import compare as compare
 from .course.notebook.entry import widget as widget
 from .drawing.outlines import Outliner as Outliner
+from .drawing.outlines import drawing_sheet as drawing_sheet
 from .drawing.outlines import outline as outline
 from .drawing.outlines import silhouette_lines as silhouette_lines
 from .drawing.plane_shadows import shadow_on_plane as shadow_on_plane
-from .drawing.sheets import drawing_sheet as drawing_sheet
 from .errors import GraphicsError as GraphicsError
 from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from volumes.arrays import Floats, Ints
-from volumes.drawing.sections import zero_lines
+from volumes.drawing.projection import Projection, zero_lines
 from volumes.drawing.strokes import linked_groups
 from volumes.drawing.surface import Surface
 from volumes.drawing.ties import ROUNDING
-from volumes.drawing.view import View, normalized
+from volumes.geometry.transforms import unit_rows
 
 _SHARP = np.radians(60)  # normals are not averaged across an edge that bends by more
 _PASSES = 2  # of averaging each normal with its neighbours
@@ -29,24 +29,24 @@ class SmoothSurface:
         touches = coo_array((np.ones(len(faces)), (self._faces.ravel(), faces))).tocsr()
         self._points = np.empty((touches.shape[0], 3))
         self._points[self._faces] = surface.points[surface.faces]
-        self._normals = normalized(touches @ surface.area_vectors)
+        self._normals = unit_rows(touches @ surface.area_vectors)
         # Only small faces are noisy. Averaging further over large ones would bend the true shape.
         fine = surface.side_lengths.max(axis=1, keepdims=True) < 0.04 * surface.size
         for _ in range(_PASSES):
             around = touches @ (self._normals[self._faces].mean(axis=1) * fine)
-            self._normals = normalized(self._normals + around)
+            self._normals = unit_rows(self._normals + around)
         widths = touches @ surface.widths / touches.sum(axis=1)
         self._clearances = np.minimum(_CLEARANCE * widths, 0.01 * surface.size)
         # A line shorter than this is taken for noise.
         self.speck = min(6 * float(np.median(surface.side_lengths)), 0.03 * surface.size)
 
-    def contours(self, view: View) -> Floats:
+    def contours(self, view: Projection) -> Floats:
         """(k, 2, 2, 3): each end of each segment, and the same lifted clear of the facets that it crosses."""
         # What is edge-on within rounding counts as turned away.
         facing = np.vecdot(self._normals, view.towards_eye(self._points)) - ROUNDING
         return np.concatenate([self._across_faces(facing, view), self._along_seams(facing)])
 
-    def _across_faces(self, facing: Floats, view: View) -> Floats:
+    def _across_faces(self, facing: Floats, view: Projection) -> Floats:
         values = facing[self._faces]
         crossed = (values.min(axis=1) < 0) & (values.max(axis=1) >= 0)
         faces, values = self._faces[crossed], values[crossed]

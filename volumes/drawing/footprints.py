@@ -9,7 +9,7 @@ import shapely
 
 from volumes.arrays import Floats, Ints
 from volumes.drawing.fill import fill
-from volumes.drawing.sections import zero_lines
+from volumes.drawing.projection import zero_lines
 from volumes.drawing.strokes import linked_groups
 from volumes.drawing.ties import touching
 from volumes.geometry.mesh.components import half_edges

@@ -12,16 +12,15 @@ import numpy as np
 
 from volumes.arrays import Floats, Ints
 from volumes.compiling import inlined, kernel
+from volumes.drawing.projection import Projection
 from volumes.drawing.search import next_item, tree_around
 from volumes.drawing.sections import between, section, snapped, unit
-from volumes.drawing.spans import bounds_of, line_through, without
-from volumes.drawing.view import View
 from volumes.geometry.bvh import STACK
 from volumes.geometry.vectors import Vector, corners, cross, dot, minus, point, towards
 
 
 def visible_spans(
-    view: View, lines: Floats, blur: Floats, points: Floats, faces: Ints, slack: Floats
+    view: Projection, lines: Floats, blur: Floats, points: Floats, faces: Ints, slack: Floats
 ) -> Floats:
     """A row of (line's number, start, end) for each stretch of (k, 2, 3) `lines` that no face hides.
 
@@ -104,3 +103,103 @@ def _in_front(p: Vector, q: Vector) -> tuple[float, float]:
 def _gap_at(place: float, gap0: float, gap1: float, w0: float, w1: float) -> float:
     """The distance at one `place` along the drawn line. The two gaps are divided by w, to be linear."""
     return abs(gap0 + place * (gap1 - gap0)) / ((1 - place) / w0 + place / w1)
+
+
+def drawn_once(segments: Floats, blur: Floats) -> tuple[Floats, Ints]:
+    """The parts of (n, 2, 2) `segments` that no earlier one runs along, and the segment that each is from.
+
+    `blur` is how far each segment may be misplaced.
+    """
+    # The slope is the tree's third axis, so that a search passes over the segments that only cross.
+    dx, dy = abs(segments[:, 1] - segments[:, 0]).T
+    slopes = np.arctan2(dy, dx)[:, None] + (2 * blur / lengths_of(segments))[:, None] * (-1, 1)
+    tree = tree_around(np.dstack([segments, slopes]), blur[:, None] * (1, 1, 0))
+    return stretches(segments, _uncovered(segments, slopes, blur, tree))
+
+
+@kernel
+def _uncovered(segments: Any, slopes: Any, blur: Any, tree: Any) -> Floats:
+    spans, stack, rows = np.empty((len(segments) + 2, 2)), np.empty(STACK, np.int64), [0.0][:0]
+    for index in range(len(segments)):
+        segment, room = segments[index], blur[index]
+        nx, ny, offset, length = line_through(segment)
+        spans[0, 0], spans[0, 1], count, stack[0], waiting = 0, 1, 1, 0, 1
+        while count:
+            x0, y0, x1, y1 = bounds_of(segment, spans[0, 0], spans[count - 1, 1], room)
+            low, high = (x0, y0, slopes[index, 0]), (x1, y1, slopes[index, 1])
+            other, waiting = next_item(tree, stack, waiting, low, high, (nx, ny, offset, room))
+            if other < 0:
+                break
+            if other < index:
+                start, end, apart = _shared(segment, segments[other], nx, ny, length)
+                if end - start > room / length / 2 and apart <= max(room, blur[other]):
+                    count = without(spans, count, start, end, room / length)
+        for span in range(count):
+            rows.extend((float(index), spans[span, 0], spans[span, 1]))
+    return np.array(rows).reshape(-1, 3)
+
+
+@inlined
+def _shared(segment: Any, other: Any, nx: float, ny: float, length: float) -> tuple[float, float, float]:
+    """The stretch of `segment` that `other` runs beside, and the most that they are apart there."""
+    x0, y0 = other[0, 0] - segment[0, 0], other[0, 1] - segment[0, 1]
+    x1, y1 = other[1, 0] - segment[0, 0], other[1, 1] - segment[0, 1]
+    along0, along1 = (ny * x0 - nx * y0) / length, (ny * x1 - nx * y1) / length
+    across0, across1 = nx * x0 + ny * y0, nx * x1 + ny * y1
+    start, end = max(min(along0, along1), 0.0), min(max(along0, along1), 1.0)
+    drift = (across1 - across0) / (along1 - along0)
+    return start, end, max(abs(across0 + (start - along0) * drift), abs(across0 + (end - along0) * drift))
+
+
+@kernel
+def without(spans: Any, count: int, start: float, end: float, least: float) -> int:
+    """Removes `start` to `end` from the first `count` spans, and returns their new count.
+
+    What is left of a span is removed too, if it is no longer than `least`.
+    """
+    first = 0
+    while first < count and spans[first, 1] <= start:
+        first += 1
+    stop = first
+    while stop < count and spans[stop, 0] < end:
+        stop += 1
+    if stop == first:
+        return count
+    before, after = spans[first, 0], spans[stop - 1, 1]
+    kept = int(start - before > least) + int(after - end > least)
+    shift = kept - (stop - first)
+    for step in range(count - stop if shift else 0):
+        row = count - 1 - step if shift > 0 else stop + step
+        spans[row + shift, 0], spans[row + shift, 1] = spans[row, 0], spans[row, 1]
+    if start - before > least:
+        spans[first, 0], spans[first, 1] = before, start
+    if after - end > least:
+        spans[first + kept - 1, 0], spans[first + kept - 1, 1] = end, after
+    return count + shift
+
+
+@inlined
+def bounds_of(segment: Any, start: float, end: float, room: float) -> tuple[float, float, float, float]:
+    """Least x and y, and greatest x and y, of one stretch of a (2, 2) `segment`, with `room` around it."""
+    x, y, dx, dy = segment[0, 0], segment[0, 1], segment[1, 0] - segment[0, 0], segment[1, 1] - segment[0, 1]
+    x0, y0, x1, y1 = x + start * dx, y + start * dy, x + end * dx, y + end * dy
+    return min(x0, x1) - room, min(y0, y1) - room, max(x0, x1) + room, max(y0, y1) + room
+
+
+@inlined
+def line_through(segment: Any) -> tuple[float, float, float, float]:
+    """(a, b, c, length) of a (2, 2) `segment`, where a x + b y + c is the distance to its left."""
+    x, y, dx, dy = segment[0, 0], segment[0, 1], segment[1, 0] - segment[0, 0], segment[1, 1] - segment[0, 1]
+    length = math.hypot(dx, dy)
+    return -dy / length, dx / length, (dy * x - dx * y) / length, length
+
+
+def stretches(segments: Floats, rows: Floats) -> tuple[Floats, Ints]:
+    """For `rows` of (segment's number, start, end): those parts of (n, 2, 2) `segments`, and the numbers."""
+    numbers, shares = rows[:, 0].astype(np.int64), rows[:, 1:, None]
+    return (1 - shares) * segments[numbers, :1] + shares * segments[numbers, 1:], numbers
+
+
+def lengths_of(segments: Floats) -> Floats:
+    lengths: Floats = np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1)
+    return lengths

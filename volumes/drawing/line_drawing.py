@@ -1,22 +1,19 @@
 """A line drawing in steps: choose the lines, find what is seen of them, draw each once, and join them."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 from shapely import MultiLineString
 
-from volumes.arrays import Floats
+from volumes.arrays import Bools, Floats, Ints
 from volumes.drawing.contours import SmoothSurface
-from volumes.drawing.features import face_signs, sharp_edges, silhouette_edges
-from volumes.drawing.hidden_lines import visible_spans
+from volumes.drawing.hidden_lines import drawn_once, lengths_of, stretches, visible_spans
 from volumes.drawing.intersections import intersections
-from volumes.drawing.overlaps import drawn_once
-from volumes.drawing.projection import clip
-from volumes.drawing.sections import zero_lines
-from volumes.drawing.spans import lengths_of, stretches
+from volumes.drawing.projection import Projection, clip, zero_lines
 from volumes.drawing.strokes import strokes
 from volumes.drawing.surface import Surface
-from volumes.drawing.view import View
+from volumes.drawing.ties import ROUNDING
 
 
 class LineDrawer:
@@ -33,7 +30,9 @@ class LineDrawer:
     def _smooth(self) -> SmoothSurface:
         return SmoothSurface(self._surface)
 
-    def draw(self, view: View, crease: float | None, smooth: bool) -> tuple[MultiLineString, MultiLineString]:
+    def draw(
+        self, view: Projection, crease: float | None, smooth: bool
+    ) -> tuple[MultiLineString, MultiLineString]:
         """The visible lines and the hidden ones."""
         surface = self._surface
         points = view.seen(surface.points)
@@ -58,17 +57,19 @@ class LineDrawer:
             pieces, sources < len(seen), float(np.median(blur)), self._smooth.speck if smooth else 0
         )
 
-    def _lines(self, view: View, points: Floats, crease: float | None, smooth: bool) -> tuple[Floats, Floats]:
+    def _lines(
+        self, view: Projection, points: Floats, crease: float | None, smooth: bool
+    ) -> tuple[Floats, Floats]:
         """(k, 2, 3) lines in view space, and their probes: the lines that are tested for being hidden.
 
         An edge is its own probe. A smooth contour's probe is lifted a little off the surface.
         """
-        surface, signs = self._surface, face_signs(self._surface, view)
-        edges = silhouette_edges(surface, signs)
+        surface, signs = self._surface, _face_signs(self._surface, view)
+        edges = _silhouette_edges(surface, signs)
         if smooth:
             edges[: surface.topology.plain_edges] = False  # contours take the place of all but the borders
         if crease is not None:
-            edges |= sharp_edges(surface, crease)
+            edges |= _sharp_edges(surface, crease)
         lines = [points[surface.topology.edges[edges]]]
         if crease is not None:
             lines.append(view.seen(self._intersections))
@@ -84,11 +85,11 @@ class LineDrawer:
             pairs[..., 2] = np.minimum(pairs[..., 2], -view.near)
         return pairs[:, :, 0], pairs[:, :, 1]
 
-    def _slack(self, view: View, points: Floats) -> Floats:
+    def _slack(self, view: Projection, points: Floats) -> Floats:
         return self._surface.slack(points @ view.axes + view.eye)
 
 
-def _beyond_near(view: View, pairs: Floats) -> Floats:
+def _beyond_near(view: Projection, pairs: Floats) -> Floats:
     depths = view.beyond_near(pairs[:, :, 0])
     kept = (depths >= 0).any(axis=1)
     pairs, depths = pairs[kept], depths[kept]
@@ -97,3 +98,39 @@ def _beyond_near(view: View, pairs: Floats) -> Floats:
     shares = depths[lines, 1 - ends] / (depths[lines, 1 - ends] - depths[lines, ends])
     pairs[lines, ends] = inner + shares[:, None, None] * (outer - inner)
     return pairs
+
+
+def _face_signs(surface: Surface, view: Projection) -> Ints:
+    """+1 for each face that is turned to the eye, -1 away, and 0 if it is edge-on within rounding."""
+    if view.distance is None:
+        heights, margins = surface.normals @ view.axes[2], np.array(ROUNDING)
+    else:
+        to_eye = view.eye - surface.points[surface.faces[:, 0]]
+        heights = np.vecdot(surface.normals, to_eye)
+        margins = np.maximum(ROUNDING * np.linalg.norm(to_eye, axis=1), surface.face_slack)
+    signs: Ints = (heights > margins).astype(np.int8) - (heights < -margins)
+    return signs
+
+
+def _silhouette_edges(surface: Surface, signs: Ints) -> Bools:
+    """For each edge, whether more of its faces are drawn to one side of it than to the other."""
+    topology = surface.topology
+    runs = signs[topology.edge_faces] * topology.edge_directions
+    uneven: Bools = np.add.reduceat(runs, topology.edge_starts[:-1], dtype=np.int64) != 0
+    return uneven
+
+
+def _sharp_edges(surface: Surface, degrees: float) -> Bools:
+    """For each edge, whether it is a border, or the surface bends there by more than `degrees`."""
+    topology = surface.topology
+    starts, uses = topology.edge_starts[:-1], np.diff(topology.edge_starts)
+    normals = surface.normals[topology.edge_faces] * topology.edge_directions[:, None]
+    # The two faces of a flat edge run along it in opposite directions.
+    cosines = -np.vecdot(normals, normals[starts].repeat(uses, axis=0))
+    # An edge with three faces or more has no single angle. It is flat only if they all lie in one plane.
+    cosines = np.where(uses.repeat(uses) > 2, abs(cosines), cosines)
+    cosines[starts] = 1
+    # Rounding must not pick some edges of a ring that bends by exactly this angle, and leave others.
+    limit = math.cos(math.radians(min(degrees + 0.01, 180))) - 1e-12
+    sharp: Bools = (uses == 1) | (np.minimum.reduceat(cosines, starts) < limit)
+    return sharp

@@ -1,25 +1,30 @@
 """Meshes as flat shapes: what a viewer sees of them, as a region or as lines."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
-from shapely import MultiLineString, MultiPolygon, Polygon
+from shapely import MultiLineString, MultiPolygon, Polygon, affinity
 
+from volumes import limits
 from volumes.arguments import finite_array
-from volumes.arrays import Floats
+from volumes.arrays import Floats, Ints
 from volumes.drawing.line_drawing import LineDrawer
-from volumes.drawing.outline_input import checked_direction, placed_triangles
-from volumes.drawing.projection import clip, covered_region, parallel_area, parallel_region
+from volumes.drawing.projection import Projection, clip
+from volumes.drawing.regions import covered_region, parallel_area, parallel_region
 from volumes.drawing.surface import Surface
-from volumes.drawing.view import View
 from volumes.errors import InputError
+from volumes.geometry.mesh.intake import one_or_many, triangles_of
+from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.transforms import looking_along
 from volumes.scene.camera import Camera
+from volumes.scene.objects import Object, StagedFloor
+from volumes.scene.scene import Scene
 
 
 def outline(
@@ -56,6 +61,46 @@ def silhouette_lines(
     edges, and leaves out specks. No line is drawn twice, and no hidden line lies under a visible one.
     """
     return Outliner(mesh).lines(direction=direction, up=up, camera=camera, crease=crease, smooth=smooth)
+
+
+def drawing_sheet(
+    mesh: Any, *, crease: float | None = 30, smooth: bool = False, angle: Literal["first", "third"] = "third"
+) -> tuple[MultiLineString, MultiLineString]:
+    """The visible and the hidden lines of the front, top, side and isometric views of `mesh`, laid out.
+
+    In third-`angle` projection, the top view is above the front view and the view from the right is to its
+    right. In first-angle, the top view is below, and the view from the left is to the right. All four have
+    the mesh's scale, and the isometric has no hidden lines. The rest is as in `silhouette_lines`.
+    """
+    if angle not in ("first", "third"):
+        raise InputError(f"angle must be first or third, not {angle!r:.40}")
+    outliner, third = Outliner(mesh), angle == "third"
+    directions = (0, 0, -1), (0, -1, 0), (-1 if third else 1, 0, 0), (-1, -1, -1)
+    views = [outliner.lines(direction=direction, crease=crease, smooth=smooth) for direction in directions]
+    views[3] = views[3][0], MultiLineString()
+
+    bounds = np.nan_to_num(shapely.bounds([visible for visible, _ in views]))  # a view may be empty
+    front, top, side, isometric = bounds
+    gap = 0.15 * (bounds[:, 2:] - bounds[:, :2]).max()
+    # The front view stays where it is. The others move along one axis only, which keeps them in line with it.
+    column = max(front[2], top[2]) + gap
+    if third:
+        rises = max(front[3], side[3]) + gap - np.array([top[1], isometric[1]])
+    else:
+        rises = min(front[1], side[1]) - gap - np.array([top[3], isometric[3]])
+    shifts = (0, 0), (0, rises[0]), (column - side[0], 0), (column - isometric[0], rises[1])
+
+    visible, hidden = (
+        MultiLineString(
+            [
+                line
+                for lines, shift in zip(kind, shifts, strict=True)
+                for line in affinity.translate(lines, *shift).geoms
+            ]
+        )
+        for kind in zip(*views, strict=True)
+    )
+    return visible, hidden
 
 
 class Outliner:
@@ -128,13 +173,50 @@ class Outliner:
         return self._drawer.draw(view, crease, smooth) if self._drawer else (MultiLineString(),) * 2
 
 
-def _view(direction: Any, up: Any, camera: Camera | None) -> View:
+def _view(direction: Any, up: Any, camera: Camera | None) -> Projection:
     if camera is None:
         ahead = checked_direction((0, 0, -1) if direction is None else direction, "direction")
-        return View(looking_along(ahead, checked_direction(up, "up")))
+        return Projection(looking_along(ahead, checked_direction(up, "up")))
     if direction is not None:
         raise InputError("give a direction or a camera, not both")
     if not isinstance(camera, Camera):
         raise InputError(f"camera must be a Camera, not {camera!r:.40}")
     distance = math.dist(camera.eye, camera.target) if camera.height is None else None
-    return View(camera.axes(), camera.eye, camera.near, distance)
+    return Projection(camera.axes(), camera.eye, camera.near, distance)
+
+
+def placed_triangles(mesh: Any, flag: Literal["visible", "casts"]) -> tuple[Floats, Ints]:
+    """Vertices and faces, with transforms and poses applied. Objects whose `flag` is off are left out.
+
+    So is the floor that staging adds, which is no part of the model.
+    """
+    vertices: list[Floats] = [np.empty((0, 3))]
+    faces, count, triangles = [np.empty((0, 3), dtype=np.int64)], 0, 0
+    for points, corners in _parts(mesh, flag):
+        vertices.append(points)
+        faces.append(corners.astype(np.int64) + count)
+        count, triangles = count + len(points), triangles + len(corners)
+        limits.check(triangles, limits.TRIANGLES, "triangles")
+    return np.concatenate(vertices), np.concatenate(faces)
+
+
+def checked_direction(value: Any, name: str) -> Floats:
+    vector = finite_array(value, name, (3,))
+    if not vector.any():
+        raise InputError(f"{name} must not be zero")
+    return vector
+
+
+def _parts(mesh: Any, flag: str) -> Iterator[tuple[Floats, Ints]]:
+    for part in mesh.objects if isinstance(mesh, Scene) else one_or_many(mesh):
+        if isinstance(part, Object) and not _counts(part, flag):
+            continue
+        points, faces = triangles_of(part)
+        # Welding comes before the view's arithmetic, which might round two copies of a vertex apart.
+        originals, welded = distinct_rows(points)
+        yield points[originals], welded[faces]
+
+
+def _counts(item: Object, flag: str) -> bool:
+    has_faces = len(item.mesh.faces) > 0 and item.transform.size > 0
+    return has_faces and getattr(item, flag) and not isinstance(item, StagedFloor)

@@ -10,8 +10,9 @@ from shapely import MultiPolygon, Polygon
 from volumes.arguments import finite_array
 from volumes.arrays import Floats
 from volumes.drawing.footprints import footprint, solids_touching
-from volumes.drawing.outline_input import checked_direction, placed_triangles
-from volumes.drawing.projection import clip, covered_region, cropped
+from volumes.drawing.outlines import checked_direction, placed_triangles
+from volumes.drawing.projection import clip
+from volumes.drawing.regions import covered_region, cropped
 from volumes.drawing.ties import ROUNDING, face_rounding, in_plane_of
 from volumes.errors import InputError
 from volumes.geometry.transforms import looking_along

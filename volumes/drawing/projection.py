@@ -1,22 +1,49 @@
-"""The region that a projected mesh covers.
+"""From the world to the paper: the projection, and the cutting of meshes at planes that comes before it."""
 
-The silhouette loops of a projected mesh wind around each point once for every triangle that covers it, so
-they alone give the outline. Clipping comes first, as nothing at or behind the eye can be projected.
-"""
-
-import math
+from typing import NamedTuple
 
 import numpy as np
-import shapely
-from shapely import MultiPolygon, Polygon
 
 from volumes.arrays import Floats, Ints
-from volumes.casting.silhouettes.definition import boundary
-from volumes.drawing.area import swept_area
-from volumes.drawing.fill import fill, hairline
-from volumes.drawing.loose_faces import covered, worth_searching
-from volumes.drawing.surface import Surface
-from volumes.geometry.mesh.topology import Topology
+from volumes.drawing.ties import rounding
+from volumes.geometry.transforms import unit_rows
+
+
+class Projection(NamedTuple):
+    """In view space the eye is at the origin and looks along -z. A point is drawn at (x, y) / w."""
+
+    axes: Floats  # rows: right, up and back
+    eye: Floats = np.zeros(3)
+    near: float = -np.inf  # nothing at less depth than this is seen
+    distance: float | None = None  # the depth that is drawn at true size; None if the view is orthographic
+
+    @property
+    def viewer(self) -> Floats:
+        """The eye as a homogeneous point in view space."""
+        return np.array([0.0, 0, 1, 0] if self.distance is None else [0.0, 0, 0, 1])
+
+    def seen(self, vertices: Floats) -> Floats:
+        """(..., 3) `vertices` in view space. Those within rounding of the near plane are put in it."""
+        points: Floats = (vertices - self.eye) @ self.axes.T
+        if self.near > 0:
+            margins = rounding(abs(vertices).max(axis=-1, initial=abs(self.eye).max()), self.near)
+            points[abs(self.beyond_near(points)) <= margins, 2] = -self.near
+        return points
+
+    def beyond_near(self, points: Floats) -> Floats:
+        return -points[..., 2] - self.near
+
+    def w(self, points: Floats) -> Floats:
+        return np.ones(points.shape[:-1]) if self.distance is None else points[..., 2] / -self.distance
+
+    def drawn(self, points: Floats) -> Floats:
+        return points[..., :2] / self.w(points)[..., None]
+
+    def towards_eye(self, vertices: Floats) -> Floats:
+        """Unit vectors from `vertices` to the eye, all in world space."""
+        if self.distance is None:
+            return np.broadcast_to(self.axes[2], vertices.shape)
+        return unit_rows(self.eye - vertices)
 
 
 def clip(vertices: Floats, faces: Ints, distances: Floats) -> tuple[Floats, Ints]:
@@ -42,50 +69,17 @@ def clip(vertices: Floats, faces: Ints, distances: Floats) -> tuple[Floats, Ints
     return np.concatenate([vertices, cuts]), np.concatenate([faces[kept == 3], *pieces])
 
 
-def covered_region(
-    vertices: Floats, faces: Ints, within: Polygon | MultiPolygon | None = None
-) -> Polygon | MultiPolygon:
-    """What a mesh with homogeneous (x, y, w) `vertices` covers of the plane, or of the part `within`."""
-    least_w = 1e-13 * np.abs(vertices[:, 2]).max(initial=0)
-    if within is not None:
-        left, bottom, right, top = within.envelope.buffer(within.envelope.length / 100).bounds
-        for side in (1, 0, -left), (-1, 0, right), (0, 1, -bottom), (0, -1, top):
-            vertices, faces = clip(vertices, faces, np.einsum("ij,j->i", vertices, side))
-    # A face that passes through the eye is edge-on, and has no place in the picture.
-    faces = faces[(vertices[:, 2] > least_w)[faces].all(axis=1)]
-    if not len(faces):
-        return Polygon()
-    used = np.bincount(faces.ravel(), minlength=len(vertices)) > 0
-    points = vertices[used] / vertices[used, 2:]
-    topology = Topology(points, (np.cumsum(used) - 1)[faces])
-    points = points[topology.originals, :2]
-    a, b, c = points[topology.faces.T]
-    (ux, uy), (vx, vy) = (b - a).T, (c - a).T
-    region = _filled(points, topology, ux * vy - uy * vx)
-    return region if within is None else cropped(region, within)
+def zero_lines(corners: Floats, values: Floats) -> Floats:
+    """The (k, 2, d) segments between the negative (m, 3) `values` and the rest, in the order of the faces.
 
-
-def parallel_region(surface: Surface, axes: Floats) -> Polygon | MultiPolygon:
-    """What `surface` covers in the orthographic view whose right, up and back are the rows of `axes`."""
-    return _filled(surface.points @ axes[:2].T, surface.topology, surface.area_vectors @ axes[2])
-
-
-def parallel_area(surface: Surface, axes: Floats) -> float:
-    """The area of `parallel_region`."""
-    edges, counts = boundary(surface.topology, np.sign(surface.area_vectors @ axes[2]).astype(np.int8))
-    area = swept_area(np.einsum("nek,ak->nea", surface.points[edges], axes[:2]), counts)
-    return float(parallel_region(surface, axes).area) if math.isnan(area) else area
-
-
-def _filled(points: Floats, topology: Topology, signed_areas: Floats) -> Polygon | MultiPolygon:
-    edges, counts = boundary(topology, np.sign(signed_areas).astype(np.int8))
-    loose = worth_searching(len(edges), len(topology.faces))
-    return fill(points[edges], counts, covered(points[edges], points[topology.faces]) if loose else None)
-
-
-def cropped(region: Polygon | MultiPolygon, area: Polygon | MultiPolygon) -> Polygon | MultiPolygon:
-    """The polygons that `region` and `area` share, anticlockwise."""
-    # Where the two only touch, their intersection has lines and points too, or slivers made by rounding.
-    parts = [part for part in shapely.get_parts(region & area) if part.area]
-    parts = [part for part in parts if part.area > hairline(shapely.get_coordinates(part)) * part.length]
-    return shapely.orient_polygons(MultiPolygon(parts) if len(parts) > 1 else Polygon(*parts))
+    `corners` (m, 3, d) is whatever should be interpolated. Faces that share an edge get the very same point,
+    and if they are wound alike, one segment ends there and the other starts.
+    """
+    negative = values < 0
+    faces, sides = np.nonzero(negative != np.roll(negative, -1, axis=1))
+    ends = np.stack([sides, (sides + 1) % 3])
+    start, end = np.where(negative[faces, sides], ends[::-1], ends)
+    share = values[faces, start] / (values[faces, start] - values[faces, end])
+    cuts: Floats = corners[faces, start] + share[:, None] * (corners[faces, end] - corners[faces, start])
+    cuts = cuts.reshape(-1, 2, corners.shape[2])
+    return np.where(negative[faces, sides][::2, None, None], cuts, cuts[:, ::-1])

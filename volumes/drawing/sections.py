@@ -2,27 +2,8 @@
 
 import math
 
-import numpy as np
-
-from volumes.arrays import Floats
 from volumes.compiling import inlined
 from volumes.geometry.vectors import Vector, dot
-
-
-def zero_lines(corners: Floats, values: Floats) -> Floats:
-    """The (k, 2, d) segments between the negative (m, 3) `values` and the rest, in the order of the faces.
-
-    `corners` (m, 3, d) is whatever should be interpolated. Faces that share an edge get the very same point,
-    and if they are wound alike, one segment ends there and the other starts.
-    """
-    negative = values < 0
-    faces, sides = np.nonzero(negative != np.roll(negative, -1, axis=1))
-    ends = np.stack([sides, (sides + 1) % 3])
-    start, end = np.where(negative[faces, sides], ends[::-1], ends)
-    share = values[faces, start] / (values[faces, start] - values[faces, end])
-    cuts: Floats = corners[faces, start] + share[:, None] * (corners[faces, end] - corners[faces, start])
-    cuts = cuts.reshape(-1, 2, corners.shape[2])
-    return np.where(negative[faces, sides][::2, None, None], cuts, cuts[:, ::-1])
 
 
 @inlined

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from shapely import MultiLineString
 
 from volumes.arrays import Bools, Floats, Ints
-from volumes.drawing.spans import lengths_of
+from volumes.drawing.hidden_lines import lengths_of
 from volumes.geometry.mesh.welding import distinct_rows
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from volumes.arrays import Floats, Ints
 from volumes.drawing.ties import ROUNDING
-from volumes.drawing.view import normalized
 from volumes.geometry.mesh.components import find_mates, half_edges
 from volumes.geometry.mesh.topology import Topology
+from volumes.geometry.transforms import unit_rows
 
 _SLIVER_STEPS = 8  # how many slivers in a row may pass a normal along
 
@@ -63,7 +63,7 @@ class Surface:
     def normals(self) -> Floats:
         """Unit normals. A sliver's own is only noise, so it takes that of the face along its longest side."""
         slivers = np.flatnonzero(self.widths <= self.face_slack)
-        normals = normalized(self.area_vectors)
+        normals = unit_rows(self.area_vectors)
         if len(slivers):
             across = self.mates[3 * slivers + self.side_lengths[slivers].argmax(axis=1)]
             slivers, neighbours = slivers[across >= 0], across[across >= 0] // 3

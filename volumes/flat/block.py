@@ -1,7 +1,7 @@
 """A shape with a height."""
 
 import math
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import shapely
@@ -13,15 +13,16 @@ from volumes import arguments
 from volumes.arguments import NOT_NEGATIVE, finite_array, triple
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.flat import plane, sweep
+from volumes.flat import plane, sun
 from volumes.flat.prisms import Prisms
 
+Value = TypeVar("Value")
 SRGB = arguments.requiring(
     lambda color: len(color) == 3 and all(0 <= part <= 1 for part in color), "three numbers from 0 to 1"
 )
 
 
-def _footprint(shape: Any) -> Polygon | MultiPolygon:
+def _footprint(shape: ArrayLike | Polygon | MultiPolygon) -> Polygon | MultiPolygon:
     if not isinstance(shape, shapely.Geometry):
         corners = finite_array(shape, "Block shape", (None, 2))
         if len(corners) < 3:
@@ -36,7 +37,7 @@ def _footprint(shape: Any) -> Polygon | MultiPolygon:
     return shape
 
 
-def _outdating(block: "Block", _: Any, value: Any) -> Any:
+def _outdating(block: "Block", _: object, value: Value) -> Value:
     block._prisms = None
     return value
 
@@ -99,7 +100,7 @@ class Block:
 
     def shadow(self, direction: ArrayLike) -> Polygon | MultiPolygon:
         """This block's own shadow on the ground, where `direction` is the offset per unit of height."""
-        return sweep.region(Prisms.joining([self._prepared()]), finite_array(direction, "direction", (2,)), 0)
+        return sun.region(Prisms.joining([self._prepared()]), finite_array(direction, "direction", (2,)), 0)
 
     def _prepared(self) -> Prisms:
         """The block as arrays: the same object for as long as the block stays the same."""

@@ -14,7 +14,7 @@ import numpy as np
 from volumes.arrays import Bools, Floats
 from volumes.compiling import inlined, kernel
 from volumes.flat import plane
-from volumes.flat.lamp import Lamp
+from volumes.flat.lamps import Lamp
 from volumes.flat.prisms import Prisms
 
 

@@ -1,4 +1,4 @@
-"""Under a lamp, a block's shadow is its footprint enlarged about the lamp, through a range of scales.
+"""Lamps. Under one, a block's shadow is its footprint enlarged about the lamp, through a range of scales.
 
 Follow a ray from the lamp (t = 0) to a point (t = 1). It is between the block's base and top from t0 to t1.
 So the point is hidden if it lies in the footprint enlarged by some scale from 1 / t1 to 1 / t0.
@@ -6,22 +6,42 @@ So the point is hidden if it lies in the footprint enlarged by some scale from 1
 
 import numpy as np
 import shapely
+from attrs import define, field
+from attrs.validators import optional
 from shapely import MultiPolygon, Polygon
 
+from volumes import arguments
+from volumes.arguments import NOT_NEGATIVE, POSITIVE, floats, triple
 from volumes.arrays import Floats, Ints
 from volumes.drawing.fill import fill, valid
 from volumes.flat import plane
-from volumes.flat.envelope import snapped
-from volumes.flat.lamp import Lamp
+from volumes.flat.block import SRGB
 from volumes.flat.prisms import Prisms
-from volumes.flat.visibility import seen_among
+from volumes.flat.visibility import seen_among, snapped
 
 # Endless shadows are cut off this many radii from the lamp. The cut is straight and spans at most 90 degrees,
 # so it stays outside the lamp's circle.
 _PAST_RADIUS = 1.5
 
 
-def triangles(prisms: Prisms, lamp: Lamp, level: float) -> Floats:
+@define(eq=False)
+class Lamp:
+    """A light at `position` (x, y) that reaches as far as `radius`, measured along the ground.
+
+    With a `height` it shines over lower blocks and under canopies. With none it is a torch in a flat world:
+    each block that stands on the ground hides all that is behind it. `color` is the sRGB colour of its light.
+    Change any of these between frames.
+    """
+
+    position: Floats = field(converter=floats, validator=arguments.array((2,)))
+    radius: float = field(validator=POSITIVE)
+    height: float | None = field(default=None, kw_only=True, validator=optional(NOT_NEGATIVE))
+    color: tuple[float, float, float] = field(
+        default=(1.0, 0.85, 0.55), kw_only=True, converter=triple, validator=SRGB
+    )
+
+
+def shadow_triangles(prisms: Prisms, lamp: Lamp, level: float) -> Floats:
     """Anticlockwise triangles that cover the lamp's shadows within its radius. They may reach past it."""
     casters, t0, t1 = _casters(prisms, lamp, level)
     scales, quads = _swept(casters, t0, t1, lamp.radius)
