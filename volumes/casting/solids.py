@@ -6,19 +6,32 @@ connected component is a solid only if it is closed, wound outwards, and no edge
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Bools, Floats
+from volumes.arrays import Bools, Floats, Int64s, Ints
 from volumes.casting.silhouettes.definition import facing
-from volumes.compiling import in_threads, inlined, kernel, shares
-from volumes.geometry.bvh import FAN, STACK, build_bvh
+from volumes.compiling import borrowing, in_threads, inlined, kernel, shares
+from volumes.geometry.bvh import STACK, Bvh, box_in_tree, bvh_of_faces, next_in_box, start_walk
 from volumes.geometry.mesh.components import triple_products
-from volumes.geometry.mesh.topology import Topology
-from volumes.geometry.vectors import Vector, corners, cross, dot, minus, point, taxicab
+from volumes.geometry.mesh.topology import Mesh, Topology
+from volumes.geometry.rays import ray_triangle
+from volumes.geometry.vectors import (
+    Triangle,
+    Vector,
+    corners,
+    cross,
+    dot,
+    highest,
+    lowest,
+    minus,
+    point,
+    taxicab,
+)
 
-_TOUCH = 1e-9  # of the mesh's size: nearer than this counts as touching
+_TOUCH = 1e-9  # of the mesh's size: an end that is nearer than this to a face's plane lies in it
+_ROUNDING = 1e-14  # of the mesh's size: an edge cannot slip between two faces by this much
 _CLEARANCE = 1e-6  # of a solid's size
 
 
@@ -40,11 +53,14 @@ def find_solids(points: Floats, topology: Topology, bounds: Floats) -> Solids:
     if components.any():
         scaled = (points - bounds.mean(axis=0)) / math.dist(*bounds)
         components &= np.bincount(topology.component_of, triple_products(points, topology.faces)) > 0
-        tree = build_bvh(_boxes(points, scaled, topology.faces, topology.component_of, boxes))
+        tree = bvh_of_faces(scaled, topology.faces)
         in_threads(
-            lambda share: _rule_out(scaled, topology.mesh, tree, share.start, share.stop, components),
+            lambda edges: _rule_out(
+                scaled, topology.mesh, tree, edges.start, edges.stop, np.empty(STACK, np.int64), components
+            ),
             shares(topology.plain_edges, least=5000),
         )
+        _component_boxes(points, topology.faces, topology.component_of, boxes)
         # A lamp in the plane of a face is not clearly outside, whichever way it is rounded.
         boxes += _CLEARANCE * (boxes[:, 1] - boxes[:, 0]).max(axis=1)[:, None, None] * [[-1], [1]]
     return Solids(components, boxes)
@@ -68,66 +84,45 @@ def solid_angles(triangles: Floats) -> Floats:
 
 
 @kernel
-def _boxes(points: Any, scaled: Any, faces: Any, component_of: Any, component_boxes: Any) -> Floats:
-    """A box around each scaled face. Also fills `component_boxes`, which are not scaled."""
-    boxes = np.empty((len(faces), 2, 3), np.float32)
-    component_boxes[:, 0], component_boxes[:, 1] = np.inf, -np.inf
+def _component_boxes(points: Floats, faces: Ints, component_of: Ints, boxes: Floats) -> None:
+    boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
     for face in range(len(faces)):
-        a, b, c = corners(scaled, faces, face)
-        p, q, r = corners(points, faces, face)
-        component = component_of[face]
+        (a, b, c), component = corners(points, faces, face), component_of[face]
         for k in range(3):
-            boxes[face, 0, k], boxes[face, 1, k] = min(a[k], b[k], c[k]), max(a[k], b[k], c[k])
-            component_boxes[component, 0, k] = min(component_boxes[component, 0, k], p[k], q[k], r[k])
-            component_boxes[component, 1, k] = max(component_boxes[component, 1, k], p[k], q[k], r[k])
-    return boxes
+            boxes[component, 0, k] = min(boxes[component, 0, k], a[k], b[k], c[k])
+            boxes[component, 1, k] = max(boxes[component, 1, k], a[k], b[k], c[k])
 
 
-@kernel
-def _rule_out(points: Any, mesh: Any, tree: Any, start: int, stop: int, solid: Any) -> None:
+@borrowing
+def _rule_out(
+    points: Floats, mesh: Mesh, tree: Bvh, start: int, stop: int, stack: Int64s, solid: Bools
+) -> None:
     """Clear `solid` for each component in which one of these edges meets a face that it does not adjoin."""
-    boxes, faces, stack = tree.boxes, mesh.faces, np.empty(STACK, np.int64)
-    low, high = np.empty(3, np.float32), np.empty(3, np.float32)
+    faces = mesh.faces
     for edge in range(start, stop):
-        component, tail, head = (
-            mesh.component_of[mesh.edge_faces[2 * edge]],
-            mesh.edges[edge, 0],
-            mesh.edges[edge, 1],
-        )
+        component = mesh.component_of[mesh.edge_faces[2 * edge]]
+        if not solid[component]:
+            continue
+        tail, head = mesh.edges[edge, 0], mesh.edges[edge, 1]
         p, q = point(points, tail), point(points, head)
-        for k in range(3):
-            low[k], high[k] = min(p[k], q[k]), max(p[k], q[k])
-        stack[0], waiting = 0, 1
-        while waiting and solid[component]:
-            waiting -= 1
-            node = stack[waiting]
-            for slot in range(FAN):
-                overlaps = True
-                for k in range(3):
-                    overlaps &= (boxes[node, 0, k, slot] <= high[k]) & (boxes[node, 1, k, slot] >= low[k])
-                child = FAN * node + 1 + slot
-                if overlaps and child < len(boxes):
-                    stack[waiting] = child
-                    waiting += 1
-                elif overlaps:
-                    face, apart = tree.items[child - len(boxes)], True
-                    for k in range(3):
-                        apart &= (faces[face, k] != tail) & (faces[face, k] != head)
-                    if (
-                        apart
-                        and mesh.component_of[face] == component
-                        and _pierces(p, q, *corners(points, faces, face))
-                    ):
-                        solid[component] = False
+        box = box_in_tree(tree, lowest(p, q), highest(p, q))
+        start_walk(stack)
+        while True:
+            face = next_in_box(tree, box, stack)
+            if face < 0:
+                break
+            apart = mesh.component_of[face] == component
+            for k in range(3):
+                apart &= (faces[face, k] != tail) & (faces[face, k] != head)
+            if apart and _pierces(p, q, corners(points, faces, face)):
+                solid[component] = False
 
 
 @inlined
-def _pierces(p: Vector, q: Vector, a: Vector, b: Vector, c: Vector) -> bool:
+def _pierces(p: Vector, q: Vector, triangle: Triangle) -> bool:
+    a, b, c = triangle
     normal = cross(minus(b, a), minus(c, a))
-    a, b, c, step = minus(a, p), minus(b, p), minus(c, p), minus(q, p)
-    start, end, touch = -dot(normal, a), dot(normal, minus(step, a)), _TOUCH * taxicab(normal)
+    start, end, touch = dot(normal, minus(p, a)), dot(normal, minus(q, a)), _TOUCH * taxicab(normal)
     if min(start, end) > touch or max(start, end) < -touch or max(abs(start), abs(end)) <= touch:
         return False  # to one side of the plane, or lying in it
-    u, v, w = dot(step, cross(a, b)), dot(step, cross(b, c)), dot(step, cross(c, a))
-    slack = _TOUCH * abs(u + v + w)
-    return bool(min(u, v, w) >= -slack or max(u, v, w) <= slack)
+    return ray_triangle(triangle, p, minus(q, p), _ROUNDING)[0]

@@ -1,30 +1,93 @@
-"""A few rays against many boxes or triangles, with no ray tracing library."""
+"""Rays against triangles and boxes, with no ray tracing library."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
-from volumes.compiling import kernel
-from volumes.geometry.aabb import aabb_around
-from volumes.geometry.bvh import FAN, STACK, build_bvh
+from volumes.arrays import Bools, Floats, Int64s, Ints, single, unsigned
+from volumes.compiling import inlined, kernel
+from volumes.geometry.bvh import STACK, Bvh, bvh_of_boxes, in_tree, start_walk, walk_with
+from volumes.geometry.vectors import Triangle, Vector, cross, dot, minus, point, taxicab, xyz
 
-_ROOM = 1e-6  # around each box, for float32 and for rays that run along a face
+
+@inlined
+def ray_triangle(triangle: Triangle, start: Vector, step: Vector, margin: float) -> tuple[bool, float]:
+    """Whether the line `start + t * step` passes through a triangle, and the `t` at which it meets its plane.
+
+    The triangle includes its edges, and lines that pass within about `margin` of them. A line that is
+    parallel to it misses. There are no branches on the coordinates, so they may be arrays.
+    """
+    a, b, c = triangle
+    normal = cross(minus(b, a), minus(c, a))
+    approach = dot(normal, step)
+    # The line must pass all three edges on the same side. Which side depends on whether it meets the front.
+    side = 2.0 * (approach > 0) - 1
+    inside = (approach != 0) & _inside_edge(a, b, start, step, side, margin)
+    inside = inside & _inside_edge(b, c, start, step, side, margin)
+    inside = inside & _inside_edge(c, a, start, step, side, margin)
+    return inside, dot(normal, minus(a, start)) / (approach + (approach == 0))
+
+
+@inlined
+def _inside_edge(tail: Vector, head: Vector, start: Vector, step: Vector, side: float, margin: float) -> bool:
+    edge = minus(head, tail)
+    # This triple product is the signed distance between the two lines, times the length of step x edge.
+    volume = dot(step, cross(minus(tail, start), edge))
+    return side * volume >= (-margin * taxicab(cross(step, edge)) if margin else 0.0)
+
+
+def rays_triangles(
+    triangles: Floats, starts: Floats, steps: Floats, margin: float = 0
+) -> tuple[Bools, Floats]:
+    """`ray_triangle` for (..., 3, 3) triangles and (..., 3) rays, which are broadcast together."""
+    a, b, c = map(xyz, np.moveaxis(triangles, -2, 0))
+    inside, distances = ray_triangle((a, b, c), xyz(starts), xyz(steps), margin)
+    return np.asarray(inside), np.asarray(distances)
+
+
+class Ray(NamedTuple):
+    """A ray in a tree's own units, ready to be tested against many boxes."""
+
+    start: Vector
+    per_unit: Vector  # the steps that it takes to advance by 1 along each axis
+    entry: tuple[int, int, int]  # along each axis, the side of a box that it enters by: 0 or 1
+    length: float  # in steps
+
+
+@inlined
+def ray_in_tree(tree: Bvh, start: Vector, step: Vector, length: float) -> Ray:
+    x, y, z = _steps_across(tree, step[0]), _steps_across(tree, step[1]), _steps_across(tree, step[2])
+    return Ray(in_tree(tree, start), (x, y, z), (unsigned(x < 0), unsigned(y < 0), unsigned(z < 0)), length)
+
+
+@inlined
+def _steps_across(tree: Bvh, step: float) -> float:
+    return tree.size / step if step else 1e200
+
+
+@inlined
+def _meets_ray(boxes: Floats, node: int, slot: int, ray: Ray) -> bool:
+    """The slab test: a ray is in a box from its last entry into a slab to its first exit from one."""
+    (x, y, z), (per_x, per_y, per_z), (i, j, k), one = ray.start, ray.per_unit, ray.entry, unsigned(1)
+    enters = max((boxes[node, i, 0, slot] - x) * per_x, (boxes[node, j, 1, slot] - y) * per_y)
+    enters = max(enters, (boxes[node, k, 2, slot] - z) * per_z, single(0))
+    leaves = min((boxes[node, i ^ one, 0, slot] - x) * per_x, (boxes[node, j ^ one, 1, slot] - y) * per_y)
+    leaves = min(leaves, (boxes[node, k ^ one, 2, slot] - z) * per_z, ray.length)
+    return bool(enters <= leaves)
+
+
+next_on_ray = walk_with(_meets_ray)
 
 
 class Boxes:
     """(n, 2, 3) least and greatest corners, in a tree."""
 
     def __init__(self, bounds: Floats) -> None:
-        least, most = aabb_around(bounds)
-        self._centre, self._size = (least + most) / 2, (most - least).max() or 1.0
-        scaled = (bounds - self._centre) / self._size + [[-_ROOM], [_ROOM]]
-        self._tree = build_bvh(scaled.astype(np.float32, order="C"))
+        self._tree = bvh_of_boxes(bounds)
 
     def pierced(self, starts: Floats, directions: Floats) -> tuple[Ints, Ints]:
         """The pairs of a ray and a box that it meets."""
-        scaled = np.ascontiguousarray((starts - self._centre) / self._size)
-        pairs = _pierced(self._tree, scaled, np.ascontiguousarray(directions))
+        pairs = _pierced(self._tree, np.ascontiguousarray(starts), np.ascontiguousarray(directions))
         return pairs[::2], pairs[1::2]
 
 
@@ -32,43 +95,30 @@ class Triangles:
     """(n, 3, 3) corners, in a tree."""
 
     def __init__(self, triangles: Floats) -> None:
-        self._triangles = triangles
+        self._triangles, self._margin = triangles, 1e-12 * float(abs(triangles).max())  # for rounding
         self._boxes = Boxes(np.stack([triangles.min(axis=1), triangles.max(axis=1)], axis=1))
 
     def hits(self, starts: Floats, directions: Floats) -> tuple[Ints, Floats, Floats]:
         """For every hit: its ray, its distance in steps of the direction, and a normal of any length."""
         rays, faces = self._boxes.pierced(starts, directions)
-        a, b, c = (self._triangles[faces] - starts[rays, None]).swapaxes(0, 1)
-        ahead, normals = directions[rays], np.cross(b - a, c - a)
-        approach = np.vecdot(ahead, normals)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            u, v = (np.vecdot(ahead, np.cross(p, q)) / approach for p, q in ((a, b), (b, c)))
-            distances = np.vecdot(a, normals) / approach
-            hit = (np.minimum(np.minimum(u, v), 1 - u - v) >= -1e-9) & (distances >= 0)
-        return rays[hit], distances[hit], normals[hit]
+        inside, distances = rays_triangles(
+            self._triangles[faces], starts[rays], directions[rays], self._margin
+        )
+        hit = inside & (distances >= 0)
+        a, b, c = self._triangles[faces[hit]].swapaxes(0, 1)
+        return rays[hit], distances[hit], np.cross(b - a, c - a)
 
 
 @kernel
-def _pierced(tree: Any, starts: Any, directions: Any) -> Ints:
-    boxes, stack = tree.boxes, np.empty(STACK, np.int64)
-    pairs = [0][:0]
-    for ray in range(len(starts)):
-        stack[0], waiting = 0, 1
-        while waiting:
-            waiting -= 1
-            node = stack[waiting]
-            for slot in range(FAN):
-                enters, leaves = 0.0, np.inf
-                for k in range(3):
-                    step = directions[ray, k] or 1e-200
-                    nearer = int(step < 0)
-                    enters = max(enters, (boxes[node, nearer, k, slot] - starts[ray, k]) / step)
-                    leaves = min(leaves, (boxes[node, 1 - nearer, k, slot] - starts[ray, k]) / step)
-                child = FAN * node + 1 + slot
-                if enters <= leaves and child < len(boxes):
-                    stack[waiting] = child
-                    waiting += 1
-                elif enters <= leaves:
-                    pairs.append(ray)
-                    pairs.append(tree.items[child - len(boxes)])
-    return np.array(pairs)
+def _pierced(tree: Bvh, starts: Floats, directions: Floats) -> Int64s:
+    stack, pairs = np.empty(STACK, np.int64), [0][:0]
+    for index in range(len(starts)):
+        ray = ray_in_tree(tree, point(starts, index), point(directions, index), np.inf)
+        start_walk(stack)
+        while True:
+            box = next_on_ray(tree, ray, stack)
+            if box < 0:
+                break
+            pairs.append(index)
+            pairs.append(box)
+    return np.array(pairs, np.int64)

@@ -1,22 +1,33 @@
-"""Vectors as tuples, which compiled kernels keep in registers."""
+"""Vectors as tuples, which compiled kernels keep in registers.
 
-from typing import Any, TypeAlias
+From Python, x, y and z may also be arrays: see `xyz`. So one formula serves both NumPy and the kernels.
+"""
+
+from typing import TypeAlias
 
 import numpy as np
 
+from volumes.arrays import Floats, Ints, double
 from volumes.compiling import inlined
 
-Vector: TypeAlias = tuple[Any, Any, Any]
-Homogeneous: TypeAlias = tuple[Any, Any, Any, Any]
+Vector: TypeAlias = tuple[float, float, float]
+Homogeneous: TypeAlias = tuple[float, float, float, float]
+Triangle: TypeAlias = tuple[Vector, Vector, Vector]
+
+
+def xyz(vectors: Floats) -> Vector:
+    """(..., 3) `vectors` as one `Vector` of three arrays."""
+    x, y, z = np.moveaxis(vectors, -1, 0)
+    return x, y, z
 
 
 @inlined
-def point(points: Any, index: Any) -> Vector:
-    return np.float64(points[index, 0]), np.float64(points[index, 1]), np.float64(points[index, 2])
+def point(points: Floats, index: int) -> Vector:
+    return double(points[index, 0]), double(points[index, 1]), double(points[index, 2])
 
 
 @inlined
-def corners(points: Any, faces: Any, face: Any) -> tuple[Vector, Vector, Vector]:
+def corners(points: Floats, faces: Ints, face: int) -> Triangle:
     return point(points, faces[face, 0]), point(points, faces[face, 1]), point(points, faces[face, 2])
 
 
@@ -31,12 +42,12 @@ def plus(a: Vector, b: Vector) -> Vector:
 
 
 @inlined
-def scaled(a: Vector, factor: Any) -> Vector:
+def scaled(a: Vector, factor: float) -> Vector:
     return a[0] * factor, a[1] * factor, a[2] * factor
 
 
 @inlined
-def dot(a: Vector, b: Vector) -> Any:
+def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
@@ -46,10 +57,20 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 
 @inlined
-def taxicab(a: Vector) -> Any:
+def taxicab(a: Vector) -> float:
     return abs(a[0]) + abs(a[1]) + abs(a[2])
 
 
 @inlined
 def towards(light: Homogeneous, a: Vector) -> Vector:
     return light[0] - light[3] * a[0], light[1] - light[3] * a[1], light[2] - light[3] * a[2]
+
+
+@inlined
+def lowest(a: Vector, b: Vector) -> Vector:
+    return min(a[0], b[0]), min(a[1], b[1]), min(a[2], b[2])
+
+
+@inlined
+def highest(a: Vector, b: Vector) -> Vector:
+    return max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats, Ints, single
 from volumes.compiling import inlined, kernel
 from volumes.geometry.bvh import FAN, build_bvh
 from volumes.geometry.mesh.topology import Topology
@@ -39,7 +39,7 @@ def build_plane_tree(points: Floats, topology: Topology, bounds: Floats) -> Plan
         np.empty((topology.plain_edges, 2, 4), np.float32),
     )
     _box_edges(points, topology.faces, topology.edge_faces, sphere, planes, boxes)
-    return PlaneTree(*build_bvh(boxes), planes, sphere)
+    return PlaneTree(*build_bvh(boxes)[:2], planes, sphere)
 
 
 @kernel
@@ -64,7 +64,7 @@ def scaled_light(tree: Any, light: Homogeneous) -> Homogeneous:
     x, y, z = towards(light, tree.sphere[:3])
     w = light[3] * tree.sphere[3]
     size = taxicab((x, y, z)) + w
-    return np.float32(x / size), np.float32(y / size), np.float32(z / size), np.float32(w / size)
+    return single(x / size), single(y / size), single(z / size), single(w / size)
 
 
 @kernel

@@ -43,7 +43,7 @@ class Sight:
 def sight_from(occluders: Occluders, emitter: Emitter, point: Floats, normal: Floats, samples: int) -> Sight:
     """`normal` is the flat unit normal of the surface at `point`, on the side that is asked about."""
     u, v = (np.asarray(axis, float) for axis in spread_samples(samples, emitter.radius > 0)[:2])
-    point = point + LIFT * occluders.size * normal
+    point = point + LIFT * occluders.tree.size * normal
     disc, places, arrives = emitter.radius > 0, np.c_[u, v], np.zeros((samples, 3))
     if (within := shape.is_within(emitter, tuple(point))) or shape.is_behind(emitter, tuple(point)):
         even = np.full(samples, 1 / samples)

@@ -7,7 +7,7 @@ import numpy as np
 
 from volumes.arrays import Floats, Ints
 from volumes.compiling import kernel
-from volumes.geometry.bvh import build_bvh
+from volumes.geometry.bvh import Bvh, bvh_of_faces
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.vectors import corners, cross, dot, minus
 
@@ -32,10 +32,7 @@ class Occluders(NamedTuple):
     absorbances: Floats  # (tints, 3): minus the logarithm of the transmission, so that layers add up
     edges: Ints
     wings: Ints  # (edges, 2): the face that runs along the edge, and the one that runs against it
-    boxes: Floats  # a BVH of the faces, measured from `centre` in units of `size`
-    leaves: Ints
-    centre: tuple[float, float, float]
-    size: float
+    tree: Bvh  # of the faces
 
 
 def gather_occluders(parts: Iterable[Part]) -> Occluders:
@@ -53,10 +50,9 @@ def gather_occluders(parts: Iterable[Part]) -> Occluders:
         tints[start[1] : end[1]] = colors.index(part.transmission)
         _append(part.topology.mesh, part.points.shape[:2], start, faces, edges, wings)
 
-    planes, boxes = np.zeros((face_count + 1, 4)), np.empty((face_count, 2, 3), np.float32)
-    centre, size = _measure(points, faces, planes, boxes)
     absorbances = -np.log(np.maximum(colors, _LEAST_TRANSMISSION))
-    return Occluders(points, faces, planes, tints, absorbances, edges, wings, *build_bvh(boxes), centre, size)
+    planes, tree = _planes(points, faces), bvh_of_faces(points, faces)
+    return Occluders(points, faces, planes, tints, absorbances, edges, wings, tree)
 
 
 def _sizes(topology: Topology) -> tuple[int, int, int]:
@@ -88,12 +84,8 @@ def _append(mesh: Any, shape: Any, start: Any, faces: Any, edges: Any, wings: An
 
 
 @kernel
-def _measure(points: Any, faces: Any, planes: Any, boxes: Any) -> tuple[tuple[float, float, float], float]:
-    """Fills in each face's plane and box, and returns the centre and size of them all."""
-    middle, size = np.zeros(3), 1e-30
-    for k in range(3 if len(points) else 0):
-        least, most = points[:, k].min(), points[:, k].max()
-        middle[k], size = (least + most) / 2, max(size, most - least)
+def _planes(points: Floats, faces: Ints) -> Floats:
+    planes = np.zeros((len(faces) + 1, 4))
     for face in range(len(faces)):
         a, b, c = corners(points, faces, face)
         ab, ac = minus(b, a), minus(c, a)
@@ -103,7 +95,4 @@ def _measure(points: Any, faces: Any, planes: Any, boxes: Any) -> tuple[tuple[fl
             for k in range(3):
                 planes[face, k] = normal[k] * scale
             planes[face, 3] = -dot(normal, a) * scale
-        for k in range(3):
-            boxes[face, 0, k] = (min(a[k], b[k], c[k]) - middle[k]) / size - 5e-7  # room for float32
-            boxes[face, 1, k] = (max(a[k], b[k], c[k]) - middle[k]) / size + 5e-7
-    return (middle[0], middle[1], middle[2]), size
+    return planes

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from volumes import compiling
-from volumes.arrays import Bools, Floats, Ints
+from volumes.arrays import Bools, Floats, Ints, unsigned
 from volumes.casting.soft import counting
 from volumes.casting.soft.definition import LIFT
 from volumes.casting.soft.draft import blend
@@ -109,7 +109,7 @@ def _scratch(wedges: int, samples: int) -> _Scratch:
         np.empty(wedges, np.uint32),
         np.empty(wedges, np.uint64),
         np.empty(wedges + 1, np.uint32),
-        np.empty(STACK, np.uint32),
+        np.empty(STACK, np.int64),
         tally,
         np.empty(samples, np.int32),
         np.empty(1),
@@ -152,7 +152,7 @@ def _shade_group(job: Any, scratch: Any, first: int, end: int, kept: int, alike:
     common = _UNKNOWN
     for at in range(first, end):
         lane, tag = np.uint64((at - first) % LANES), scratch.tags[np.uint64(at)]
-        pixel, cut, share = np.uint32(tag >> 1), tag & 1, common
+        pixel, cut, share = unsigned(tag >> 1), tag & 1, common
         for index in range(0 if lane else kept):
             scratch.holds[index] = points_in(job.wedges, scratch.listed[index], scratch.places, at)
         if cut or common[0] < 0:
@@ -175,9 +175,9 @@ def _gather(job: Any, scratch: Any, due: Any, left: int, top: int) -> Any:
         for x in range(np.uint64(left), np.uint64(min(left + TILE, width))):
             if not due[y, x]:
                 continue
-            pixel = np.uint32(y * width + np.int64(x))
+            pixel = unsigned(y * width + np.int64(x))
             normal = point(job.normals, pixel)
-            place = plus(point(job.points, pixel), scaled(normal, LIFT * job.occluders.size))
+            place = plus(point(job.points, pixel), scaled(normal, LIFT * job.occluders.tree.size))
             elevation, within = dot(normal, towards(job.emitter.centre, place)), is_within(job.emitter, place)
             if elevation > -extent(job.emitter, normal) and not (within | is_behind(job.emitter, place)):
                 scratch.places[0, count], scratch.places[1, count], scratch.places[2, count] = place

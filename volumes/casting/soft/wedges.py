@@ -48,7 +48,7 @@ def _find(occluders: Any, emitter: Any) -> tuple[Floats, Floats, Floats, Floats,
         normal = point(planes, face)
         height = dot(normal, emitter.centre[:3]) + planes[face, 3] * emitter.centre[3]
         reach = extent(emitter, normal)
-        margin = reach + 1e-6 * occluders.size * emitter.centre[3]
+        margin = reach + 1e-6 * occluders.tree.size * emitter.centre[3]
         facing[face] = int(height > margin) - int(height < -margin)  # 0 if the light lies on both sides
         if abs(height) <= INSIDE * reach and emitter.centre[3]:
             touches[face] = _boxes_overlap(emitter, corners(points, occluders.faces, face))

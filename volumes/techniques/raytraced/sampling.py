@@ -6,6 +6,7 @@ from volumes.arrays import Floats
 from volumes.casting.soft import emitter as shape
 from volumes.casting.soft.emitter import Emitter
 from volumes.casting.soft.samples import spread_samples
+from volumes.geometry.vectors import xyz
 from volumes.techniques.raytraced.tracer import Tracer
 
 LIFT = 4e-7  # of the casters' size: enough to stay off the surface in float32
@@ -15,7 +16,7 @@ BATCH = 8192  # points, so that the arrays stay in the processor's cache
 def sampled_shares(tracer: Tracer, emitter: Emitter, points: Floats, normals: Floats, samples: int) -> Floats:
     """(n, 3): the RGB share of the light that arrives at each point, from above its horizon."""
     points = points + LIFT * tracer.size * normals
-    place, normal = (points[:, 0], points[:, 1], points[:, 2]), (normals[:, 0], normals[:, 1], normals[:, 2])
+    place, normal = xyz(points), xyz(normals)
     within = shape.is_within(emitter, place)
     elevations = np.vecdot(normals, np.array(emitter.centre[:3]) - emitter.centre[3] * points)
     facing = np.flatnonzero(
@@ -31,7 +32,7 @@ def sampled_shares(tracer: Tracer, emitter: Emitter, points: Floats, normals: Fl
 def _mean_over_samples(
     tracer: Tracer, emitter: Emitter, points: Floats, normals: Floats, samples: int
 ) -> Floats:
-    view = shape.seen_from(emitter, (points[:, 0], points[:, 1], points[:, 2]))
+    view = shape.seen_from(emitter, xyz(points))
     arrived, total = np.zeros((len(points), 3)), np.zeros(len(points))
     pattern = spread_samples(samples, emitter.radius > 0)
     for u, v in zip(pattern.u.tolist(), pattern.v.tolist(), strict=True):

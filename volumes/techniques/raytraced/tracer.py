@@ -10,6 +10,7 @@ from volumes.errors import GraphicsError
 from volumes.frame.materials import transmittance
 from volumes.frame.shape import Shape, uv_set
 from volumes.frame.table import SceneTable
+from volumes.geometry.rays import rays_triangles
 from volumes.scene.materials import Material
 from volumes.scene.textures import Texture
 
@@ -87,10 +88,9 @@ class Tracer:
         for face in close[
             ~self._edge_on(close, lamp - self.centre - self.size * self._triangles[close, 0], 1)
         ]:
-            corners, runs = self._triangles[face] - centre, rays @ self._normals[face] / -heights[face]
-            within = rays @ np.cross(corners, np.roll(corners, -1, axis=0)).T * heights[face] <= 0
-            crossed = np.flatnonzero((runs > 1) & within.all(axis=1))
-            points = centre + rays[crossed] / runs[crossed, None]
+            inside, distances = rays_triangles(self._triangles[face], centre, rays, 1e-15)
+            crossed = np.flatnonzero(inside & (distances > 0) & (distances < 1))
+            points = centre + rays[crossed] * distances[crossed, None]
             shares[crossed] *= self._crossings(np.full(len(crossed), face), points)[1]
         return shares
 
