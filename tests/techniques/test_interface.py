@@ -1,6 +1,9 @@
 """Techniques as someone outside the package writes them."""
 
+import inspect
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Literal
 
 import attrs
@@ -222,3 +225,12 @@ def test_a_subclass_may_hide_its_parents_options_from_its_constructor():
 
     changed = with_options(Own(), {"length": 2})
     assert (type(changed), changed.method, changed.length) == (Own, "zfail", 2)
+
+
+@pytest.mark.parametrize("example", [sv.PlanarShadows, sv.MomentShadowMap, sv.GeometryShaderStencil])
+def test_the_manuals_examples_use_only_the_members_that_it_names(example):
+    manual = (Path(__file__).parents[2] / "docs/techniques.md").read_text(encoding="utf-8")
+    public = set(re.findall(r"^\| `(?:frame\.|light\.)?(\w+)", manual, re.MULTILINE))
+    source = Path(inspect.getfile(example)).read_text(encoding="utf-8")
+    used = set(re.findall(r"(?<![.\w])(?:frame|light)\.(\w\w+)", source)) - {"xyz"}  # that one is GLSL
+    assert used and used <= public

@@ -46,10 +46,10 @@ def check_up(renderer: Renderer, technique: Technique) -> Checkup:
     objects, wrong = list(_objects()), {}
     for name, (light, camera) in VIEWS.items():
         seen = renderer.visibility(Scene(objects, [light], camera), technique)[0]
-        found, truth = np.nan_to_num(seen, nan=2).round(), _truth(name)
+        lit, truth = np.nan_to_num(seen, nan=2).round(), _truth(name)
         # Drivers round differently at the border of a shadow, and all of them are right.
         inner = ndimage.minimum_filter(truth, 3) == ndimage.maximum_filter(truth, 3)
-        wrong[name] = float(((found != truth) & inner).mean())
+        wrong[name] = float(((lit != truth) & inner).mean())
     light, camera = VIEWS["lamp"]
     return Checkup(wrong, cost(renderer, Scene(objects, [light], camera), technique).frame_seconds)
 

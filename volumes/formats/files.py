@@ -132,9 +132,9 @@ def find_asset(base_folder: PathLike, reference: str) -> Path | None:
         return None
     for text in spellings + names:
         try:
-            found = _ignoring_case(Path(base_folder), Path(text).parts)
-            if found.is_file():
-                return found
+            path = _ignoring_case(Path(base_folder), Path(text).parts)
+            if path.is_file():
+                return path
         except (OSError, ValueError):
             continue
     return None

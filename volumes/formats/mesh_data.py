@@ -82,10 +82,10 @@ def distinct(keys: Any) -> tuple[Ints, Ints]:
 
 def bounded(values: Any, name: str, *shapes: tuple[int | None, ...]) -> Floats:
     """`finite_array` for numbers that move vertices, which must not overflow when they are multiplied."""
-    found = finite_array(values, name, *shapes)
-    if np.abs(found).max(initial=0) > limits.COORDINATE:
+    array = finite_array(values, name, *shapes)
+    if np.abs(array).max(initial=0) > limits.COORDINATE:
         raise InputError(f"a number in {name} is past the limit of {limits.COORDINATE:g}")
-    return found
+    return array
 
 
 def check_positions(vertices: Floats) -> None:
@@ -148,12 +148,12 @@ def surface(
 def part_of(mesh: Trimesh, chosen: Bools) -> Trimesh:
     """The `chosen` faces of a mesh that `surface` made, with only the vertices that they use."""
     used, faces = np.unique(mesh.faces[chosen], return_inverse=True)
-    given = {name: values[used] for name, values in mesh.vertex_attributes.items()}
+    attributes = {name: values[used] for name, values in mesh.vertex_attributes.items()}
     return surface(
         mesh.vertices[used],
         faces.reshape(-1, 3),
-        normals=given.get("normal"),
-        uv=given.get("uv0"),
+        normals=attributes.get("normal"),
+        uv=attributes.get("uv0"),
         colors=mesh.visual.vertex_colors[used] if mesh.visual.kind == "vertex" else None,
         face_colors=mesh.visual.face_colors[chosen] if mesh.visual.kind == "face" else None,
     )

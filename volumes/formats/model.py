@@ -1,5 +1,6 @@
-"""What a reader finds in a file, before anything is added to make it a scene."""
+"""What a reader finds in a file, before anything is added to make it a scene; and its keyframes."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -39,6 +40,25 @@ def choose_clip(names: list[str], clip: str | int | None) -> int | None:
         return int(clip)
     listed = ", ".join(f"{name!r:.40}" for name in names[:20])
     raise InputError(f"there is no clip {clip!r:.40}: it has {listed or 'none'}")
+
+
+def between_keys(keys: Floats, fraction: float) -> tuple[int, int, float]:
+    """The keys on either side of `fraction`, and how far it is from the first to the second."""
+    after = int(np.searchsorted(keys, fraction, side="right"))
+    if after in (0, len(keys)):
+        return max(after - 1, 0), max(after - 1, 0), 0.0
+    return after - 1, after, float((fraction - keys[after - 1]) / (keys[after] - keys[after - 1]))
+
+
+def slerp(start: Floats, end: Floats, t: float) -> Floats:
+    """The rotation `t` of the shorter way from `start` to `end`, as a quaternion of any length."""
+    cosine = float(start @ end)
+    if cosine < 0:
+        end, cosine = -end, -cosine
+    if cosine > 1 - 1e-9:
+        return start + t * (end - start)
+    angle = math.acos(cosine)
+    return math.sin((1 - t) * angle) * start + math.sin(t * angle) * end
 
 
 def check_up(up: str) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,6 +31,7 @@ from volumes.scene.scene import Scene
 
 _METRE = 1000  # millimetres; it is the unit of glTF and X3D
 _GLTF_SUFFIXES = (".gltf", ".glb", ".vrm")
+_ZIP_SUFFIXES = (".zip", ".zae", ".kmz")  # the last two hold a COLLADA file
 _READERS = {".obj": read_obj, ".stl": read_stl, ".ply": read_ply, ".off": read_off}
 _SUFFIXES = (*_READERS, *_GLTF_SUFFIXES, *X3D_SUFFIXES, ".3mf", ".dae", *OTHER_SUFFIXES)
 # How a file starts when a download went wrong, and what to do about it.
@@ -71,13 +72,50 @@ def read_model(path: PathLike, *, clip: str | int | None = None, up: str = "y") 
 @contextmanager
 def _unzipped(path: PathLike) -> Iterator[PathLike]:
     """`path` itself, or the model in it if it is a zip archive. Errors in the block name the file."""
-    is_archive = suffix_of(path) in ZIP_SUFFIXES
+    is_archive = suffix_of(path) in _ZIP_SUFFIXES
     with naming(path):
         if is_archive:
-            with unzipped_model(_contents(path), _SUFFIXES) as inner, naming(inner):
+            with _unpacked_model(_contents(path)) as inner, naming(inner):
                 yield inner
         else:
             yield path
+
+
+@contextmanager
+def _unpacked_model(data: bytes) -> Iterator[Path]:
+    """Unpacks the archive to a temporary folder, and yields the path of its one model."""
+    archive = open_zip(data)
+    limits.check(len(archive.namelist()), limits.INSTANCES, "files in an archive")
+    with TemporaryDirectory() as folder:
+        try:
+            archive.extractall(folder)
+        except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
+            raise InputError(f"it cannot be unpacked: {error!s:.100}") from error
+        try:
+            yield _only_model(Path(folder))
+        except InputError as error:  # the temporary folder's name would mean nothing to the user
+            raise InputError(str(error).replace(printable(folder) + os.sep, "")) from error.__cause__
+
+
+def _only_model(folder: Path) -> Path:
+    # Skip hidden files: macOS adds a "._" file with the same extension beside each real one.
+    files = [path for path in sorted(folder.rglob("[!.]*")) if path.is_file()]
+    models = [path for path in files if suffix_of(path) in _SUFFIXES]
+    foreign = [path for path in files if suffix_of(path) in CONVERSIONS]
+    archives = [path for path in files if suffix_of(path) in _ZIP_SUFFIXES]
+    if len(models) > 1:
+        raise InputError(f"it holds several models ({_names(models)}): unpack it and name one")
+    if archives and not models:
+        raise InputError(f"it holds another archive ({_names(archives)}): unpack it and name that")
+    if not models and not foreign:
+        raise InputError("it holds no model")
+    if models and foreign + archives:
+        warn(f"read {models[0].name} from the archive, and skipped {_names(foreign + archives)}")
+    return (models or foreign)[0]  # reading a foreign one raises the error that says how to convert it
+
+
+def _names(paths: list[Path]) -> str:
+    return ", ".join(path.name for path in paths[:4]) + (", ..." if paths[4:] else "")
 
 
 def _read(path: PathLike, clip: str | int | None) -> Model:
@@ -102,43 +140,3 @@ def _contents(path: PathLike) -> bytes:
         if data[:100].lstrip().lower().startswith(start):
             raise InputError(cause)
     return data
-
-
-ZIP_SUFFIXES = (".zip", ".zae", ".kmz")  # the last two hold a COLLADA file
-
-
-@contextmanager
-def unzipped_model(data: bytes, suffixes: Collection[str]) -> Iterator[Path]:
-    """Unpacks the archive to a temporary folder, and yields the path of its one file with such a suffix."""
-    archive = open_zip(data)
-    limits.check(len(archive.namelist()), limits.INSTANCES, "files in an archive")
-    with TemporaryDirectory() as folder:
-        try:
-            archive.extractall(folder)
-        except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
-            raise InputError(f"it cannot be unpacked: {error!s:.100}") from error
-        try:
-            yield _only_model(Path(folder), suffixes)
-        except InputError as error:  # the temporary folder's name would mean nothing to the user
-            raise InputError(str(error).replace(printable(folder) + os.sep, "")) from error.__cause__
-
-
-def _only_model(folder: Path, suffixes: Collection[str]) -> Path:
-    # Skip hidden files: macOS adds a "._" file with the same extension beside each real one.
-    files = [path for path in sorted(folder.rglob("[!.]*")) if path.is_file()]
-    models = [path for path in files if suffix_of(path) in suffixes]
-    foreign = [path for path in files if suffix_of(path) in CONVERSIONS]
-    archives = [path for path in files if suffix_of(path) in ZIP_SUFFIXES]
-    if len(models) > 1:
-        raise InputError(f"it holds several models ({_names(models)}): unpack it and name one")
-    if archives and not models:
-        raise InputError(f"it holds another archive ({_names(archives)}): unpack it and name that")
-    if not models and not foreign:
-        raise InputError("it holds no model")
-    if models and foreign + archives:
-        warn(f"read {models[0].name} from the archive, and skipped {_names(foreign + archives)}")
-    return (models or foreign)[0]  # reading a foreign one raises the error that says how to convert it
-
-
-def _names(paths: list[Path]) -> str:
-    return ", ".join(path.name for path in paths[:4]) + (", ..." if paths[4:] else "")

@@ -2,8 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -46,12 +45,12 @@ def load_lessons(path: str) -> list[Lesson]:
         _check(file, FILE_KEYS)
         own = {}
         for name, table in file.get("lessons", {}).items():
-            with _within(f"lessons.{name:.40}"):
+            with naming(f"lessons.{name:.40}"):
                 own[name] = _lesson(name, table, Path(path).parent)
         known, order = LESSONS | own, file.get("order", list(own))
         if not order:
             raise InputError("it has no lessons: give an order, or a table such as [lessons.first]")
-        with _within("order"):
+        with naming("order"):
             return [known[_one_of(name, known, "lesson")] for name in order]
 
 
@@ -70,7 +69,7 @@ def _lesson(name: str, table: Any, folder: Path) -> Lesson:
     overlays = {_one_of(each, OVERLAYS, "overlay") for each in table.get("overlays", [])}
     if unsuited := sorted(each for each in overlays if not suits(each, technique)):
         raise InputError(f"the overlay {unsuited[0]} cannot be shown with the technique {kind}")
-    with _within("control"):
+    with naming("control"):
         control = _control(table["control"], technique) if "control" in table else None
 
     def build() -> Setup:
@@ -130,13 +129,9 @@ def _set(technique: Technique, options: dict[str, Any]) -> Technique:
 
 
 def _in_words(value: Any) -> str:
-    return (
-        ("on" if value else "off")
-        if isinstance(value, bool)
-        else f"{value:g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _check(table: dict[str, Any], kinds: Mapping[str, type], required: str = "") -> None:
@@ -155,11 +150,3 @@ def _one_of(name: Any, known: Collection[str], what: str) -> str:
     alike = difflib.get_close_matches(str(name)[:80].lower(), known, n=1, cutoff=0.7)
     advice = f"did you mean {alike[0]}?" if alike else f"choose from {', '.join(known) or 'nothing'}"
     raise InputError(f"there is no {what} {name!r:.40}; {advice}")
-
-
-@contextmanager
-def _within(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None

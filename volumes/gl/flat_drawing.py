@@ -110,9 +110,8 @@ class FlatDrawing:
         from pyglet import gl
 
         with self._light_map.drawing():
-            gl.glBlendFunc(
-                gl.GL_ONE_MINUS_DST_COLOR, gl.GL_ONE
-            )  # each lifts a share of the shade that is left
+            # Each lamp removes a share of the shade that is left.
+            gl.glBlendFunc(gl.GL_ONE_MINUS_DST_COLOR, gl.GL_ONE)
             if scape.lamps:
                 _draw(self._lamp, *_lamplight(scape))
         night = scape.direction is None

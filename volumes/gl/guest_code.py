@@ -14,6 +14,9 @@ from volumes.gl.programs import Program, ShaderError
 from volumes.gl.textures import GpuTexture, image_of
 
 PREFIX = "guest_"
+_COMMENT_OR_DIRECTIVE = re.compile(r"//[^\n]*|/\*.*?\*/|^[ \t]*#[^\n]*", re.DOTALL | re.MULTILINE)
+_INNERMOST_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(\{[^{}]*\})")
+_SHARED = {"main", "in", "out", "precision"}  # such statements are about names that other code uses
 
 
 def as_guest(
@@ -86,16 +89,11 @@ def _value(device: Device, name: str, value: Any, kind: int, numbers: int) -> An
     return array
 
 
-_COMMENT_OR_DIRECTIVE = re.compile(r"//[^\n]*|/\*.*?\*/|^[ \t]*#[^\n]*", re.DOTALL | re.MULTILINE)
-_INNERMOST_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(\{[^{}]*\})")
-_SHARED = {"main", "in", "out", "precision"}  # such statements are about names that other code uses
-
-
 def top_level_names(code: str) -> tuple[set[str], set[str]]:
-    """Those of its uniforms, and all that are its own: uniforms, variables, functions and structs."""
-    bare, found = _COMMENT_OR_DIRECTIVE.sub("", code), 1
-    while found:  # a body in braces ends its statement
-        bare, found = _INNERMOST_BRACKETS.subn(lambda match: ";" if match[1] else " ", bare)
+    """The names of its uniforms, and of all that it defines: uniforms, variables, functions and structs."""
+    bare, removed = _COMMENT_OR_DIRECTIVE.sub("", code), 1
+    while removed:  # a body in braces ends its statement
+        bare, removed = _INNERMOST_BRACKETS.subn(lambda match: ";" if match[1] else " ", bare)
     uniforms: set[str] = set()
     names: set[str] = set()
     for statement in bare.split(";"):

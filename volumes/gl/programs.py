@@ -130,8 +130,8 @@ def program(device: Device, *sources: str) -> Program:
     """The program made of `sources` end to end, compiled on first use."""
     if sources not in device.programs:
         device.programs[sources] = Program(device, "\n".join(sources))
-    found: Program = device.programs[sources]
-    return found
+    compiled: Program = device.programs[sources]
+    return compiled
 
 
 def cover_screen(device: Device, source: str, *uniforms: Mapping[str, Any]) -> None:

@@ -16,9 +16,9 @@ from volumes.shade_game.town import PACE
 
 WIDTH, HEIGHT = town.SIZE
 _ROW = HEIGHT - 24  # the middle of the panel
-_DARK = (0.02, 0.05, 0.24, 0.78)
+_NIGHT_SHADE = (0.02, 0.05, 0.24, 0.78)
 _RAIL = (160, 136, 112)
-_NIGHT, _PAPER, _FROST, _HOT = (30, 34, 58), (255, 248, 235), (120, 214, 255), (255, 110, 70)
+_INK, _PAPER, _FROST, _HOT = (30, 34, 58), (255, 248, 235), (120, 214, 255), (255, 110, 70)
 
 
 class Art:
@@ -31,18 +31,18 @@ class Art:
         # pyglet draws a shape for as long as something refers to it.
         self._kept = [*_paving(self._ground), *_frame(panel)]
         self._kept.append(
-            shapes.RoundedRectangle(WIDTH / 2 - 330, 30, 660, 130, 14, color=_NIGHT, batch=banner)
+            shapes.RoundedRectangle(WIDTH / 2 - 330, 30, 660, 130, 14, color=_INK, batch=banner)
         )
 
         self._ice = [shapes.Star(0, 0, 14, 7, 6, color=(20, 150, 240), batch=actors) for _ in game.ice]
         self._ice += [shapes.Star(0, 0, 9, 3, 6, color=(240, 252, 255), batch=actors) for _ in game.ice]
-        colors = [(*_HOT, 0), _NIGHT, (255, 255, 255), _NIGHT, _NIGHT]
+        colors = [(*_HOT, 0), _INK, (255, 255, 255), _INK, _INK]
         self._glow, self._rim, self._ball, *self._eyes = (
             shapes.Circle(0, 0, 2, 32, color, batch=actors) for color in colors
         )
         for lamp in game.street_lamps:
             x, y = lamp.position * PACE
-            self._kept.append(shapes.Star(x, y, 11, 8, 8, color=_NIGHT, batch=self._lamps))
+            self._kept.append(shapes.Star(x, y, 11, 8, 8, color=_INK, batch=self._lamps))
             self._kept.append(shapes.Circle(x, y, 6, 24, (255, 250, 215), batch=self._lamps))
         self._watchmen = [shapes.Circle(0, 0, 10, 24, (70, 40, 50), batch=self._lamps) for _ in game.torches]
         self._flames = [
@@ -97,7 +97,7 @@ class Art:
 def _shade(game: Game) -> tuple[float, float, float, float]:
     """The colour of shade. It deepens to that of the night in the last seconds of the day."""
     day = np.array([0.26 - 0.14 * game.noon, 0.15, 0.42, 0.46])
-    red, green, blue, alpha = day + np.clip((game.time - DAY + 4) / 4, 0, 1) * (_DARK - day)
+    red, green, blue, alpha = day + np.clip((game.time - DAY + 4) / 4, 0, 1) * (_NIGHT_SHADE - day)
     return red, green, blue, alpha
 
 
@@ -116,7 +116,7 @@ def _paving(batch: Any) -> Iterator[Any]:
 def _frame(batch: Any) -> Iterator[Any]:
     """The panel, and borders that hide what leaves the town in a window of another shape."""
     for x, y in (-WIDTH, 0), (WIDTH, 0), (0, town.DEPTH * PACE), (0, -HEIGHT):
-        yield shapes.Rectangle(x, y, WIDTH, HEIGHT, _NIGHT, batch=batch)
+        yield shapes.Rectangle(x, y, WIDTH, HEIGHT, _INK, batch=batch)
     for x, width, height in (76, 240, 14), (440, 300, 3), (640, 100, 9):  # the last is the night
         yield shapes.Rectangle(x, _ROW - height / 2, width, height, (70, 76, 110), batch=batch)
     for word, x in ("snow", 40), ("dawn", 396), ("dawn", 784):

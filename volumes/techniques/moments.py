@@ -20,6 +20,9 @@ from volumes.gl.programs import defines, glsl
 from volumes.scene.lights import Light, SpotLight
 from volumes.techniques.base import ShadowTerm, Technique
 
+WIDEST = math.radians(60)  # from its axis: past this, one frustum has too few texels in its middle
+UP = np.array([0, 1.0, 0])
+
 DEPTH = """
 uniform vec4 light;   // homogeneous
 uniform vec2 depths;  // of the near and far planes
@@ -94,10 +97,6 @@ class MomentShadowMap(Technique):
         lookup = switches + DEPTH + glsl(__package__, "moments.glsl")
         uniforms = {"moments": image, "to_clip": views, "size": size, "cut": self.cut}
         return ShadowTerm(glsl=lookup, uniforms=uniforms | placing)
-
-
-WIDEST = math.radians(60)  # from its axis: past this, one frustum has too few texels in its middle
-UP = np.array([0, 1.0, 0])
 
 
 def projections(source: Light, light: Floats, points: Floats, margin: float) -> Floats:

@@ -44,8 +44,8 @@ def numbers(value: Any, shape: tuple[int | None, ...], wanted: str) -> Floats:
     if array.shape == (0,) and shape[:1] == (None,):
         array = array.reshape(0, shape[1] or 0)
     if array.ndim != len(shape) or any(a not in (None, b) for a, b in zip(shape, array.shape, strict=True)):
-        found = f"has the shape {array.shape}" if array.ndim else "is a single value"
-        raise Mistake(f"Expected {wanted}, but the answer {found}.")
+        fault = f"has the shape {array.shape}" if array.ndim else "is a single value"
+        raise Mistake(f"Expected {wanted}, but the answer {fault}.")
     if not np.isfinite(array).all():
         raise Mistake(f"Expected {wanted}, but the answer holds infinity or NaN.")
     return array.astype(float)

@@ -41,8 +41,8 @@ class Diagram:
     def dot(self, centre: Any, radius: float, color: Color, rim: Color = INK) -> None:
         self._pen.ellipse(_fine([np.subtract(centre, radius), np.add(centre, radius)]), color, rim, _FINE)
 
-    def text(self, at: Any, text: str, color: Color = INK, size: int = 14, anchor: str = "mm") -> None:
-        self._pen.text((at[0] * _FINE, at[1] * _FINE), text, color, _font(size * _FINE), anchor)
+    def text(self, place: Any, text: str, color: Color = INK, size: int = 14, anchor: str = "mm") -> None:
+        self._pen.text((place[0] * _FINE, place[1] * _FINE), text, color, _font(size * _FINE), anchor)
 
 
 def side_by_side(panels: Sequence[Diagram], key: dict[str, Color]) -> Image.Image:

@@ -70,38 +70,40 @@ def _draw(example: Example, yours: Sketch, expected: Sketch, marked: list[Corner
 
     panels = Diagram("Yours"), Diagram("Expected")
     for panel, sketch, seen, red in zip(panels, (yours, expected), points, (marked, []), strict=True):
-        at = (seen[:, :2] - middle) * scale + size / 2
-        _faces(panel, sketch, at, seen[:, 2])
-        _arrows(panel, sketch, at, red)
+        pixels = (seen[:, :2] - middle) * scale + size / 2
+        _faces(panel, sketch, pixels, seen[:, 2])
+        _arrows(panel, sketch, pixels, red)
         if not example.light[3]:
-            panel.arrow(at[-1], 0.7 * at[-1] + 0.3 * at[-2], FAINT, 2, head_at=1)
-        panel.dot(at[-1], 9, LIT)
-        panel.text(at[-1] + (15, 0), "lamp" if example.light[3] else "sun", anchor="lm")
+            panel.arrow(pixels[-1], 0.7 * pixels[-1] + 0.3 * pixels[-2], FAINT, 2, head_at=1)
+        panel.dot(pixels[-1], 9, LIT)
+        panel.text(pixels[-1] + (15, 0), "lamp" if example.light[3] else "sun", anchor="lm")
         for vertex in numbered:
-            panel.dot(at[vertex], 10, PAPER)
-            panel.text(at[vertex], str(vertex), size=13)
+            panel.dot(pixels[vertex], 10, PAPER)
+            panel.text(pixels[vertex], str(vertex), size=13)
     key: dict[str, Color] = {name: _COLORS[name] for name in expected.parts} | {"the mistake": WRONG}
     if max(used) >= example.n:
         key[f"vertices from {example.n} up are at infinity"] = PAPER
     return drawing.side_by_side(panels, key)
 
 
-def _faces(panel: Diagram, sketch: Sketch, at: Floats, nearness: Floats) -> None:
+def _faces(panel: Diagram, sketch: Sketch, pixels: Floats, nearness: Floats) -> None:
     faces = [(list(face), _COLORS[name]) for name, part in sketch.parts.items() for face in rows(part)]
     for face, color in sorted(faces, key=lambda pair: nearness[pair[0]].mean()):
-        panel.polygon(at[face], color, 0.3 if color == SIDE else 0.55)
-        panel.line(at[[*face, face[0]]], UNLIT)
+        panel.polygon(pixels[face], color, 0.3 if color == SIDE else 0.55)
+        panel.line(pixels[[*face, face[0]]], UNLIT)
 
 
-def _arrows(panel: Diagram, sketch: Sketch, at: Floats, marked: Sequence[Corners]) -> None:
+def _arrows(panel: Diagram, sketch: Sketch, pixels: Floats, marked: Sequence[Corners]) -> None:
     arrows = rows(sketch.arrows)
     red = [edge for edge in marked if len(edge) == 2] + edges_of(face for face in marked if len(face) == 3)
     for a, b in red:
         if (a, b) not in arrows and (b, a) not in arrows:
-            panel.line(at[[a, b]], WRONG, 4)
+            panel.line(pixels[[a, b]], WRONG, 4)
     for index, (a, b) in enumerate(arrows):
         earlier = arrows[:index].count((a, b))  # an edge that is there twice gets two heads
-        panel.arrow(at[a], at[b], WRONG if (a, b) in red else INK, head_at=0.62 - 0.16 * (earlier % 4))
+        panel.arrow(
+            pixels[a], pixels[b], WRONG if (a, b) in red else INK, head_at=0.62 - 0.16 * (earlier % 4)
+        )
 
 
 def _used(sketch: Sketch) -> set[int]:

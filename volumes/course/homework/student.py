@@ -76,8 +76,8 @@ class Student:
         stack = process.stderr.read().decode(errors="replace")
         # faulthandler lists the innermost step first, and writes only ASCII.
         folder = f"{self._path.parent}{os.sep}".encode("ascii", "backslashreplace").decode()
-        found = re.search(rf'File "{re.escape(folder)}([^"/\\]+)", line (\d+)', stack)
-        place = (found[1], int(found[2])) if found else None
+        step = re.search(rf'File "{re.escape(folder)}([^"/\\]+)", line (\d+)', stack)
+        place = (step[1], int(step[2])) if step else None
         if stack.startswith("Timeout"):
             raise Crash(
                 f"It was still running after {self._seconds:g} s. Is this an endless loop?", place=place

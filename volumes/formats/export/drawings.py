@@ -26,6 +26,8 @@ _OUTLINE = {"class": "outline", "fill": _INK}
 _SHADOW = {"class": "shadow", "fill": _INK, "fill-opacity": "0.35"}
 _VISIBLE = {"class": "visible", "fill": "none", "stroke": _INK}
 _HIDDEN = {"class": "hidden", "fill": "none", "stroke": "#7b8499", "stroke-linecap": "butt"}
+_DXF_UNITS = {"mm": 4, "cm": 5, "m": 6, "in": 1}
+_BLACK, _GREY = 7, 8  # DXF's numbers for them; 7 is white on a dark screen
 
 
 def save_svg(
@@ -42,10 +44,10 @@ def save_svg(
     `scale` is millimetres of paper per unit. Without it, the drawing is fitted to 800 pixels.
     With `hairline`, for cutters and plotters, nothing is filled and every line is 0.01 mm wide.
     """
-    shapes = styled_shapes(drawing, order)
-    check_name(path, ".svg")
-    scale = None if scale is None else checked_scale(scale)
-    bounds = bounds_of(shapes)
+    shapes = _styled_shapes(drawing, order)
+    _check_name(path, ".svg")
+    scale = None if scale is None else _checked_scale(scale)
+    bounds = _bounds_of(shapes)
     extent = bounds[2:] - bounds[:2]
     zoom, unit = (_FITTED_PIXELS / 1.04 / extent.max(), "") if scale is None else (scale, "mm")
     margin = 0.02 * extent.max()
@@ -63,7 +65,7 @@ def save_svg(
     group = SubElement(root, "g", {"fill-rule": "evenodd", **strokes})
     for geometry, style in shapes:
         dashes = {"stroke-dasharray": f"{4 * pen:.3g} {2.5 * pen:.3g}"} if style is _HIDDEN else {}
-        runs = (_run((points - corner) * (zoom, -zoom), closed) for points, closed in polylines(geometry))
+        runs = (_run((points - corner) * (zoom, -zoom), closed) for points, closed in _polylines(geometry))
         look = style | _cut(style) if hairline else style
         SubElement(group, "path", look | dashes, d="".join(runs))
     indent(root)
@@ -71,25 +73,59 @@ def save_svg(
         ElementTree(root).write(draft, encoding="utf-8")
 
 
+def save_dxf(
+    drawing: Any, path: PathLike, *, unit: Literal["mm", "cm", "m", "in"] = "mm", scale: float = 1
+) -> None:
+    """Write what `save_svg` draws as DXF polylines, with its coordinates times `scale`, measured in `unit`.
+
+    The layers are OUTLINE, VISIBLE and the dashed HIDDEN, or for a Shadowscape, SHADOW and BLOCK.
+    """
+    if not isinstance(unit, str) or unit not in _DXF_UNITS:
+        raise InputError(f"unit must be one of {', '.join(_DXF_UNITS)}, not {unit!r:.40}")
+    shapes, scale = _styled_shapes(drawing, "top-down"), _checked_scale(scale)
+    _check_name(path, ".dxf")
+    document = optional_package("ezdxf", "writing DXF", extra="dxf").new("R2000", units=_DXF_UNITS[unit])
+    least, most = scale * _bounds_of(shapes).reshape(2, 2)
+    size = float(np.max(most - least))
+    dash, gap = size / 100, size / 160
+    document.linetypes.add("HIDDEN", [dash + gap, dash, -gap], description="__ __ __")
+
+    model = document.modelspace()
+    for geometry, style in shapes:
+        layer = style["class"].upper()
+        if layer not in document.layers:
+            look = {"color": _GREY, "linetype": "HIDDEN"} if layer == "HIDDEN" else {"color": _BLACK}
+            document.layers.add(layer, **look)
+        for points, closed in _polylines(geometry):
+            # Flag 128 continues the dashes round corners. Without it, a curve of short sides looks solid.
+            attributes = {"layer": layer, "flags": 128}
+            corners = scale * (points[:-1] if closed else points)
+            model.add_lwpolyline(corners.tolist(), format="xy", close=closed, dxfattribs=attributes)
+    model.reset_extents((*least, 0), (*most, 0))
+    document.set_modelspace_vport(1.1 * size, (least + most) / 2)
+    with replacing(path) as draft:
+        document.saveas(draft)
+
+
 def _cut(style: dict[str, str]) -> dict[str, str]:
     """A cutter's program tells its jobs apart by colour, so hidden lines and shadows get one of their own."""
     return {"fill": "none", "stroke": "#0000ff" if style["class"] in ("hidden", "shadow") else "#000000"}
 
 
-def check_name(path: PathLike, wanted: str) -> None:
+def _check_name(path: PathLike, wanted: str) -> None:
     """Refuses a name whose suffix is not the `wanted` one, but that of another format."""
     if (suffix := suffix_of(path)) != wanted and suffix in _OTHER_FORMATS:
         advice = f"use {_SAVERS[suffix]}" if suffix in _SAVERS else f"its name should end in {wanted}"
         raise InputError(f"cannot write {wanted[1:].upper()} into {printable(path)}: {advice}")
 
 
-def checked_scale(scale: Any) -> float:
+def _checked_scale(scale: Any) -> float:
     if (number := float(finite_array(scale, "scale", ()))) <= 0:
         raise InputError(f"scale must be above 0, not {scale}")
     return number
 
 
-def bounds_of(shapes: list[Shape]) -> Floats:
+def _bounds_of(shapes: list[Shape]) -> Floats:
     """(left, bottom, right, top). A drawing of nothing, or of a single point, gets a unit square."""
     corners = shapely.get_coordinates([geometry for geometry, _ in shapes])
     points = finite_array(corners, "a drawing", (None, 2)) if shapes else np.zeros((1, 2))
@@ -97,7 +133,7 @@ def bounds_of(shapes: list[Shape]) -> Floats:
     return np.append(least, most if (most > least).any() else most + 1)
 
 
-def styled_shapes(drawing: Any, order: Order) -> list[Shape]:
+def _styled_shapes(drawing: Any, order: Order) -> list[Shape]:
     """The parts of a drawing that are not empty, from the bottom up."""
     return [(geometry, style) for geometry, style in _shapes(drawing, order) if not geometry.is_empty]
 
@@ -132,7 +168,7 @@ def _level(scape: Shadowscape, order: Order) -> Iterator[Shape]:
             yield block.shadow(scape.direction), _SHADOW
 
 
-def polylines(geometry: Any) -> Iterator[tuple[Floats, bool]]:
+def _polylines(geometry: Any) -> Iterator[tuple[Floats, bool]]:
     """The points of each line or ring, and whether the last of them is the first."""
     parts = shapely.get_parts(geometry)
     for line in parts if _is_lines(geometry) else shapely.get_rings(parts):
@@ -142,41 +178,3 @@ def polylines(geometry: Any) -> Iterator[tuple[Floats, bool]]:
 def _run(points: Floats, closed: bool) -> str:
     corners = " ".join(f"{x:.7g},{y:.7g}" for x, y in (points[:-1] if closed else points).tolist())
     return f"M{corners}{'Z' if closed else ''}"
-
-
-_UNITS = {"mm": 4, "cm": 5, "m": 6, "in": 1}  # the format's own codes
-_BLACK, _GREY = 7, 8  # 7 is white on a dark screen
-
-
-def save_dxf(
-    drawing: Any, path: PathLike, *, unit: Literal["mm", "cm", "m", "in"] = "mm", scale: float = 1
-) -> None:
-    """Write what `save_svg` draws as DXF polylines, with its coordinates times `scale`, measured in `unit`.
-
-    The layers are OUTLINE, VISIBLE and the dashed HIDDEN, or for a Shadowscape, SHADOW and BLOCK.
-    """
-    if not isinstance(unit, str) or unit not in _UNITS:
-        raise InputError(f"unit must be one of {', '.join(_UNITS)}, not {unit!r:.40}")
-    shapes, scale = styled_shapes(drawing, "top-down"), checked_scale(scale)
-    check_name(path, ".dxf")
-    document = optional_package("ezdxf", "writing DXF", extra="dxf").new("R2000", units=_UNITS[unit])
-    least, most = scale * bounds_of(shapes).reshape(2, 2)
-    size = float(np.max(most - least))
-    dash, gap = size / 100, size / 160
-    document.linetypes.add("HIDDEN", [dash + gap, dash, -gap], description="__ __ __")
-
-    model = document.modelspace()
-    for geometry, style in shapes:
-        layer = style["class"].upper()
-        if layer not in document.layers:
-            look = {"color": _GREY, "linetype": "HIDDEN"} if layer == "HIDDEN" else {"color": _BLACK}
-            document.layers.add(layer, **look)
-        for points, closed in polylines(geometry):
-            # Flag 128 continues the dashes round corners. Without it, a curve of short sides looks solid.
-            attributes = {"layer": layer, "flags": 128}
-            corners = scale * (points[:-1] if closed else points)
-            model.add_lwpolyline(corners.tolist(), format="xy", close=closed, dxfattribs=attributes)
-    model.reset_extents((*least, 0), (*most, 0))
-    document.set_modelspace_vport(1.1 * size, (least + most) / 2)
-    with replacing(path) as draft:
-        document.saveas(draft)

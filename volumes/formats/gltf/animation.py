@@ -13,6 +13,7 @@ from volumes.formats.gltf.lights import place_camera, place_light
 from volumes.formats.gltf.nodes import REST, Nodes
 from volumes.formats.gltf.objects import AttachedObject
 from volumes.formats.mesh_data import bounded
+from volumes.formats.model import between_keys, slerp
 from volumes.scene.camera import Camera
 from volumes.scene.lights import Light
 
@@ -29,29 +30,16 @@ class Channel:
 
     def value(self, time: float) -> Floats:
         values = self.keys[:, self.keys.shape[1] // 2]
-        after = int(self.times.searchsorted(time, side="right"))
-        before = max(after - 1, 0)
+        before, after, t = between_keys(self.times, time)
         start: Floats = values[before]
-        if after in (0, len(self.times)) or self.interpolation == "STEP":
-            return start
         end: Floats = values[after]
-        span = float(self.times[after] - self.times[before])
-        t = (time - float(self.times[before])) / span
+        if before == after or self.interpolation == "STEP":
+            return start
         if self.interpolation == "CUBICSPLINE":
+            span = float(self.times[after] - self.times[before])
             slopes: Floats = (1 - t) * self.keys[before, 2] - t * self.keys[after, 0]
             return start + t * t * (3 - 2 * t) * (end - start) + span * t * (1 - t) * slopes
-        return _slerp(start, end, t) if self.path == "rotation" else start + t * (end - start)
-
-
-def _slerp(start: Floats, end: Floats, t: float) -> Floats:
-    """The rotation `t` of the shorter way from `start` to `end`, as a quaternion of any length."""
-    cosine = float(start @ end)
-    if cosine < 0:
-        end, cosine = -end, -cosine
-    if cosine > 1 - 1e-9:
-        return start + t * (end - start)
-    angle = math.acos(cosine)
-    return math.sin((1 - t) * angle) * start + math.sin(t * angle) * end
+        return slerp(start, end, t) if self.path == "rotation" else start + t * (end - start)
 
 
 def clip_names(document: Document) -> list[str]:

@@ -68,8 +68,8 @@ class Document:
         return self.json.get(kind) or []
 
     def item(self, kind: str, index: Any) -> Json:
-        found: Json = pick(self.all(kind), index, kind)
-        return found
+        entry: Json = pick(self.all(kind), index, kind)
+        return entry
 
     def spend(self, amount: int) -> None:
         """Count memory against the limit. A small file can refer to the same data any number of times."""
@@ -129,10 +129,10 @@ class Document:
         faces, columns = decode_draco(bytes(self.view(packed["bufferView"])))
         self.json["accessors"].append({"type": "SCALAR", "componentType": 5125})
         primitive.update(mode=4, indices=len(self.json["accessors"]) - 1)  # Draco gives a list of triangles
-        found = {
+        decoded = {
             attributes[name]: columns[n] for name, n in packed["attributes"].items() if name in attributes
         }
-        for index, rows in (found | {primitive["indices"]: faces}).items():
+        for index, rows in (decoded | {primitive["indices"]: faces}).items():
             accessor = self.item("accessors", index)
             self.spend(8 * rows.size)
             values = rows.reshape(-1, _WIDTHS[accessor["type"]]).astype(float)

@@ -100,19 +100,15 @@ class MaterialReader:
         return evolve(picture, repeat=repeat, smooth=smooth)
 
     def _read_picture(self, index: int) -> Texture | None:
-        image = self._document.item("images", index)
+        document, image = self._document, self._document.item("images", index)
         try:
             with naming(f"image {index}"):
-                found = (
-                    self._document.fetch(image["uri"])
-                    if "uri" in image
-                    else self._document.view(image["bufferView"])
-                )
-                picture = load_image(bytes(found))
+                data = document.fetch(image["uri"]) if "uri" in image else document.view(image["bufferView"])
+                picture = load_image(bytes(data))
         except InputError as error:
             warn(f"skipped a texture: {error}")
             return None
-        self._document.spend(4 * picture.width * picture.height)
+        document.spend(4 * picture.width * picture.height)
         return Texture(picture)
 
 

@@ -26,10 +26,7 @@ def compose(translation: Floats, rotation: Floats, scale: Floats) -> Floats:
 
 def _rows(nodes: list[Json], path: str) -> Floats:
     rest = REST[path]
-    rows = [
-        rest,
-        *(node.get(path, rest) for node in nodes),
-    ]  # the extra row sets the shape, nodes or not
+    rows = [rest, *(node.get(path, rest) for node in nodes)]  # the extra row keeps the list from being empty
     return bounded(rows, f"a node's {path}", (None, len(rest)))[1:]
 
 
@@ -81,8 +78,8 @@ class Nodes:
 
     def row(self, node: int, path: str) -> Floats:
         """The node's translation, rotation, scale or weights, for a clip to write to."""
-        found: Floats = self.weights[node] if path == "weights" else self.pose[path][node]
-        return found
+        values: Floats = self.weights[node] if path == "weights" else self.pose[path][node]
+        return values
 
     def world(self) -> Floats:
         """(nodes, 4, 4): from each node to the world, in the present pose."""

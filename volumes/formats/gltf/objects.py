@@ -73,9 +73,9 @@ def read_parts(document: Document, nodes: Nodes) -> Iterator[AttachedObject]:
             rig = read_rig(document, primitive, skin, len(mesh.vertices))
             if rig is not None and rig.morphs is not None:
                 for index in indices:
-                    given = document.item("nodes", index).get("weights") or source.get("weights")
+                    weights = document.item("nodes", index).get("weights") or source.get("weights")
                     count = len(rig.morphs)
-                    start = bounded(given or [0] * count, "morph weights", (count,))
+                    start = bounded(weights or [0] * count, "morph weights", (count,))
                     if len(nodes.weights.setdefault(index, start)) != count:
                         raise InputError(f"the primitives of mesh {mesh_index} differ in their morph targets")
             material = materials.material(primitive["material"]) if "material" in primitive else None
@@ -107,12 +107,12 @@ def _check_size(document: Document, users: dict[tuple[int, int | None], list[int
 
 
 def _offsets(document: Document, node: Json) -> Floats:
-    given = {path: document.array(index, len(REST[path])) for path, index in _instancing(node).items()}
-    if not given:
+    columns = {path: document.array(index, len(REST[path])) for path, index in _instancing(node).items()}
+    if not columns:
         return np.eye(4)[None]
     count = _instance_count(document, node)
     return compose(
-        **{path: np.broadcast_to(given.get(path, rest), (count, len(rest))) for path, rest in REST.items()}
+        **{path: np.broadcast_to(columns.get(path, rest), (count, len(rest))) for path, rest in REST.items()}
     )
 
 

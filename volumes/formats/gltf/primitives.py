@@ -30,20 +30,20 @@ def read_mesh(document: Document, primitive: Json) -> Trimesh:
     attributes = primitive["attributes"]
     vertices = document.array(attributes["POSITION"], 3)
 
-    def given(name: str, *widths: int) -> Any:
+    def attribute(name: str, *widths: int) -> Any:
         return _per_vertex(document, attributes, name, len(vertices), *widths) if name in attributes else None
 
     document.spend(vertices.nbytes)
     corners = (
         document.array(primitive["indices"], 1)[:, 0] if "indices" in primitive else np.arange(len(vertices))
     )
-    colors = given("COLOR_0", 3, 4)
+    colors = attribute("COLOR_0", 3, 4)
     if colors is not None:
         colors = color_bytes(np.column_stack([to_srgb(colors[:, :3]), colors[:, 3:]]))
     faces = _faces(whole(corners, "an index"), primitive.get("mode", _LIST))
-    mesh = surface(vertices, faces, normals=given("NORMAL", 3), colors=colors)
+    mesh = surface(vertices, faces, normals=attribute("NORMAL", 3), colors=colors)
     for layer in range(4):
-        if (uv := given(f"TEXCOORD_{layer}", 2)) is not None:
+        if (uv := attribute(f"TEXCOORD_{layer}", 2)) is not None:
             # In glTF, v runs down the picture.
             mesh.vertex_attributes[f"uv{layer}"] = np.nan_to_num(uv * (1, -1) + (0, 1), posinf=0, neginf=0)
     return mesh

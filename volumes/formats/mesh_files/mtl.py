@@ -59,8 +59,8 @@ def _texture(folder: Path, reference: str) -> Texture | None:
 
 def _values(text: str, *default: float) -> Floats:
     """The numbers in `text`, completed from `default`."""
-    given = np.nan_to_num(numbers(text.partition("#")[0]), posinf=0, neginf=0)[: len(default)]
-    return np.array([*given, *default[len(given) :]])
+    written = np.nan_to_num(numbers(text.partition("#")[0]), posinf=0, neginf=0)[: len(default)]
+    return np.array([*written, *default[len(written) :]])
 
 
 def _material(fields: dict[str, str], texture: Callable[[str], Texture | None]) -> Material:
@@ -89,7 +89,7 @@ def _stages(statement: str, texture: Callable[[str], Texture | None]) -> list[Te
     options, end = {}, 0
     while option := _OPTION.match(statement, end):
         options[option[1]], end = option[2], option.end()
-    found = texture(statement[end:])
+    picture = texture(statement[end:])
     transform = np.diag([*_values(options.get("s", ""), 1, 1), 1, 1])
     transform[:2, 3] = _values(options.get("o", ""), 0, 0)
-    return [] if found is None else [TextureStage(found, transform=transform)]
+    return [] if picture is None else [TextureStage(picture, transform=transform)]

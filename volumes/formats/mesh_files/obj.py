@@ -32,35 +32,35 @@ class _Statements:
 def read_obj(data: bytes, folder: Path) -> list[Object]:
     """One object for each material."""
     limits.check(data.count(b"\nf "), limits.TRIANGLES, "triangles")
-    found = _statements(read_lines(data))
-    points = table(found.lines["v"], 3, "vertex", most=6)
-    if not found.lines["f"]:
+    statements = _statements(read_lines(data))
+    points = table(statements.lines["v"], 3, "vertex", most=6)
+    if not statements.lines["f"]:
         return []
-    corners, sizes = _corners(found.lines["f"])
-    runs = np.array(found.runs)
+    corners, sizes = _corners(statements.lines["f"])
+    runs = np.array(statements.runs)
     context = np.repeat(runs[:, 1:], np.diff(runs[:, 0], append=len(sizes)), axis=0)
     # Indices count from 1, or back from the latest vertex. An index left out becomes -1.
     corners = np.where(corners < 0, corners + np.repeat(context[:, 1:], sizes, axis=0), corners - 1)
-    uv, corners[:, 1] = _optional(found.lines["vt"], corners[:, 1], 2, "texture coordinate")
-    normals, corners[:, 2] = _optional(found.lines["vn"], corners[:, 2], 3, "normal")
+    uv, corners[:, 1] = _optional(statements.lines["vt"], corners[:, 1], 2, "texture coordinate")
+    normals, corners[:, 2] = _optional(statements.lines["vn"], corners[:, 2], 3, "normal")
     triangles = corners[triangles_of(points[:, :3], corners[:, 0], sizes)]
 
-    library = read_libraries(found.lines["mtllib"], folder, set(found.materials))
+    library = read_libraries(statements.lines["mtllib"], folder, set(statements.materials))
     owners = np.repeat(context[:, 0], np.maximum(sizes - 2, 0))
     if not library:
         return [_part(triangles, points, uv, normals, None, "", alone=True)]
-    limits.check(len(found.materials), limits.INSTANCES, "materials")
+    limits.check(len(statements.materials), limits.INSTANCES, "materials")
     groups = np.split(triangles[owners.argsort(kind="stable")], np.cumsum(np.bincount(owners)))
     return [
         _part(group, points, uv, normals, library.get(name), name, alone=len(group) == len(triangles))
-        for name, group in zip(found.materials, groups, strict=False)
+        for name, group in zip(statements.materials, groups, strict=False)
         if len(group)
     ]
 
 
 def _statements(lines: list[str]) -> _Statements:
-    found = _Statements()
-    v, vt, vn, f = (found.lines[keyword] for keyword in ("v", "vt", "vn", "f"))
+    statements = _Statements()
+    v, vt, vn, f = (statements.lines[keyword] for keyword in ("v", "vt", "vn", "f"))
     material, previous = "", ""
     continued: list[str] = []
     for line in [*lines, ""]:
@@ -74,16 +74,16 @@ def _statements(lines: list[str]) -> _Statements:
             continue
         keyword, rest = words[0], words[1] if len(words) == 2 else ""
         if keyword == "f" and previous != "f":
-            number = found.materials.setdefault(material, len(found.materials))
-            found.runs.append((len(f), number, len(v), len(vt), len(vn)))
+            number = statements.materials.setdefault(material, len(statements.materials))
+            statements.runs.append((len(f), number, len(v), len(vt), len(vn)))
         if keyword in ("v", "vt", "vn", "f"):
-            found.lines[keyword].append(_COMMENT.sub("", rest) if "#" in rest else rest)
+            statements.lines[keyword].append(_COMMENT.sub("", rest) if "#" in rest else rest)
         elif keyword == "usemtl":
             material = rest.strip()
         elif keyword == "mtllib":
-            found.lines[keyword].append(rest.strip())
+            statements.lines[keyword].append(rest.strip())
         previous = keyword
-    return found
+    return statements
 
 
 def _corners(faces: list[str]) -> tuple[Ints, Ints]:
@@ -132,7 +132,7 @@ def _part(
 ) -> Object:
     """The mesh of (n, 3, 3) `triangles`. Its vertices are the file's, in order, unless some must be split."""
     corners = triangles.reshape(-1, 3)
-    given = corners.max(axis=0) >= 0
+    has_index = corners.max(axis=0) >= 0
     if alone:
         vertices: Ints = np.zeros((len(points), 3), dtype=np.int64)
         vertices[corners[:, 0]] = corners
@@ -145,8 +145,8 @@ def _part(
     mesh = surface(
         points[vertices[:, 0], :3],
         faces.reshape(-1, 3),
-        uv=uv[vertices[:, 1]] if given[1] else None,
-        normals=normals[vertices[:, 2]] if given[2] else None,
+        uv=uv[vertices[:, 1]] if has_index[1] else None,
+        normals=normals[vertices[:, 2]] if has_index[2] else None,
         colors=colors,
     )
     return Object(mesh, material=material, name=name)

@@ -37,16 +37,16 @@ def read_other(data: bytes, folder: Path, suffix: str) -> list[Object]:
     if data.startswith(b"PK"):
         open_zip(data)  # refuses one that unpacks past the limit
     try:
-        found = trimesh.load_scene(io.BytesIO(data), kind, trimesh.resolvers.FilePathResolver(str(folder)))
+        scene = trimesh.load_scene(io.BytesIO(data), kind, trimesh.resolvers.FilePathResolver(str(folder)))
     except Exception as error:  # each of trimesh's readers fails in its own way
         raise InputError(f"cannot read it as {kind}: {error!s:.100}") from error
-    limits.check(len(found.graph.nodes_geometry), limits.INSTANCES, "instances")
+    limits.check(len(scene.graph.nodes_geometry), limits.INSTANCES, "instances")
     placements = defaultdict(list)
-    for transform, name in map(found.graph.get, found.graph.nodes_geometry):
-        if isinstance(mesh := found.geometry[name], trimesh.Trimesh):
+    for transform, name in map(scene.graph.get, scene.graph.nodes_geometry):
+        if isinstance(mesh := scene.geometry[name], trimesh.Trimesh):
             check_faces(mesh.vertices, mesh.faces)
             placements[name].append(transform)
     return [
-        Object(found.geometry[name], stack if stack[1:] else stack[0], name=name)
+        Object(scene.geometry[name], stack if stack[1:] else stack[0], name=name)
         for name, stack in placements.items()
     ]

@@ -89,8 +89,8 @@ def read_ply(data: bytes, folder: Path) -> list[Object]:
     if not names or uv is None:
         return [Object(mesh)]
     # With several textures, each face has the number of its own.
-    given = _columns(face, "texnumber")
-    choices = whole(np.zeros(len(polygons.sizes)) if given is None else given[:, 0], "a texnumber")
+    texnumbers = _columns(face, "texnumber")
+    choices = whole(np.zeros(len(polygons.sizes)) if texnumbers is None else texnumbers[:, 0], "a texnumber")
     choices = np.where((choices >= 0) & (choices < len(names)), choices, -1).repeat(counts)
     used = np.unique(choices).tolist()
     limits.check(len(used), limits.INSTANCES, "textures")
@@ -141,13 +141,13 @@ def read_elements(data: bytes) -> tuple[dict[str, Element], list[str]]:
     body = data[end.end() :]
     if order == "=":  # convert text to doubles, so that the binary reader serves for both
         body = _declared_numbers(body.rstrip(b"\0\x1a"), layout).tobytes()
-    elements, at = {}, 0
+    elements, offset = {}, 0
     for name, count, properties in layout:
         try:
-            elements[name], at = _element(body, at, count, properties)
+            elements[name], offset = _element(body, offset, count, properties)
         except (struct.error, EOFError):
             raise InputError(f"the file is truncated: it should have {count:,} of {name}") from None
-    if order == "=" and at < len(body):
+    if order == "=" and offset < len(body):
         warn("skipped numbers at the end of a PLY file, which its header does not declare")
     return elements, comments
 
@@ -203,19 +203,19 @@ def _header(lines: list[str]) -> tuple[str, _Layout, list[str]]:
     return order, layout, comments
 
 
-def _element(body: bytes, at: int, count: int, properties: list[_Property]) -> tuple[Element, int]:
+def _element(body: bytes, offset: int, count: int, properties: list[_Property]) -> tuple[Element, int]:
     """The `count` rows that start at byte `at`, and where they end."""
-    if at + count * sum(struct.calcsize(p.count_code or p.code) for p in properties) > len(body):
+    if offset + count * sum(struct.calcsize(p.count_code or p.code) for p in properties) > len(body):
         raise EOFError
     # Most often every row is as long as the first, and all can be read at once.
-    (starts,), (sizes,), end = _walk(body, at, 1, properties)
-    stride = end - at
+    (starts,), (sizes,), end = _walk(body, offset, 1, properties)
+    stride = end - offset
 
     def strided(start: int, code: str, size: int) -> Any:
         return np.ndarray((count, size), code, body, start, (stride, struct.calcsize(code)))
 
     places = list(zip(properties, starts.tolist(), sizes.tolist(), strict=True))
-    if at + count * stride <= len(body) and all(
+    if offset + count * stride <= len(body) and all(
         (strided(start - struct.calcsize(p.count_code), p.count_code, 1) == size).all()
         for p, start, size in places
         if p.count_code
@@ -223,9 +223,9 @@ def _element(body: bytes, at: int, count: int, properties: list[_Property]) -> t
         return {
             p.name: Column(strided(start, p.code, size).ravel(), np.broadcast_to(size, count), p.kind)
             for p, start, size in places
-        }, at + count * stride
+        }, offset + count * stride
 
-    all_starts, all_sizes, end = _walk(body, at, count, properties)
+    all_starts, all_sizes, end = _walk(body, offset, count, properties)
     raw = np.frombuffer(body, np.uint8)
     return {
         p.name: Column(raw[runs(starts, sizes * struct.calcsize(p.code))].view(p.code), sizes, p.kind)
@@ -233,20 +233,20 @@ def _element(body: bytes, at: int, count: int, properties: list[_Property]) -> t
     }, end
 
 
-def _walk(body: bytes, at: int, count: int, properties: list[_Property]) -> tuple[Ints, Ints, int]:
+def _walk(body: bytes, offset: int, count: int, properties: list[_Property]) -> tuple[Ints, Ints, int]:
     """Where each property of each row starts and how many values it has, and where the last row ends."""
     starts, sizes = [], []
     for _ in range(count):
         for _name, _kind, code, count_code in properties:
             size = 1
             if count_code:
-                (size,) = struct.unpack_from(count_code, body, at)
-                at += struct.calcsize(count_code)
+                (size,) = struct.unpack_from(count_code, body, offset)
+                offset += struct.calcsize(count_code)
                 if not 0 <= size <= len(body) or size % 1:
                     raise InputError(f"{size:g} cannot be the length of a list")
-            starts.append(at)
+            starts.append(offset)
             sizes.append(int(size))
-            at += int(size) * struct.calcsize(code)
-    if at > len(body):
+            offset += int(size) * struct.calcsize(code)
+    if offset > len(body):
         raise EOFError
-    return np.reshape(starts, (count, -1)), np.reshape(sizes, (count, -1)), at
+    return np.reshape(starts, (count, -1)), np.reshape(sizes, (count, -1)), offset

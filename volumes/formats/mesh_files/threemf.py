@@ -24,11 +24,15 @@ from volumes.scene.objects import Object
 _Key: TypeAlias = tuple[str, str]  # a part's name, and an id within it
 _UNITS = {"micron": 0.001, "millimeter": 1, "centimeter": 10, "inch": 25.4, "foot": 304.8, "meter": 1000}
 _OTHER_PART = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"
+_SLICER_SETTINGS = ("metadata/slic3r_pe_model.config", "metadata/model_settings.config")
 
 
 @define
-class HelperShapes:
-    """PrusaSlicer marks runs of an object's `faces`. Bambu Studio and OrcaSlicer mark its `components`."""
+class _HelperShapes:
+    """Shapes that guide a slicer, and are not printed.
+
+    PrusaSlicer marks runs of an object's `faces`. Bambu Studio and OrcaSlicer mark its `components`.
+    """
 
     faces: defaultdict[str, list[slice]] = field(factory=lambda: defaultdict(list))  # by the object's id
     components: set[tuple[str, str]] = field(factory=set)  # the ids of the object and of its component
@@ -60,12 +64,14 @@ class _Package:
     names: dict[str, str] = field(init=False)
     resources: dict[str, dict[str, Any]] = field(factory=dict)
     roots: dict[str, Any] = field(factory=dict)
-    helpers: HelperShapes = field(init=False)
+    helpers: _HelperShapes = field(init=False)
     visits: int = 0
 
     def __attrs_post_init__(self) -> None:
         self.names = {_part_name(name): name for name in self.archive.namelist()}
-        self.helpers = read_helper_shapes([self.parse(part) for part in SETTINGS if part in self.names])
+        self.helpers = _read_helper_shapes(
+            [self.parse(part) for part in _SLICER_SETTINGS if part in self.names]
+        )
 
     def parse(self, part: str) -> Any:
         if part not in self.names:
@@ -99,26 +105,26 @@ class _Package:
             if len(values) != 12:
                 raise InputError(f"a transform has {len(values)} numbers, not 12")
             transform = parent @ np.vstack([values.reshape(4, 3).T, (0, 0, 0, 1)])
-            found = self.find(key)
-            if found.find("{*}mesh") is not None:
+            element = self.find(key)
+            if element.find("{*}mesh") is not None:
                 yield key, transform
-            elif found.find("{*}components") is None:
+            elif element.find("{*}components") is None:
                 warn(f"skipped 3MF object {key[1]:.20}, which is neither a mesh nor an assembly")
-            components = found.iterfind("{*}components/{*}component")
+            components = element.iterfind("{*}components/{*}component")
             solid = (
                 each for each in components if (key[1], each.get("objectid")) not in self.helpers.components
             )
             yield from self.placed(key[0], solid, transform, depth + 1)
 
     def mesh(self, key: _Key) -> Trimesh:
-        found = self.find(key)
+        element = self.find(key)
 
         def columns(tag: str, *names: str) -> Floats:
-            lines = [" ".join([item.get(name, "") for name in names]) for item in found.iter("{*}" + tag)]
+            lines = [" ".join([item.get(name, "") for name in names]) for item in element.iter("{*}" + tag)]
             return table(lines, 3, tag)
 
         vertices, faces = columns("vertex", "x", "y", "z"), columns("triangle", "v1", "v2", "v3")
-        if found.find("{*}mesh/{*}beamlattice") is not None:
+        if element.find("{*}mesh/{*}beamlattice") is not None:
             warn(f"skipped the beam lattice of 3MF object {key[1]:.20}")
         mesh = surface(vertices, whole(faces, "an index"), face_colors=self.colors(key))
         solid = np.ones(len(faces), bool)
@@ -128,9 +134,9 @@ class _Package:
 
     def colors(self, key: _Key) -> Any:
         """Each triangle's colour from a list of materials or colours, or white. None if none has one."""
-        found = self.find(key)
-        group, index = found.get("pid"), found.get("pindex")
-        choices = [(item.get("pid", group), item.get("p1", index)) for item in found.iter("{*}triangle")]
+        element = self.find(key)
+        group, index = element.get("pid"), element.get("pindex")
+        choices = [(item.get("pid", group), item.get("p1", index)) for item in element.iter("{*}triangle")]
         palette = {}
         for group, index in set(choices):
             with suppress(ValueError, TypeError, IndexError, OverflowError):  # none, or a texture
@@ -143,26 +149,23 @@ class _Package:
         )
 
 
-SETTINGS = ("metadata/slic3r_pe_model.config", "metadata/model_settings.config")
-
-
-def read_helper_shapes(settings: list[Any]) -> HelperShapes:
-    """From the XML roots of those SETTINGS that the file has."""
-    found, kinds = HelperShapes(), set()
+def _read_helper_shapes(settings: list[Any]) -> _HelperShapes:
+    """`settings` are the XML roots of the slicer's settings."""
+    helpers, kinds = _HelperShapes(), set()
     for owner in (owner for root in settings for owner in root.iterfind("object")):
         for part in owner.iterfind("part"):
             if (kind := part.get("subtype", "normal_part")) != "normal_part":
-                found.components.add((owner.get("id"), part.get("id")))
+                helpers.components.add((owner.get("id"), part.get("id")))
                 kinds.add(kind)
         for volume in owner.iterfind("volume"):
             values = {entry.get("key"): entry.get("value") for entry in volume.iterfind("metadata")}
             kind = values.get("volume_type", "modifier" if values.get("modifier") == "1" else "ModelPart")
             if kind != "ModelPart":
-                found.faces[owner.get("id")].append(_faces(volume))
+                helpers.faces[owner.get("id")].append(_faces(volume))
                 kinds.add(kind)
     if kinds & {"negative_part", "NegativeVolume"}:
         warn("skipped a slicer's negative volume, so its hole is not cut: export an STL from the slicer")
-    return found
+    return helpers
 
 
 def _faces(volume: Any) -> slice:

@@ -9,7 +9,7 @@ from volumes.geometry.aabb import aabb_corners
 from volumes.geometry.transforms import looking_along, transformed
 from volumes.scene.objects import Object
 
-_MOMENTS = 25  # how many times an animation is sampled
+_TIMES = 25  # how many times an animation is sampled
 _MOST_POINTS = 500_000  # if the instances of a rigid object have more, the corners of its AABB are used
 # Towards the faces, edges and corners of a cube: one of each opposite pair.
 _DIRECTIONS = np.array(list(np.ndindex(3, 3, 3))[:13], dtype=float) - 1
@@ -63,16 +63,16 @@ def reach_over_time(
     objects: Sequence[Object], animations: Sequence[Callable[[float], None]], duration: float
 ) -> Floats:
     """`reach` over the whole animation. Leaves the objects as they are at time 0."""
-    found = []
+    extremes = []
     measured: dict[Object, Floats] = {}
-    for time in np.linspace(duration * (1 - 1e-6), 0, _MOMENTS) if duration else [0.0]:
+    for time in np.linspace(duration * (1 - 1e-6), 0, _TIMES) if duration else [0.0]:
         for animation in animations:
             animation(float(time))
         for item in drawn(objects):
             if item.rig is not None or not np.array_equal(measured.get(item, ()), item.transform):
                 measured[item] = item.transform.copy()
-                found.append(reach([item]))
-    return np.concatenate(found)
+                extremes.append(reach([item]))
+    return np.concatenate(extremes)
 
 
 def union(bounds: Iterable[Floats]) -> Floats:
@@ -83,13 +83,13 @@ def union(bounds: Iterable[Floats]) -> Floats:
 
 def world_triangles(objects: Iterable[Object]) -> Floats:
     """(n, 3, 3) corners, wound so that the front stays the front under a mirroring transform."""
-    found: list[Floats] = [np.empty((0, 3, 3))]
+    triangles: list[Floats] = [np.empty((0, 3, 3))]
     for item in objects:
         corners = posed(item)[:, item.mesh.faces]
         mirrored = np.linalg.det(item.transform.reshape(-1, 4, 4)) < 0
         corners[mirrored] = corners[mirrored, :, ::-1]
-        found.append(corners.reshape(-1, 3, 3))
-    return np.concatenate(found)
+        triangles.append(corners.reshape(-1, 3, 3))
+    return np.concatenate(triangles)
 
 
 def ray_hits(triangles: Floats, origin: Floats, direction: Floats) -> Floats:

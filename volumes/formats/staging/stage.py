@@ -121,9 +121,9 @@ def stage_model(model: Model, *, floor: bool = True) -> Scene:
     return Scene(
         objects,
         lights,
-        model.camera or framing(points, _bearing(heading, 27), size, world_triangles(sky)),
+        model.camera or framing(points, towards(heading, 27), size, world_triangles(sky)),
         background=Background(_BACKDROP),
-        environment=_fill_light(_bearing(heading + 100, 35)),
+        environment=_fill_light(towards(heading + 100, 35)),
         animations=model.animations,
         duration=model.duration,
     )
@@ -138,10 +138,10 @@ def _key_light(camera: Camera | None, bounds: Bounds, heading: float) -> Light:
             offset = np.array([-0.8, 0.6, 0]) @ camera.axes()
             room = min([math.dist(camera.eye, camera.target), *abs(ray_hits(walls, camera.eye, offset))])
             return PointLight(camera.eye + offset * room / 2, color=_WARM_WHITE, intensity=1.15)
-    return DirectionalLight(-_bearing(heading - 58, 45), color=_WARM_WHITE, intensity=1.15)
+    return DirectionalLight(-towards(heading - 58, 45), color=_WARM_WHITE, intensity=1.15)
 
 
-def _bearing(heading: float, elevation: float) -> Floats:
+def towards(heading: float, elevation: float) -> Floats:
     """The unit vector `heading` degrees round from +z towards +x, and `elevation` degrees up."""
     turn, rise = math.radians(heading), math.radians(elevation)
     return np.array([math.sin(turn) * math.cos(rise), math.sin(rise), math.cos(turn) * math.cos(rise)])

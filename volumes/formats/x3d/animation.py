@@ -13,6 +13,7 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.errors import InputError
+from volumes.formats.model import between_keys, slerp
 from volumes.formats.x3d.parsing.nodes import Node, Omissions, Port, blaming
 from volumes.formats.x3d.parsing.schema import KINDS, field_type
 from volumes.formats.x3d.parsing.values import WIDTHS, clamped
@@ -152,14 +153,6 @@ def check_keys(node: Node) -> None:
         raise InputError("keys must not decrease")
 
 
-def between_keys(keys: Floats, fraction: float) -> tuple[int, int, float]:
-    """The keys on either side of `fraction`, and how far it is from the first to the second."""
-    after = int(np.searchsorted(keys, fraction, side="right"))
-    if after in (0, len(keys)):
-        return max(after - 1, 0), max(after - 1, 0), 0.0
-    return after - 1, after, float((fraction - keys[after - 1]) / (keys[after] - keys[after - 1]))
-
-
 def interpolate(node: Node, fraction: float) -> Any:
     before, after, share = between_keys(node["key"], fraction)
     start, end = node["keyValue"][before], node["keyValue"][after]
@@ -173,12 +166,7 @@ def interpolate(node: Node, fraction: float) -> Any:
 
 
 def _shortest_turn(start: Floats, end: Floats, share: float) -> Floats:
-    a, b = _quaternion(start), _quaternion(end)
-    if a @ b < 0:
-        b = -b
-    arc = math.acos(min(float(a @ b), 1)) / math.pi
-    # Slerp, up to a factor. With sinc it holds when the two are the same, too.
-    *axis, cosine = (1 - share) * np.sinc((1 - share) * arc) * a + share * np.sinc(share * arc) * b
+    *axis, cosine = slerp(_quaternion(start), _quaternion(end), share)
     return np.array([*axis, 2 * math.atan2(math.hypot(*axis), cosine)])
 
 

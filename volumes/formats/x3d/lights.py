@@ -21,6 +21,8 @@ from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector, PointProjector, Projector
 from volumes.scene.textures import CubeMap, Texture
 
+_LEAST_ANGLE = 1e-3  # degrees; an animation may close a cone altogether
+
 
 def all_lights(
     walk: Walk, groups: list[list[Object]], textures: Textures, timeline: Timeline, gain: float
@@ -51,9 +53,6 @@ def all_lights(
         if model := walk.models.get(node):
             lights += [place(local, frame, world, bool(model.animations)) for local in model.lights]
     return lights
-
-
-_LEAST_ANGLE = 1e-3  # degrees; an animation may close a cone altogether
 
 
 def is_light(node: Node) -> bool:

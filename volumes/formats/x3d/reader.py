@@ -24,6 +24,7 @@ from volumes.formats.x3d.parsing.nodes import Omissions
 from volumes.formats.x3d.shapes import Shapes
 from volumes.formats.x3d.surroundings import background, camera_at, camera_in_front, environment
 from volumes.formats.x3d.walk import ModelReader, NodeUse, Walk
+from volumes.geometry.aabb import aabb_around
 from volumes.scene.lights import Headlight
 from volumes.scene.objects import Object
 from volumes.scene.scene import Scene
@@ -127,6 +128,5 @@ class _Reader:
 
 
 def _bounding_sphere(objects: Sequence[Object]) -> tuple[Floats, float]:
-    points = boxes(objects).reshape(-1, 3)
-    least, greatest = points.min(axis=0), points.max(axis=0)
+    least, greatest = aabb_around(boxes(objects))
     return (least + greatest) / 2, float(np.linalg.norm(greatest - least)) / 2 or 1

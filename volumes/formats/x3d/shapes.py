@@ -8,8 +8,8 @@ import numpy as np
 from attrs import evolve
 
 from volumes import limits
-from volumes.formats.model import Model
-from volumes.formats.x3d.animation import Timeline, between_keys, is_animated
+from volumes.formats.model import Model, between_keys
+from volumes.formats.x3d.animation import Timeline, is_animated
 from volumes.formats.x3d.appearance.materials import Materials
 from volumes.formats.x3d.geometry.meshes import Geometry, identity, translate_geometry
 from volumes.formats.x3d.parsing.nodes import Node

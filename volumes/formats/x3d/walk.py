@@ -80,7 +80,7 @@ class Walk:
         self._read_model = read_model
         self._linker = Linker(omissions)
         self._files: dict[Path, LinkedFile | Model] = {}
-        self._found: dict[Node, Path | None] = {}
+        self._inline_paths: dict[Node, Path | None] = {}
         self._frames: list[LocalFrame] = []
         self._visits = 0
 
@@ -144,10 +144,10 @@ class Walk:
 
     def _inline(self, placed: NodeUse, depth: int) -> None:
         node = placed.node
-        if node not in self._found:
-            found = self._omissions.find(node["url"], node.source.path) if node["load"] else None
-            self._found[node] = found and found.resolve()
-        path = self._found[node]
+        if node not in self._inline_paths:
+            file = self._omissions.find(node["url"], node.source.path) if node["load"] else None
+            self._inline_paths[node] = file and file.resolve()
+        path = self._inline_paths[node]
         if path is None:
             return
         if path in placed.opened:

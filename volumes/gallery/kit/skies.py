@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from volumes.arrays import Floats
+from volumes.formats.staging.stage import towards as towards
 from volumes.gallery.kit.palette import linear
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light
@@ -27,13 +25,6 @@ NIGHT = {
     0: (10, 14, 40), 68: (24, 30, 74), 83: (62, 56, 112), 89.9: (168, 102, 124),
     90.1: (70, 62, 110), 96: (34, 40, 84), 115: (16, 22, 52), 180: (8, 10, 28),
 }  # fmt: skip
-
-
-def towards(bearing: float, height: float) -> Floats:
-    """The unit vector `bearing` degrees round from +z towards +x, and `height` degrees above the horizon."""
-    bearing, height = math.radians(bearing), math.radians(height)
-    level = math.cos(height)
-    return np.array([level * math.sin(bearing), math.sin(height), level * math.cos(bearing)])
 
 
 def view(target: Any, bearing: float, height: float, distance: float) -> Camera:

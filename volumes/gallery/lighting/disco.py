@@ -23,10 +23,8 @@ GELS = (255, 70, 150), (60, 220, 255), (255, 200, 70), (170, 110, 255), (255, 24
 
 def build() -> Setup:
     projector = sv.PointProjector(BALL, _spots(), intensity=1.7, attenuation=(1, 0, 0.012))
-    mirrors, dancers = (
-        sv.Object(_mirror_ball(), casts=False, material=sv.Material((1, 1, 1), unlit=True)),
-        robot(),
-    )
+    mirrors = sv.Object(_mirror_ball(), casts=False, material=sv.Material((1, 1, 1), unlit=True))
+    dancers = robot()
     dancers.transform = moved([-1.3, 0.9, 2.7], 0, [0.2, 1.5, -0.7], turn=[35, -10, -40], scale=1.15)
     walls = copies(architecture.arcade(4, LINEN, height=4.6), moved(0.6, turn=[45, -45]) @ moved(z=-4.8))
     floor = copies(architecture.paving(10, 10, 1, [CHALK, STONE]), moved(0.6, turn=45))

@@ -10,16 +10,7 @@ from trimesh import Trimesh
 import volumes as sv
 from volumes.arrays import Floats
 from volumes.gallery.kit import architecture, glazing, plants, props
-from volumes.gallery.kit.glazing import (
-    AMBER,
-    AZURE,
-    COBALT,
-    EMERALD,
-    LEMON,
-    RUBY,
-    VIOLET,
-    pointed_arch,
-)
+from volumes.gallery.kit.glazing import AMBER, AZURE, COBALT, EMERALD, LEMON, RUBY, VIOLET, pointed_arch
 from volumes.gallery.kit.modelling import box, copies, lathe, merged, moved, slab, tube
 from volumes.gallery.kit.palette import CHALK, GOLD, IRON, LINEN, SAND, STONE, WOOD, linear
 from volumes.gallery.kit.skies import swing, towards
@@ -184,16 +175,9 @@ def _candles() -> list[sv.Object]:
 
 def _furniture() -> Trimesh:
     font = [
-        (0.6, 0),
-        (0.6, 0.1),
-        (0.42, 0.14),
-        (0.22, 0.3),
-        (0.18, 0.6),
-        (0.5, 0.8),
-        (0.66, 1.08),
-        (0.56, 1.08),
-        (0.4, 0.9),
-    ]
+        (0.6, 0), (0.6, 0.1), (0.42, 0.14), (0.22, 0.3), (0.18, 0.6),
+        (0.5, 0.8), (0.66, 1.08), (0.56, 1.08), (0.4, 0.9),
+    ]  # fmt: skip
     return merged(
         copies(lathe(font, CHALK, 16), moved(-0.9, 0, 2.9, scale=0.85)),
         copies(props.bench(WOOD), moved(-4.75, 0, 5.4, turn=90)),

@@ -13,28 +13,20 @@ from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
 PERIOD = 30
-PLACES = np.array([(-2.5, -0.5), (-0.6, -1.4), (1.4, -1.4), (3.2, -0.5)]).T
+PLACES = np.array([(-2.5, 1.75, -0.5), (-0.6, 1.75, -1.4), (1.4, 1.75, -1.4), (3.2, 0.9, -0.5)])
 
 
 def build() -> Setup:
     exhibits = [sv.Object(make(), crease=60) for make in (_holed_ball, _miswound_ring, _paddles, _leaves)]
-    plinths = sv.Object(props.plinth(0.9), moved(PLACES[0], 0, PLACES[1]))
+    plinths = sv.Object(props.plinth(0.9), moved(PLACES[:, 0], 0, PLACES[:, 2]))
     camera = view((0.1, 0.7, 0.5), 0, 20, 8.9)
-    scene = by_day(
-        [*exhibits, plinths, architecture.terrace(4.8)],
-        sun(172, 38),
-        camera,
-        partial(_animate, exhibits),
-        PERIOD,
-    )
-    return Setup(scene, sv.Stencil())
+    objects = [*exhibits, plinths, architecture.terrace(4.8)]
+    return Setup(by_day(objects, sun(172, 38), camera, partial(_animate, exhibits), PERIOD), sv.Stencil())
 
 
 def _animate(exhibits: list[sv.Object], time: float) -> None:
-    for exhibit, x, z in zip(exhibits, *PLACES, strict=True):
-        exhibit.transform = moved(
-            x, 1.75 if exhibit is not exhibits[-1] else 0.9, z, turn=20 + 360 * time / PERIOD
-        )
+    for exhibit, (x, y, z) in zip(exhibits, PLACES, strict=True):
+        exhibit.transform = moved(x, y, z, turn=20 + 360 * time / PERIOD)
 
 
 def _holed_ball() -> Trimesh:

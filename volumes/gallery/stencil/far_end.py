@@ -18,6 +18,7 @@ from volumes.gallery.kit.modelling import X, box, moved, turned
 from volumes.gallery.kit.palette import CORAL, GLOSSY, TEAL
 from volumes.gallery.kit.skies import SUNLIGHT, by_day, view
 from volumes.gallery.lesson import Control, Lesson, Setup, among
+from volumes.geometry.clipping import clip_triangles
 from volumes.techniques.stencil.reference import ReferenceStencil
 
 PERIOD = 30
@@ -45,29 +46,13 @@ class OpenEnded(ReferenceStencil):
 
 
 def _clipped(volume: Volume, plane: Floats) -> Volume:
-    parts = [clip(volume.vertices[part], plane) for part in (volume.near_cap, volume.sides, volume.far_cap)]
+    """What the graphics card keeps of it: the part on the positive side of the plane."""
+    whole = volume.near_cap, volume.sides, volume.far_cap
+    parts = [clip_triangles(volume.vertices[part], plane[None])[0] for part in whole]
     vertices = np.concatenate(parts).reshape(-1, 4)
+    vertices /= np.where(vertices[:, 3:] > 0, vertices[:, 3:], 1)  # in a Volume, w is 1 or 0
     faces = np.arange(len(vertices)).reshape(-1, 3)
     return Volume(vertices, faces, *np.split(faces, np.cumsum([len(parts[0]), len(parts[1])])))
-
-
-def clip(triangles: Floats, plane: Floats) -> Floats:
-    """What the graphics card keeps of (n, 3, 4) triangles: the parts on the positive side of the plane."""
-
-    def crossing(inner: Floats, outer: Floats) -> Floats:
-        point = inner * -(outer @ plane)[:, None] + outer * (inner @ plane)[:, None]
-        return np.asarray(point / np.where(point[:, 3:] > 0, point[:, 3:], (inner - outer) @ plane[:, None]))
-
-    kept = [triangles[(triangles @ plane > 0).all(axis=1)]]
-    for first in range(3):
-        corners = np.roll(triangles, -first, axis=1)
-        inside = corners @ plane > 0
-        a, b, c = corners[(inside == (True, False, False)).all(axis=1)].transpose(1, 0, 2)
-        kept.append(np.stack([a, crossing(a, b), crossing(a, c)], axis=1))
-        a, b, c = corners[(inside == (False, True, True)).all(axis=1)].transpose(1, 0, 2)
-        kept.append(np.stack([crossing(b, a), b, c], axis=1))
-        kept.append(np.stack([crossing(b, a), c, crossing(c, a)], axis=1))
-    return np.concatenate(kept)
 
 
 def build() -> Setup:
@@ -123,6 +108,6 @@ FAR_PLANE = Lesson(
             "none": OpenEnded,
         },
     ),
-    code=("volumes.gallery.stencil.far_end:clip", "volumes.frame.view:View._projection"),
+    code=("volumes.geometry.clipping:clip_triangles", "volumes.frame.view:View._projection"),
     reading=("Everitt 2002",),
 )

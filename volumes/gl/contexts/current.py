@@ -11,6 +11,8 @@ from typing import Any
 from volumes.errors import GraphicsError
 from volumes.gl.api import platform
 
+_owner: int | None = None  # the process that started the driver
+
 
 @contextmanager
 def returning_to_current() -> Iterator[None]:
@@ -49,9 +51,6 @@ def _way_back() -> Callable[[], object]:
     return partial(
         GLX.glXMakeContextCurrent, GLX.glXGetCurrentDisplay(), *surfaces, GLX.glXGetCurrentContext()
     )
-
-
-_owner: int | None = None  # the process that started the driver
 
 
 def claim_driver() -> None:

@@ -1,7 +1,8 @@
-"""Casters as a blob sees them: one ellipsoid for each, or one for each of its parts."""
+"""Fitting ellipsoids to casters: one for each caster, or one for each of its parts."""
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,11 @@ from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_diagonals
 from volumes.geometry.mesh.ellipsoids import Ellipsoids, fit_ellipsoid, outermost
 from volumes.geometry.mesh.parts import NO_JOINT, split_into_parts
-from volumes.gl.device import Device
 from volumes.techniques.blob.ground import widths
 
 _MARKER_DIRECTIONS = creation.icosahedron().vertices
+SCENERY = 0.7  # a caster that spans this share of the scene is the scene: a floor, a room, a landscape
+SWELL = 1.2  # limbs taper to nothing at their joints, unless they are made to overlap
 
 
 class Anatomy:
@@ -60,24 +62,15 @@ class Anatomy:
         )
 
 
-def anatomy_of(device: Device, shape: Shape, *, by_parts: bool) -> Anatomy:
-    whole = not by_parts and shape.rig is None
-    return device.keep(("anatomy", shape, whole), lambda: Anatomy(shape, whole=whole))
-
-
-SCENERY = 0.7  # a caster that spans this share of the scene is the scene: a floor, a room, a landscape
-SWELL = 1.2  # limbs taper to nothing at their joints, unless they are made to overlap
-
-
 class Bodies(NamedTuple):
     """One row for each blob."""
 
     centres: Floats
     spreads: Floats
     sizes: Floats  # the whole caster's mean diameter
-    diagonals: Floats  # of its own box
-    homes: Floats  # its box along the world's axes
-    rows: Floats  # its caster's, in the scene's table
+    diagonals: Floats  # of the caster's box in its own space
+    bounds: Floats  # the caster's AABB in the world
+    rows: Floats  # the caster's row in the scene's table
 
     @property
     def ellipsoids(self) -> Ellipsoids:
@@ -113,9 +106,10 @@ def _in_own_space(
     groups: dict[Shape, list[int]] = defaultdict(list)
     for row in rows.tolist():
         groups[table.shape(row)].append(row)
-    found = []
+    tables = []
     for shape, members in groups.items():
-        anatomy = anatomy_of(table.device, shape, by_parts=by_parts)
+        as_one = not by_parts and shape.rig is None
+        anatomy = table.device.keep(("anatomy", shape, as_one), partial(Anatomy, shape, whole=as_one))
         if not anatomy.joints:
             continue
         if shape.rig is None:
@@ -127,8 +121,10 @@ def _in_own_space(
         swell = SWELL if by_parts and len(anatomy.joints) > 1 and max(anatomy.joints) != NO_JOINT else 1
         count = shown.centres.shape[1]
         blobs = shown.centres.reshape(-1, 3), swell**2 * shown.spreads.reshape(-1, 3, 3)
-        found.append((np.repeat(members, count), *blobs, *(values.repeat(count, axis=0) for values in whole)))
-    if not found:
+        tables.append(
+            (np.repeat(members, count), *blobs, *(values.repeat(count, axis=0) for values in whole))
+        )
+    if not tables:
         return None
-    row_of, *columns = map(np.concatenate, zip(*found, strict=True))
+    row_of, *columns = map(np.concatenate, zip(*tables, strict=True))
     return row_of, Ellipsoids(*columns[:2]), Ellipsoids(*columns[2:])

@@ -12,7 +12,7 @@ SLAB = 0.2  # the most height of a slab, such as a tile, for its width
 
 
 def widths(bounds: Floats, up: Floats) -> Floats:
-    """The level diagonal of (..., 2, 3) boxes."""
+    """The horizontal diagonal of (..., 2, 3) boxes."""
     level: Floats = np.linalg.norm((bounds[..., 1, :] - bounds[..., 0, :]) * np.sqrt(abs(1 - up**2)), axis=-1)
     return level
 
@@ -31,18 +31,18 @@ class Ground:
             self._boxes = Boxes(bounds)
 
     def meet(
-        self, starts: Floats, directions: Floats, homes: Floats, sizes: Floats, *, least_cosine: float = 0
+        self, starts: Floats, directions: Floats, boxes: Floats, sizes: Floats, *, least_cosine: float = 0
     ) -> tuple[Floats, Floats]:
         """Each unit ray's distance to the ground, infinite for a miss, and the normal that faces it there.
 
-        `homes` and `sizes` are the bounds and diagonal of the ray's own caster. Faces that the ray meets at
+        `boxes` and `sizes` are the AABB and diagonal of the ray's own caster. Faces that the ray meets at
         less than `least_cosine` are passed through.
         """
         distances, normals = np.full(len(starts), np.inf), -directions
         if not len(self._rows):
             return distances, normals
         rays, instances = self._boxes.pierced(starts, directions)
-        apart = (homes[rays] != self._bounds[instances]).any(axis=(1, 2))
+        apart = (boxes[rays] != self._bounds[instances]).any(axis=(1, 2))
         suited = apart & (sizes[rays] < self._carries[instances])
         rays, rows = rays[suited], self._rows[instances[suited]]
         meshes = self._table.placement.table.mesh_of[rows]

@@ -10,7 +10,7 @@ from volumes.techniques.blob.ground import Ground
 
 LIFT = 0.005  # of the caster's size, for a sprite to win the depth test against level ground
 STEEPEST = 0.4  # the cosine of the steepest face that is ground, and not a wall or a blade of grass
-LYING = 0.1, 0.2  # heights for its radius: a rug, under the first, has no blob; over the second, all of it
+LYING = 0.1, 0.2  # height / radius, over which the blob fades in: a flat caster, such as a rug, has none
 
 
 class Spots(NamedTuple):
@@ -26,7 +26,7 @@ class Spots(NamedTuple):
 def find_spots(bodies: Bodies, ground: Ground, source: Floats, up: Floats, fade: float) -> Spots:
     """Casts each body away from the homogeneous `source`. Those that meet no ground are left out."""
     away = source[3] * bodies.centres - source[:3]
-    if source[3]:  # a lantern has no outline for the lamp within it
+    if source[3]:  # a body that holds the lamp, such as a lantern, casts no blob
         clear = np.linalg.norm(bodies.ellipsoids.squeezed(away), axis=1) > 1.05
         bodies, away = bodies.only(clear), away[clear]
     directions = away / np.linalg.norm(away, axis=1, keepdims=True)
@@ -57,6 +57,6 @@ def _meet(bodies: Bodies, ground: Ground, directions: Floats, least_cosine: floa
     back = 0.7 * bodies.ellipsoids.reach(directions)
     starts = bodies.centres - back[:, None] * directions
     distances, normals = ground.meet(
-        starts, directions, bodies.homes, bodies.diagonals, least_cosine=least_cosine
+        starts, directions, bodies.bounds, bodies.diagonals, least_cosine=least_cosine
     )
     return distances - back, normals

@@ -11,8 +11,7 @@ from volumes.frame.view import View
 from volumes.geometry.aabb import distances_to
 from volumes.scene.lights import PointLight, SpotLight
 from volumes.scene.projectors import Projector, half_picture
-from volumes.techniques.shadow_map.penumbra import width_of
-from volumes.techniques.shadow_map.settings import MapSettings
+from volumes.techniques.shadow_map.settings import MapSettings, width_of
 from volumes.techniques.shadow_map.views import MapView, axes_along, rounded_up, seen_parts, snapped
 
 WIDEST_BEAM = math.tan(math.radians(60.5))  # past this, one frustum has too few texels in its middle
@@ -26,12 +25,12 @@ FACES = np.array([(-Z, Y, X), (Z, Y, -X), (X, -Z, Y), (X, Z, -Y), (X, Y, Z), (-X
 CUBE_AXES = np.array([X, Y, -Z])
 
 
-def frusta(options: MapSettings, view: View, table: SceneTable, placed: FrameLight) -> list[MapView]:
-    light, origin = placed.source, placed.position[:3]
-    assert isinstance(light, PointLight)
-    bounds = table.bounds[placed.casters | placed.receivers]
+def frusta(options: MapSettings, view: View, table: SceneTable, light: FrameLight) -> list[MapView]:
+    lamp, origin = light.source, light.position[:3]
+    assert isinstance(lamp, PointLight)
+    bounds = table.bounds[light.casters | light.receivers]
     reach = float(rounded_up(max(2 * abs(bounds - origin).max(), 1e-20), 2))  # 2 covers a cube's diagonal
-    limit = min(light.radius, light.far if isinstance(light, Projector) else math.inf)
+    limit = min(lamp.radius, lamp.far if isinstance(lamp, Projector) else math.inf)
     far = max(limit, NEAR * reach) if limit < 1e6 * reach else reach
 
     def frustum(axes: Floats, window: Floats, *, needed: bool = True) -> MapView:
@@ -40,12 +39,12 @@ def frusta(options: MapSettings, view: View, table: SceneTable, placed: FrameLig
             origin=origin, axes=axes, perspective=True, window=window, depths=depths, far=far, needed=needed
         )
 
-    if (beam := _beam(light)) and beam[1].max() <= WIDEST_BEAM:
+    if (beam := _beam(lamp)) and beam[1].max() <= WIDEST_BEAM:
         return [frustum(beam[0], WHOLE_FACE * beam[1])]
-    seen = seen_parts(view, table.bounds[placed.receivers], view.near, view.farthest) - origin
-    spread, radius = width_of(options, light)
+    seen = seen_parts(view, table.bounds[light.receivers], view.near, view.farthest) - origin
+    spread, radius = width_of(options, lamp)
     if radius:  # the nearest caster has the widest penumbra
-        nearest = max(float(distances_to(origin, table.bounds[placed.casters]).min()), radius / MOST_SPREAD)
+        nearest = max(float(distances_to(origin, table.bounds[light.casters]).min()), radius / MOST_SPREAD)
         spread = min(float(rounded_up(radius / nearest, 1)), MOST_SPREAD)
     faces = []
     for axes in FACES @ CUBE_AXES:

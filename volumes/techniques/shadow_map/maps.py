@@ -13,7 +13,7 @@ from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 from volumes.techniques.shadow_map.views import MapView
 
-KEPT_TEXELS = 2**26  # over all lights. Those past it take turns with one set of maps.
+KEPT_TEXELS = 2**26  # over all lights. The lights past this limit share one set of maps.
 
 # Perspective would crowd the precision near the lamp. In its place goes plain depth, as parallel light has.
 LINEAR_DEPTH = """
@@ -36,7 +36,7 @@ class Maps:
 
 def draw_maps(frame: Frame, light: FrameLight, views: Sequence[MapView], size: int) -> Image:
     """One layer for each view, with depth from 0 at its near plane to 1 at its far plane."""
-    # Each light, and each of its turns, has maps of its own, as far as there is room for them.
+    # Each pass of each light has maps of its own, as far as there is room for them.
     slots: dict[Hashable, int] = frame.device.keep("map slots", dict)
     slot = min(slots.setdefault(light.key, len(slots)), KEPT_TEXELS // (6 * size**2))
     maps = frame.device.keep(("maps", slot, size, len(views)), lambda: Maps(frame.device, size, len(views)))

@@ -1,7 +1,8 @@
-"""A shadow map's options, which the fitting of its views reads."""
+"""A shadow map's options, and how wide they make a light look to PCSS."""
 
+import math
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from attrs import define, field
@@ -9,6 +10,7 @@ from attrs.validators import optional
 
 from volumes import arguments
 from volumes.arguments import FRACTION, SWITCH
+from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, has_size
 
 MOST_CASCADES = 8
 ENDLESS = 1e30
@@ -22,6 +24,7 @@ _SPLITS = arguments.requiring(
     ),
     f"1 to {MOST_CASCADES} rising distances above 0",
 )
+USUAL_LIGHT_SIZE = 3.0  # degrees, for a light that has no size of its own
 
 
 def _distances(value: Any) -> Any:
@@ -54,3 +57,30 @@ class MapSettings:
     blend: Annotated[float, (0, 1)] = field(default=0.0, kw_only=True, validator=FRACTION)
     stable: bool = field(default=True, kw_only=True, validator=SWITCH)
     snap: bool = field(default=True, kw_only=True, validator=SWITCH)
+
+
+class LightWidth(NamedTuple):
+    """At most one of the two is above 0."""
+
+    spread: float = 0.0  # how far a penumbra reaches from the hard edge, for each unit of depth
+    radius: float = 0.0  # of a lamp, which looks wider from a caster that is nearer to it
+
+
+def width_of(options: MapSettings, light: Light) -> LightWidth:
+    if options.filter != "pcss":
+        return LightWidth()
+    if options.light_size is not None:
+        return _of_angle(options.light_size)
+    if not has_size(light):
+        return _of_angle(USUAL_LIGHT_SIZE)
+    if isinstance(light, DirectionalLight):
+        return _of_angle(light.source_angle)
+    assert isinstance(light, PointLight)
+    if isinstance(light, RectLight):
+        # The disc whose points have the same mean square distance from the centre.
+        return LightWidth(radius=math.hypot(*light.size) / math.sqrt(6))
+    return LightWidth(radius=light.source_radius)
+
+
+def _of_angle(degrees: float) -> LightWidth:
+    return LightWidth(spread=math.tan(math.radians(degrees) / 2))

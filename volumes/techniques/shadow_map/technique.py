@@ -15,8 +15,7 @@ from volumes.techniques.base import ShadowTerm, Technique, Workings
 from volumes.techniques.shadow_map.cascades import cascades
 from volumes.techniques.shadow_map.frusta import CUBE_AXES, frusta
 from volumes.techniques.shadow_map.maps import draw_maps
-from volumes.techniques.shadow_map.penumbra import width_of
-from volumes.techniques.shadow_map.settings import ENDLESS, MapSettings
+from volumes.techniques.shadow_map.settings import ENDLESS, MapSettings, width_of
 from volumes.techniques.shadow_map.views import MapView
 
 PREVIEW = """

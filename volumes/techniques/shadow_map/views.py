@@ -9,6 +9,7 @@ from volumes.geometry.aabb import AABB_EDGES, aabb_corners, reach_inside
 from volumes.geometry.transforms import looking_along
 
 BORDER = 4  # texels drawn all round a window, so that a filter at its edge finds neighbours and no seam
+MOST_BOXES = 32  # past this, the receivers' AABBs are merged
 
 
 @frozen(eq=False, kw_only=True)
@@ -23,7 +24,7 @@ class MapView:
     perspective: bool
     window: Floats
     depths: tuple[float, float]  # of the near and far planes
-    far: float  # where its work ends: from the camera for a cascade, otherwise from the lamp
+    far: float  # the distance up to which it is used: from the camera for a cascade, or else from the lamp
     needed: bool = True  # false if the camera sees nothing that it could shadow
 
     @property
@@ -77,9 +78,6 @@ def rounded_up(length: Floats | float, steps: int) -> Floats:
     """The next of a fixed series of lengths, `steps` to each doubling. Small changes leave it the same."""
     rounded: Floats = 2 ** (np.ceil(steps * np.log2(length)) / steps)
     return rounded
-
-
-MOST_BOXES = 32
 
 
 def seen_parts(view: View, receivers: Floats, near: float, far: float) -> Floats:

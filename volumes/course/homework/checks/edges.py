@@ -105,8 +105,8 @@ def _boundary_fault(example: Example, edge: Corners, edges: Counter[Corners]) ->
     if left and edges[b, a] == left and not edges[a, b]:
         return f"Edge {b}-{a} points backwards. {truth}."
     needed = f"it is needed {_times(left)}" if left else "it cancels"
-    found = _times(edges[a, b] + edges[b, a])
-    return f"The volume is open along edge {a}-{b}. {truth}, so {needed}. You return it {found}."
+    returned = _times(edges[a, b] + edges[b, a])
+    return f"The volume is open along edge {a}-{b}. {truth}, so {needed}. You return it {returned}."
 
 
 def _times(count: int) -> str:

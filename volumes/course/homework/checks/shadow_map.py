@@ -12,6 +12,7 @@ from volumes.course.homework import answers, drawing
 from volumes.course.homework.answers import Mistake
 from volumes.course.homework.drawing import INK, LIT, PAPER, UNLIT, WRONG, Diagram
 from volumes.course.homework.student import Student
+from volumes.geometry.transforms import looking_along
 
 _TEXELS, _POINTS = 16, 40  # a side
 _BLOCK = np.array([(-0.9, 0, -0.7), (-0.2, 1.2, 0.2)])
@@ -57,19 +58,21 @@ def check(student: Student) -> None:
         steps = ((np.arange(_POINTS) + 0.5) / _POINTS * 2 - 1) * trial.reach
         points = np.array([(x, trial.height, z) for z in steps for x in steps])
         matrix = _matrix(trial.spot)
-        given: dict[str, Any] = {"light_matrix": matrix, "depth_map": _depth_map(matrix), "bias": trial.bias}
-        said = student.ask_many(trial.name, "in_shadow", [{"point": point} | given for point in points])
+        arguments: dict[str, Any] = {
+            "light_matrix": matrix,
+            "depth_map": _depth_map(matrix),
+            "bias": trial.bias,
+        }
+        said = student.ask_many(trial.name, "in_shadow", [{"point": point} | arguments for point in points])
         yours = answers.booleans(said, (len(points),), "one True or False")
-        expected, seen = _lookup(points, **given)
+        expected, seen = _lookup(points, **arguments)
         if not len(wrong := np.flatnonzero(yours != expected)):
             continue
-        student.ask(
-            trial.name, "in_shadow", point=points[wrong[0]], **given
-        )  # the call that the report shows
+        student.ask(trial.name, "in_shadow", point=points[wrong[0]], **arguments)  # the report shows this
         if not seen[wrong].any():
             cause = "They are outside what the light sees. Check that X/W, Y/W and Z/W are between -1 and 1."
         else:
-            guesses = (text for slip, text in _CAUSES.items() if _explains(yours, points, given, slip))
+            guesses = (text for slip, text in _CAUSES.items() if _explains(yours, points, arguments, slip))
             cause = next(guesses, _symptom(yours, expected))
             if not yours.any():  # many mistakes look like this
                 cause = f"Nothing is in shadow. One thing to check: {cause}"
@@ -92,8 +95,8 @@ def _lookup(
     return seen & ((depth > depth_map[row, column] + bias) != (slip == "opposite")), seen
 
 
-def _explains(yours: Bools, points: Floats, given: dict[str, Any], slip: str) -> bool:
-    guess, seen = _lookup(points, **given, slip=slip)
+def _explains(yours: Bools, points: Floats, arguments: dict[str, Any], slip: str) -> bool:
+    guess, seen = _lookup(points, **arguments, slip=slip)
     return bool((guess == yours).all() or (seen.any() and (guess == yours)[seen].all() and guess.any()))
 
 
@@ -106,10 +109,8 @@ def _symptom(yours: Bools, expected: Bools) -> str:
 
 
 def _matrix(spot: bool) -> Floats:
-    back = _LIGHT / np.linalg.norm(_LIGHT)
-    right = np.cross((0, 1, 0), back) / np.hypot(back[0], back[2])
     view = np.eye(4)
-    view[:3, :3] = right, np.cross(back, right), back
+    view[:3, :3] = looking_along(-_LIGHT, np.array([0.0, 1, 0]))
     view[:3, 3] = -view[:3, :3] @ _LIGHT
     a, b = -(_FAR + _NEAR) / (_FAR - _NEAR), -2 / (_FAR - _NEAR)
     perspective = [(2.3, 0, 0, 0), (0, 2.3, 0, 0), (0, 0, a, b * _FAR * _NEAR), (0, 0, -1, 0)]
@@ -140,10 +141,10 @@ def _draw(trial: _Trial, yours: Bools, expected: Bools) -> Image:
     outline = corner + (footprint / trial.reach + 1) / 2 * _POINTS * cell
     for panel, shadowed in zip(panels, (yours, expected), strict=True):
         for index, dark in enumerate(shadowed):
-            at = corner + cell * np.array(divmod(index, _POINTS)[::-1])
-            panel.polygon(at + cell * square, UNLIT if dark else LIT)
+            cell_corner = corner + cell * np.array(divmod(index, _POINTS)[::-1])
+            panel.polygon(cell_corner + cell * square, UNLIT if dark else LIT)
             if dark != expected[index]:
-                panel.polygon(at + 3 + 2.5 * square, WRONG)
+                panel.polygon(cell_corner + 3 + 2.5 * square, WRONG)
         panel.line([*outline, outline[0]], INK, 2)
     key = {
         "lit": LIT,

@@ -21,7 +21,7 @@ from volumes.course.homework.examples import (
     rows,
     tally,
 )
-from volumes.course.homework.sketches import Sketch, comparison
+from volumes.course.homework.sketches import Sketch, comparison, lit_and_unlit
 from volumes.course.homework.student import Student
 
 
@@ -57,10 +57,7 @@ def _check_vertices(example: Example, vertices: Floats) -> None:
         cause = "is in the wrong direction. The sun is used as a lamp, but a sun's rays are parallel."
     else:
         cause = "is in the wrong direction. Its (x, y, z) is the ray's direction, not a position."
-    mesh, rays = (
-        {"lit": example.faces[example.lit], "unlit": example.faces[~example.lit]},
-        np.c_[:n, n : 2 * n],
-    )
+    mesh, rays = lit_and_unlit(example), np.c_[:n, n : 2 * n]
     yours = Sketch(mesh, rays, away, length=0.6 if far[v, 3] else Sketch.length)
     draw = comparison(example, yours, Sketch(mesh, rays), [(v, v + n)])
     raise Mistake(f"Vertex {v + n}, the far copy of vertex {v}, {cause}", draw)

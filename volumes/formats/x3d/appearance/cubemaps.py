@@ -10,11 +10,8 @@ from scipy.ndimage import map_coordinates
 from volumes.arrays import Pixels
 from volumes.errors import InputError
 from volumes.formats.files import load_image
-from volumes.scene.textures import CubeMap
+from volumes.scene.textures import CUBE_VIEWS, CubeMap
 
-# For each face in turn, as seen from the centre: ahead, to the right, and up.
-_X, _Y, _Z = np.eye(3)
-_VIEWS = ((_X, _Z, _Y), (-_X, -_Z, _Y), (_Y, _X, _Z), (-_Y, _X, -_Z), (_Z, -_X, _Y), (-_Z, _X, _Y))
 _DDS_ALL_FACES = 0xFE00
 _DX10_CUBE = 0x4
 
@@ -72,7 +69,8 @@ def _from_panorama(pixels: Pixels) -> CubeMap:
     side = max(width // 4, 1)
     steps = (2 * np.arange(side) + 1) / side - 1
     faces = []
-    for ahead, right, up in _VIEWS:
+    for ahead, up in CUBE_VIEWS:
+        right = np.cross(ahead, up)
         x, y, z = np.moveaxis(ahead + steps[None, :, None] * right - steps[:, None, None] * up, -1, 0)
         column = (np.arctan2(x, -z) / (2 * np.pi) + 0.5) * width - 0.5
         row = np.clip(np.arctan2(np.hypot(x, z), y) / np.pi * height - 0.5, 0, height - 1)

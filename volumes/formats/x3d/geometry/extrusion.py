@@ -9,6 +9,7 @@ from volumes.arrays import Floats
 from volumes.formats.x3d.geometry.polygon_mesh import Indexed, PolygonMesh, grid_quads
 from volumes.formats.x3d.parsing.nodes import Node
 from volumes.formats.x3d.transforms import turn
+from volumes.geometry.transforms import unit_rows
 
 _STRAIGHT = 1e-5  # a bend with a smaller sine is only the rounding of the file's numbers
 
@@ -69,13 +70,13 @@ def _spine_frames(spine: Floats) -> Floats:
     arriving = np.vstack([steps[-1 if closed else 0], steps])
     leaving = np.vstack([steps, steps[0 if closed else -1]])
     tangents = arriving + leaving
-    y = _units(np.where(tangents.any(axis=1, keepdims=True), tangents, arriving))
-    z = np.cross(_units(arriving), _units(leaving))
+    y = unit_rows(np.where(tangents.any(axis=1, keepdims=True), tangents, arriving))
+    z = np.cross(unit_rows(arriving), unit_rows(leaving))
 
     bends = np.flatnonzero(np.linalg.norm(z, axis=1) > _STRAIGHT)
     if len(bends):
         # Where the spine is straight, take z from the bend before it, or else from the first bend.
-        z = _units(z[bends[(np.searchsorted(bends, np.arange(len(z)), side="right") - 1).clip(0)]])
+        z = unit_rows(z[bends[(np.searchsorted(bends, np.arange(len(z)), side="right") - 1).clip(0)]])
         # Where the spine starts to bend the other way, z must not flip with it.
         z[1:] *= np.cumprod(np.where((z[1:] * z[:-1]).sum(axis=1) < 0, -1, 1))[:, None]
     else:
@@ -86,7 +87,3 @@ def _spine_frames(spine: Floats) -> Floats:
     if closed:
         frames[-1] = frames[0]
     return np.asarray(frames[moves.cumsum() - 1])
-
-
-def _units(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

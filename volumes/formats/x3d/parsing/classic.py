@@ -52,12 +52,12 @@ def parse_classic(text: str) -> Syntax:
         wanted = next((words for token, words in _WANTED.items() if token in accepted), "a name")
         if wanted == "'{'":  # a stray word was taken for the name of a node
             wanted += f" after {str(error.state.value_stack[-1])!r:.30}"
-        found = (
+        unexpected = (
             "the end of the file"
             if error.token.type == "$END"
             else repr(error.token[:30].partition("\n")[0].strip())
         )
-        raise InputError(f"line {error.line}: expected {wanted}, but found {found}") from error
+        raise InputError(f"line {error.line}: expected {wanted}, but found {unexpected}") from error
     return Syntax(float(header[1]), dict(item for item in items if isinstance(item, tuple)), _only(items))
 
 
@@ -81,8 +81,8 @@ class _ToSyntax(Transformer[Token, Any]):
         return str(category), str(factor)
 
     def element(self, name: str | None, kind: Token, *fields: tuple[str, Value | None]) -> Element:
-        given = [(field, value) for field, value in fields if value is not None]
-        return Element(str(kind), str(name or ""), given, kind.line or 0)
+        with_values = [(field, value) for field, value in fields if value is not None]
+        return Element(str(kind), str(name or ""), with_values, kind.line or 0)
 
     def use(self, name: Token) -> Use:
         return Use(str(name), name.line or 0)

@@ -124,20 +124,20 @@ class Linker:
             return self._constants[element]
         if element.name:
             scope.names[element.name] = None
-        given = []
+        fields = []
         for name, value in element.fields:
             if isinstance(value, Is) and value.name not in (scope.arguments or {}):
                 where = scope.source.line(element.line)
                 raise InputError(f"{where}: IS {value.name:.60} names no field of an enclosing PROTO")
-            given.append((name, self._argument(value, scope, depth)))
+            fields.append((name, self._argument(value, scope, depth)))
 
         declared = scope.protos.get(element.kind)
         if isinstance(declared, ExternProto):
             declared = None if element.kind in KINDS else self._external(declared, scope.source, depth)
         if declared:
-            made = self._instance(declared, element, given, depth)
+            made = self._instance(declared, element, fields, depth)
         else:
-            made = _Made(self._builtin(element, given, scope))
+            made = _Made(self._builtin(element, fields, scope))
 
         for name, value in element.fields:
             if isinstance(value, Is):
@@ -149,26 +149,26 @@ class Linker:
             self._constants[element] = made
         return made
 
-    def _builtin(self, element: Element, given: list[tuple[str, _Argument]], scope: _Scope) -> Node:
+    def _builtin(self, element: Element, fields: list[tuple[str, _Argument]], scope: _Scope) -> Node:
         kind = element.kind
         if kind not in KINDS and kind != "WorldInfo" and not kind.startswith("Metadata"):
             self._omissions.skip(kind)
-            if kind in scope.protos and any(name == "children" for name, _ in given):
+            if kind in scope.protos and any(name == "children" for name, _ in fields):
                 kind = "Transform"  # its EXTERNPROTO is missing, but its children can still be shown
-                given = [(name, value) for name, value in given if name in KINDS[kind].fields]
+                fields = [(name, value) for name, value in fields if name in KINDS[kind].fields]
         node = Node(kind, element.name, scope.source, element.line)
-        for name, value in given:
+        for name, value in fields:
             if value is not None:
                 self._fields.set(node, name, value)
         return node
 
     def _instance(
-        self, declared: _Declared, element: Element, given: list[tuple[str, _Argument]], depth: int
+        self, declared: _Declared, element: Element, fields: list[tuple[str, _Argument]], depth: int
     ) -> _Made:
         proto, defaults, home = declared
         if proto in self._expanding:
             raise InputError(f"{home.source.line(element.line)}: PROTO {proto.name:.60} uses itself, a cycle")
-        arguments = defaults | {name: value for name, value in given if value is not None}
+        arguments = defaults | {name: value for name, value in fields if value is not None}
         for name in arguments.keys() - defaults.keys() - {"", "metadata"}:
             self._omissions.skip(f"{proto.name}.{name}")
         inside = _Scope(home.source, home.protos.new_child(), arguments)
@@ -180,10 +180,10 @@ class Linker:
 
     def _external(self, external: ExternProto, source: Source, depth: int) -> _Declared | None:
         urls = parse_value("strings", external.url)
-        found = self._omissions.find(urls, source.path)
-        if found is None:
+        file = self._omissions.find(urls, source.path)
+        if file is None:
             return None
-        path = found.resolve()
+        path = file.resolve()
         if path not in self._libraries:
             self._libraries[path] = None
             self._libraries[path] = self._file(path, depth + 1)[0]

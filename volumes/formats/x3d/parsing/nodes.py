@@ -55,14 +55,14 @@ class Node:
 
     def family(self) -> set["Node"]:
         """This node and all below it."""
-        found, waiting = {self}, [self]
+        members, waiting = {self}, [self]
         while waiting:
             for value in waiting.pop().values.values():
                 for child in value if isinstance(value, list) else [value]:
-                    if isinstance(child, Node) and child not in found:
-                        found.add(child)
+                    if isinstance(child, Node) and child not in members:
+                        members.add(child)
                         waiting.append(child)
-        return found
+        return members
 
 
 Port: TypeAlias = tuple[Node, str]  # one end of a route
@@ -94,15 +94,15 @@ class Omissions:
     def find(self, urls: Sequence[str], beside: Path) -> Path | None:
         """The first of `urls` that is a local file."""
         for url in urls:
-            if found := find_asset(beside.parent, url) or find_asset(beside.parent, url.partition("#")[0]):
-                return found
+            if path := find_asset(beside.parent, url) or find_asset(beside.parent, url.partition("#")[0]):
+                return path
         if urls:
             self.unread(f"{urls[0]:.120} ({'URLs are never fetched' if '://' in urls[0] else 'not found'})")
         return None
 
     def summaries(self) -> list[str]:
-        found = {"skipped what is not supported": self._skipped, "could not read": self._unread}
-        return [f"{what}: {_listed(list(names))}" for what, names in found.items() if names]
+        groups = {"skipped what is not supported": self._skipped, "could not read": self._unread}
+        return [f"{what}: {_listed(list(names))}" for what, names in groups.items() if names]
 
     def warn(self, path: Path) -> None:
         for summary in self.summaries():
