@@ -1,4 +1,4 @@
-"""Measuring objects with NumPy alone: their bounds, now or over an animation, and where a ray meets them."""
+"""Measuring objects: their bounds, now or over an animation, and where a ray meets them."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.geometry.aabb import aabb_corners
-from volumes.geometry.transforms import looking_along, transformed
+from volumes.geometry.rays import rays_triangles
+from volumes.geometry.transforms import transformed
 from volumes.scene.objects import Object
 
 _TIMES = 25  # how many times an animation is sampled
@@ -93,12 +94,10 @@ def world_triangles(objects: Iterable[Object]) -> Floats:
 
 
 def ray_hits(triangles: Floats, origin: Floats, direction: Floats) -> Floats:
-    """The distance to each triangle that the ray meets, nearest first. It is negative for a back face."""
-    # In this frame the ray runs down the -z axis, so it meets the triangles that cover (0, 0).
-    x, y, z = np.moveaxis((triangles - origin) @ looking_along(direction, np.array([0.0, 1, 0])).T, 2, 0)
-    weights = np.roll(x, -1, 1) * np.roll(y, -2, 1) - np.roll(y, -1, 1) * np.roll(x, -2, 1)  # barycentric
-    areas = weights.sum(axis=1)
-    covers = ((weights >= 0).all(axis=1) | (weights <= 0).all(axis=1)) & (areas != 0)
-    distances = -(weights[covers] * z[covers]).sum(axis=1) / areas[covers]
-    signed = (distances * np.sign(areas[covers]))[distances > 0]
+    """The distance to each triangle along a unit `direction`, nearest first. Back faces are negative."""
+    margin = 1e-12 * abs(triangles).max(initial=0)  # so that no ray slips between two triangles
+    inside, distances = rays_triangles(triangles, origin, direction, margin)
+    hit = inside & (distances > 0)
+    a, b, c = triangles[hit].swapaxes(0, 1)
+    signed = distances[hit] * -np.sign(np.cross(b - a, c - a) @ direction)
     return np.asarray(signed[np.abs(signed).argsort()])
