@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 import volumes as sv
 from volumes.gallery.kit.skies import sun
 from volumes.gallery.lessons import LESSONS
-from volumes.render.overlays import draw_overlays
+from volumes.render.overlays import Subject, draw_overlays
 
 IMAGES = Path("docs/images")
 TILE = 300, 225
@@ -17,7 +17,7 @@ def picture(renderer, setup, time=0.0):
     """The setup with its overlays, at the renderer's size."""
     with renderer._frame(setup.scene, time) as frame:
         canvas = renderer._drawn(frame, setup.technique)
-        draw_overlays(frame, canvas, setup.technique, setup.overlays, scale=renderer.size[1] / 540)
+        draw_overlays(Subject(frame, canvas, setup.technique, frame, scale=renderer.size[1] / 540), setup.overlays)
         return Image.fromarray(canvas.pixels())
 
 

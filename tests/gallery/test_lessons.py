@@ -10,7 +10,7 @@ import pytest
 
 import volumes as sv
 from tests.support.lessons import EXACT, seen, traced, wrong
-from volumes.gallery.lesson import OVERLAYS
+from volumes.render.overlays import OVERLAYS
 from volumes.gallery.lessons import LESSONS
 
 

@@ -9,12 +9,6 @@ from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
 
-# The ways to look inside a technique. The viewer draws them.
-OVERLAYS = (
-    "facing", "silhouettes", "volumes", "quads", "counts", "slice", "fill", "wedges",
-    "light-view", "cascades", "cascade-boxes", "errors",
-)  # fmt: skip
-
 
 @define(eq=False)
 class Setup:

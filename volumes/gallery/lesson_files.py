@@ -10,9 +10,9 @@ from typing import Any
 from volumes.errors import InputError
 from volumes.formats.files import find_asset, naming, read_bytes, read_lines, suffix_of
 from volumes.formats.scenes import load_scene
-from volumes.gallery.lesson import OVERLAYS, Control, Lesson, Setup, among, sliding
+from volumes.gallery.lesson import Control, Lesson, Setup, among, sliding
 from volumes.gallery.lessons import LESSONS
-from volumes.render.overlays import suits
+from volumes.render.overlays import OVERLAYS
 from volumes.techniques.base import Technique
 from volumes.techniques.options import options_of, with_options
 from volumes.techniques.registry import TECHNIQUES
@@ -67,7 +67,7 @@ def _lesson(name: str, table: Any, folder: Path) -> Lesson:
     kind = _one_of(table.get("technique", "stencil"), TECHNIQUES, "technique")
     technique = _set(TECHNIQUES[kind].make(), table.get("options", {}))
     overlays = {_one_of(each, OVERLAYS, "overlay") for each in table.get("overlays", [])}
-    if unsuited := sorted(each for each in overlays if not suits(each, technique)):
+    if unsuited := sorted(each for each in overlays if not OVERLAYS[each].suits(technique)):
         raise InputError(f"the overlay {unsuited[0]} cannot be shown with the technique {kind}")
     with naming("control"):
         control = _control(table["control"], technique) if "control" in table else None

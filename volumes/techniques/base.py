@@ -79,10 +79,6 @@ class Technique:
         return self
 
 
-def has_volumes(technique: Technique) -> bool:
-    return Workings.VOLUMES in technique.can_show
-
-
 @define
 class NoShadows(Technique):
     """Nothing blocks the light."""

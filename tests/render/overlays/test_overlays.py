@@ -5,10 +5,10 @@ import trimesh
 import volumes as sv
 from tests.support.painting import headless, two_slabs
 from volumes.frame.frame import Frame
-from volumes.gallery.lesson import OVERLAYS
+from volumes.render.overlays import OVERLAYS
 from volumes.gl.device import Device
 from volumes.render.canvas import Canvas
-from volumes.render.overlays import colors, counts, draw_overlays, errors, optimisations_for
+from volumes.render.overlays import Subject, colors, counts, draw_overlays, errors, optimisations_for
 from volumes.render.overlays.maps import as_built_for, boxes
 from volumes.render.passes import draw_frame
 from volumes.render.visibility import visibility
@@ -33,7 +33,7 @@ class Shot:
         canvas = Canvas(device, SIZE, samples=samples)
         draw_frame(self.frame, canvas, technique)
         self.plain = canvas.pixels() / 255
-        self.findings = draw_overlays(self.frame, canvas, technique, names, **options)
+        self.findings = draw_overlays(Subject(self.frame, canvas, technique, self.frame, **options), names)
         self.picture = canvas.pixels() / 255
         self.changed = (self.picture != self.plain).any(axis=2)
 
@@ -89,28 +89,28 @@ def test_fill_is_the_area_that_volumes_cover(device):
     """Seen face on, a box's volume covers 2 x (1 + length) units twice: with its front, and with its back."""
     camera = sv.Camera((0, 0, 9), (0, 0, 0), height=15)
     scene = sv.Scene([sv.Object(trimesh.creation.box((2, 1, 2)))], [sv.DirectionalLight((0, -1, 0))], camera)
-    short, long = (Shot(device, scene, {"fill"}, sv.Stencil(length=n)).findings.fill for n in (2, 5))
+    short, long = (Shot(device, scene, {"fill"}, sv.Stencil(length=n)).findings.figure for n in (2, 5))
     assert long - short == pytest.approx(2 * 2 * 3 / (15 * 20), rel=0.01)
 
 
 def test_errors_mark_what_differs_from_ray_tracing(device):
     scene = two_slabs(sv.DirectionalLight((0.1, -1, -0.1)), LOW)  # so that it grazes no face
-    assert Shot(device, scene, {"errors"}).findings.wrong < 1e-3
+    assert Shot(device, scene, {"errors"}).findings.figure < 1e-3
     shot = Shot(device, scene, {"errors"}, sv.NoShadows())
     marked = (np.round(255 * shot.picture) == errors.MARKS[2, :3]).all(axis=2)
     assert marked[shot.index(0.5, 0, 0.5)] and not marked[shot.index(-0.5, 0, 3)]
-    assert shot.findings.wrong == marked.mean() > 0.01
+    assert shot.findings.figure == marked.mean() > 0.01
 
 
 def test_errors_are_those_of_compare(device):
     scene = two_slabs(sv.SpotLight((0, 6, 0), (0, -1, 0), angle=14))
     expected = sv.compare(scene, ["none"], size=SIZE)["none"].wrong
-    assert Shot(device, scene, {"errors"}, sv.NoShadows()).findings.wrong == pytest.approx(expected, rel=0.03)
+    assert Shot(device, scene, {"errors"}, sv.NoShadows()).findings.figure == pytest.approx(expected, rel=0.03)
 
 
 def test_cascades_are_tinted_by_their_depth(device):
     shot = Shot(device, two_slabs(camera=LOW), {"cascades"}, sv.ShadowMap(splits=(6, 50)))
-    assert shot.findings.cascade_ends == [6, 50]
+    assert [end for _, end in shot.findings.legends[0].swatches] == ["6", "50"]
     near, far = (shot.picture[at] / shot.plain[at] for at in (shot.index(1, 0, 1.7), shot.index(0, 0, -0.5)))
     assert (near.argmax(), far.argmax()) == (0, 1)  # red, then green
 

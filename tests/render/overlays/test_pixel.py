@@ -84,4 +84,4 @@ def test_zpass_is_short_by_the_volumes_that_hold_the_eye(device):
     frame = frame_of(device, two_slabs(camera=sv.Camera((0.5, 0.6, 0.5), (4, 0, 0.5))))
     found = explain(frame, sv.Stencil("zpass"), frame.lights()[0], (48, 36))
     assert (found.zpass, found.zfail, found.inside) == (-2, 0, 0)
-    assert found.stencil == {"zpass": -2, "zfail": 0, "auto": 0}
+    assert found.stencil == {"zpass": -2, "zfail": 0, "own": -2}

@@ -17,6 +17,7 @@ from volumes.render.visibility import transmittance
 from volumes.techniques.base import Technique
 
 MARKS = np.array([(0, 0, 0, 140), (*FALSE_SHADOW, 255), (*MISSED_SHADOW, 255)], np.uint8)  # the first dims
+MARK_COLORS = (MARKS[1:, :3] / 255).tolist()
 LEVELS = 32  # from no mark to a full one
 RAMP = np.concatenate(
     [np.linspace(MARKS[1], MARKS[0], LEVELS, endpoint=False), np.linspace(MARKS[0], MARKS[2], LEVELS + 1)]

@@ -1,7 +1,5 @@
 """Small second views in a corner of the picture: from the light, and from above."""
 
-from collections.abc import Collection
-
 import numpy as np
 from attrs import frozen
 
@@ -35,21 +33,18 @@ class Inset:
         return self.left, canvas.size[1] - self.top - self.side, self.side, self.side
 
 
-def draw_insets(
-    frame: Frame, canvas: Canvas, term: MapTerm, names: Collection[str], scale: float
-) -> list[Inset]:
-    (width, height), gap, top = canvas.size, round(GAP * scale), round(HEADROOM * scale)
+def free_top(insets: list[Inset], scale: float) -> int | None:
+    """The first row of pixels below these, if there are any."""
+    return max((inset.top + inset.side + round(GAP * scale) for inset in insets), default=None)
+
+
+def draw_maps_small(canvas: Canvas, term: MapTerm, scale: float) -> list[Inset]:
+    (width, height), gap, count = canvas.size, round(GAP * scale), len(term.views)
+    side = max(round(min(0.32 * height, (0.4 + 0.06 * count) * width / count - gap)), 1)
     insets = []
-    if "light-view" in names:
-        count = len(term.views)
-        side = max(round(min(0.32 * height, (0.4 + 0.06 * count) * width / count - gap)), 1)
-        for index in range(count):
-            insets.append(Inset(_label(term, index), gap + index * (side + gap), top, side))
-            _draw_map(canvas, term, index, insets[-1])
-        top += side + gap
-    if "cascade-boxes" in names:
-        insets.append(Inset("from above", gap, top, max(round(0.42 * min(width, height)), 1)))
-        _draw_from_above(frame, canvas, term, insets[-1], scale)
+    for index in range(count):
+        insets.append(Inset(_label(term, index), gap + index * (side + gap), round(HEADROOM * scale), side))
+        _draw_map(canvas, term, index, insets[-1])
     canvas.target.bind()
     return insets
 
@@ -99,7 +94,9 @@ def _draw_map(canvas: Canvas, term: MapTerm, index: int, inset: Inset) -> None:
     cover_screen(canvas.device, term.preview + glsl(__package__, "map.glsl"), term.uniforms, looks)
 
 
-def _draw_from_above(frame: Frame, canvas: Canvas, term: MapTerm, inset: Inset, scale: float) -> None:
+def draw_from_above(frame: Frame, canvas: Canvas, term: MapTerm, top: int | None, scale: float) -> Inset:
+    side = max(round(0.42 * min(canvas.size)), 1)
+    inset = Inset("from above", round(GAP * scale), top or round(HEADROOM * scale), side)
     view, device, size = frame.view, frame.device, (inset.side, inset.side)
     bounds = frame.table.bounds[frame.table.visible].reshape(-1, 3)
     outlines = maps.outlines_from_above(term, view)
@@ -115,5 +112,7 @@ def _draw_from_above(frame: Frame, canvas: Canvas, term: MapTerm, inset: Inset, 
     small.target.bind()
     configure(blend="multiply")
     cover_screen(device, DIM)
-    maps.draw_from_above(above, outlines, 1.6 * scale)
+    maps.draw_outlines(above, outlines, 1.6 * scale)
     present(small, canvas.target.name, inset.viewport(canvas))
+    canvas.target.bind()
+    return inset

@@ -1,6 +1,7 @@
 """Where a shadow map's cascades lie, and the view that they were fitted to."""
 
 from itertools import cycle, pairwise
+from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -16,8 +17,8 @@ from volumes.render.canvas import Canvas
 from volumes.render.overlays import colors
 from volumes.render.overlays.brushes import draw_lines, loop
 from volumes.render.overlays.counts import FLAT
-from volumes.techniques.base import ShadowTerm, Technique
-from volumes.techniques.shadow_map.technique import MapTerm, ShadowMap
+from volumes.techniques.base import ShadowTerm, Technique, Workings
+from volumes.techniques.shadow_map.technique import MapTerm
 
 SHIFTED = """
 uniform vec3 eye_shift;
@@ -36,23 +37,28 @@ void main() {
 
 @frozen(eq=False)
 class _AsBuilt(Technique):
-    maps: ShadowMap
+    technique: Technique
     built: Frame
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         made_for = next((its for its in self.built.lights() if its.index == light.index), None)
         if made_for is None or not (made_for.casters.any() and made_for.receivers.any()):
             return ShadowTerm()
-        term = self.maps.shadow(self.built, made_for)
+        term = self.technique.shadow(self.built, made_for)
         shift = {"eye_shift": frame.eye - self.built.eye}
         return ShadowTerm(
             glsl=term.glsl.replace("transmittance", "as_built") + SHIFTED, uniforms={**term.uniforms, **shift}
         )
 
 
+def maps_of(technique: Technique, frame: Frame, light: FrameLight) -> MapTerm:
+    """For a technique that can show depth maps."""
+    return cast(MapTerm, technique.shadow(frame, light))
+
+
 def as_built_for(technique: Technique, built: Frame) -> Technique:
     """The shadows that were made for another view. Only maps outlast the view that they were made for."""
-    return _AsBuilt(technique, built) if isinstance(technique, ShadowMap) else technique
+    return _AsBuilt(technique, built) if Workings.DEPTH_MAPS in technique.can_show else technique
 
 
 def tint_cascades(frame: Frame, canvas: Canvas, term: MapTerm, built: View) -> None:
@@ -69,16 +75,16 @@ def cascade_ends(term: MapTerm) -> list[float]:
 
 def boxes(term: MapTerm, built: View) -> list[Floats]:
     """The (8, 3) corners of each map. A cascade's box is cut short where the light has passed its slice."""
-    found = []
+    map_boxes = []
     ends = pairwise([built.near, *(min(end, built.farthest) for end in cascade_ends(term))])
     for view in term.views:
         if view.perspective:
-            found.append(view.corners)
+            map_boxes.append(view.corners)
             continue
         along = (np.concatenate([built.section(depth) for depth in next(ends)]) - view.origin) @ view.axes[2]
         depths = np.clip([along.min(), along.max()], *view.depths)
-        found.append(aabb_corners(np.c_[view.window, depths]) @ view.axes + view.origin)
-    return found
+        map_boxes.append(aabb_corners(np.c_[view.window, depths]) @ view.axes + view.origin)
+    return map_boxes
 
 
 def draw_boxes(frame: Frame, term: MapTerm, built: View, width: float, hidden: float) -> None:
@@ -94,24 +100,24 @@ def outlines_from_above(term: MapTerm, built: View) -> list[tuple[Floats, Floats
 
     The ground is the level of the camera's target. A lamp's map has no slice, so it is shown as a wedge.
     """
-    found = []
+    outlines = []
     ends = pairwise([built.near, *(min(end, built.farthest) for end in cascade_ends(term))])
     for view in term.views:
         if view.perspective:
             corners = view.corners[[1, 3, 7, 5]]
-            found.append((np.array([view.origin, *corners, corners[0]]), corners))
+            outlines.append((np.array([view.origin, *corners, corners[0]]), corners))
             continue
         near, far = (built.section(depth) for depth in next(ends))
         corners = view.corners[[0, 2, 6, 4]]
         if view.axes[2, 1] < -0.05:
             corners += np.outer((built.camera.target[1] - corners[:, 1]) / view.axes[2, 1], view.axes[2])
-        found.append(
+        outlines.append(
             (np.array([near[0] + near[3], far[0] + far[3], far[1] + far[2], near[1] + near[2]]) / 2, corners)
         )
-    return found
+    return outlines
 
 
-def draw_from_above(frame: Frame, outlines: list[tuple[Floats, Floats]], width: float) -> None:
+def draw_outlines(frame: Frame, outlines: list[tuple[Floats, Floats]], width: float) -> None:
     """Into the bound target: the slices filled in, and the maps as outlines. The nearest come last."""
     for (piece, covered), color in reversed(list(zip(outlines, cycle(colors.CASCADES)))):
         fan = np.c_[piece, np.ones(len(piece))][[(0, index, index + 1) for index in range(1, len(piece) - 1)]]

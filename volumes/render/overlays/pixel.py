@@ -2,7 +2,6 @@
 
 from itertools import product
 
-import attrs
 import numpy as np
 from attrs import frozen
 
@@ -44,7 +43,7 @@ class Crossing:
 class Explanation:
     """z-pass counts what is `before`, and z-fail what is `behind`.
 
-    `stencil` is read back: as the technique leaves it under "auto", and for each method that it offers.
+    `stencil` is read back: as the technique leaves it under "own", and for each method that it offers.
     """
 
     ray: Ray
@@ -72,11 +71,7 @@ def explain(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple[
     ray = ray_through(frame, column, row)
     target = cleared_sheet(frame, GL.GL_R8)
     surface, normal = surface_at(frame, ray, float(target.read_depth()[row, column]))
-    methods: dict[str, Technique] = {"auto": technique}
-    sound = Stencil("zfail")
-    if isinstance(technique, Stencil):
-        methods = {method: attrs.evolve(technique, method=method) for method in ("auto", "zpass", "zfail")}
-        sound = Stencil("zfail", technique.length, technique.spike)
+    methods, own_sound = {"own": technique} | technique.by_counting_method(), technique.without_faults()
     stencil, counted = {}, False
     for method, forced in methods.items():
         counted |= count(frame, target, forced, light)
@@ -87,12 +82,8 @@ def explain(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple[
     )
     tie = just_before(frame, surface)
     seen = bool(np.isfinite(surface))
-    held = zfail if methods.get("zfail") == sound else crossings_of(ray, sound.volumes(frame, light))
-    layers = (
-        held
-        if isinstance(technique, Stencil)
-        else crossings_of(ray, ReferenceStencil().volumes(frame, light))
-    )
+    held = crossings_of(ray, (own_sound or Stencil("zfail")).volumes(frame, light))
+    layers = held if own_sound else crossings_of(ray, ReferenceStencil().volumes(frame, light))
     return Explanation(
         ray=ray,
         surface=surface,

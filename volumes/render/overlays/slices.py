@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import attrs
 import numpy as np
 from attrs import frozen
 
@@ -13,7 +12,6 @@ from volumes.frame.light import FrameLight
 from volumes.geometry.transforms import unit
 from volumes.render.overlays.pixel import Crossing, Ray, crossings_of, just_before, pierced
 from volumes.techniques.base import Technique
-from volumes.techniques.stencil.optimized import Stencil
 
 FAR = 1e3  # times the scene's reach: where points at infinity are drawn
 
@@ -50,10 +48,8 @@ def slice_along(frame: Frame, technique: Technique, light: FrameLight, ray: Ray)
         distant = source[3] * source[:3] + FAR * frame.reach * xyz / lengths
         return _cut(np.where(w == 0, distant, xyz / np.where(w == 0, 1, w)) @ axes.T)
 
-    counted = sound = technique
-    if isinstance(technique, Stencil):
-        counted = attrs.evolve(technique, method="zfail")  # so that it has its caps
-        sound = attrs.evolve(counted, caps=True, rule="exact")
+    counted = technique.by_counting_method().get("zfail", technique)  # so that it has its caps
+    sound = technique.without_faults() or technique
     volumes = counted.volumes(frame, light)
     walls = cut_volumes(volumes)
     corners = frame.table.triangles(np.flatnonzero(frame.table.visible))[0] - ray.start

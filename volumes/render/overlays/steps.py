@@ -9,8 +9,8 @@ from volumes.render.canvas import Canvas
 from volumes.render.overlays.counts import show_stencil
 from volumes.render.overlays.insets import Inset, draw_maps_large
 from volumes.render.passes import passes
-from volumes.techniques.base import Technique
-from volumes.techniques.shadow_map.technique import ShadowMap
+from volumes.techniques.base import Technique, Workings
+from volumes.render.overlays.maps import maps_of
 
 DEPTH_PASS = "depth from "
 # By how a pass's name begins. The first that fits is used.
@@ -40,7 +40,7 @@ def is_count(name: str) -> bool:
 
 def with_depth_passes(frame: Frame, technique: Technique, drawn: list[str]) -> list[str]:
     """The passes that were `drawn`, and those in which a shadow map was made."""
-    lights = frame.lights() if isinstance(technique, ShadowMap) else []
+    lights = frame.lights() if Workings.DEPTH_MAPS in technique.can_show else []
     mapped = {f"light {light.index + 1}" for light in lights if light.casters.any() and light.receivers.any()}
     return [step for name in drawn for step in ([DEPTH_PASS + name, name] if name in mapped else [name])]
 
@@ -56,7 +56,6 @@ def draw_depth_pass(
     frame: Frame, canvas: Canvas, technique: Technique, name: str, scale: float
 ) -> list[Inset]:
     """The maps that the pass of this `name` made for the `frame`, over most of the picture."""
-    assert isinstance(technique, ShadowMap)
     light = next(each for each in frame.lights() if name == f"{DEPTH_PASS}light {each.index + 1}")
     GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)
-    return draw_maps_large(canvas, technique.shadow(frame, light), scale)
+    return draw_maps_large(canvas, maps_of(technique, frame, light), scale)

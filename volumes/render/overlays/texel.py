@@ -16,7 +16,8 @@ from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 from volumes.render.overlays.brushes import cleared_sheet
 from volumes.render.overlays.pixel import ray_through, surface_at
-from volumes.techniques.shadow_map.technique import ShadowMap
+from volumes.techniques.base import Technique
+from volumes.render.overlays.maps import maps_of
 from volumes.techniques.shadow_map.views import MapView
 
 ROW = 7  # texels that are read, with the pixel's own in the middle
@@ -26,17 +27,17 @@ NOTING = (
 )
 LOOK_UP = """
 uniform vec3 probed, probed_normal;
-out vec4 found;
+out vec4 result;
 void main() {
-    found = vec4(transmittance(probed, probed_normal).g, float(cascade_at(probed)), 0.0, 0.0);
+    result = vec4(transmittance(probed, probed_normal).g, float(cascade_at(probed)), 0.0, 0.0);
     %s
 }
 """
 READ_ROW = """
 uniform vec2 first, stride;
 uniform int view;
-out vec4 found;
-void main() { found = vec4(map_depth(first + floor(gl_FragCoord.x) * stride, view)); }
+out vec4 result;
+void main() { result = vec4(map_depth(first + floor(gl_FragCoord.x) * stride, view)); }
 """
 
 
@@ -63,14 +64,14 @@ class Texel:
         return float(self.neighbours[ROW // 2])
 
 
-def texel_at(frame: Frame, technique: ShadowMap, light: FrameLight, pixel: tuple[int, int]) -> Texel | None:
+def texel_at(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple[int, int]) -> Texel | None:
     """None if the pixel shows no surface, or one that no map covers."""
     ray = ray_through(frame, *pixel)
     depth = cleared_sheet(frame, GL.GL_R8).read_depth()[pixel[::-1]]
     distance, normal = surface_at(frame, ray, float(depth))
     if np.isinf(distance) or not light.receivers.any():
         return None
-    point, normal, term = ray.at(distance), normal / np.linalg.norm(normal), technique.shadow(frame, light)
+    point, normal, term = ray.at(distance), normal / np.linalg.norm(normal), maps_of(technique, frame, light)
     device = frame.device
     target = device.keep("texel row", lambda: Target(device, [Image(device, (ROW, 1), GL.GL_RGBA32F)], None))
 
@@ -85,9 +86,9 @@ def texel_at(frame: Frame, technique: ShadowMap, light: FrameLight, pixel: tuple
     if index < 0:
         return None
     noting = re.sub("#define MAP_FILTER .*", NOTING, term.glsl)
-    noting += LOOK_UP % "found = gl_FragCoord.x < 1.0 ? noted[0] : noted[1];"
+    noting += LOOK_UP % "result = gl_FragCoord.x < 1.0 ? noted[0] : noted[1];"
     (biased, slopes, *_), unbiased = run(noting), run(noting, map_biases=(0, 0, 0))[0]
-    view, size, texel = term.views[int(index)], technique.size, np.floor(biased[:2])
+    view, size, texel = term.views[int(index)], term.uniforms["map_size"], np.floor(biased[:2])
     axis, span = int(abs(slopes[:2]).argmax()), float(np.ptp(view.depths))
     stride = np.eye(2)[axis] / size
     first = (texel + 0.5) / size - ROW // 2 * stride
