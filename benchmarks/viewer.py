@@ -8,9 +8,10 @@ from time import perf_counter, process_time
 
 from tests.support.display import virtual_display
 from volumes.gallery.lessons import LESSONS
+from volumes.techniques.registry import RAYTRACED
+from volumes.view.opening import open_view
 from volumes.view.painter import SETTLING_SECONDS
 from volumes.viewer import actions
-from volumes.viewer.kinds import RAYTRACED
 from volumes.viewer.launch import open_window, viewer_in
 from volumes.viewer.session import Session
 
@@ -22,8 +23,7 @@ def measure() -> dict:
     with virtual_display() as environment:
         os.environ.pop("WAYLAND_DISPLAY", None)
         os.environ["DISPLAY"] = environment["DISPLAY"]
-        lesson = next(iter(LESSONS.values()))
-        session = Session(lesson.build(), lesson.name, lesson)
+        session = Session(open_view(next(iter(LESSONS)), at_fault=True))
         with viewer_in(open_window(SIZE), session) as viewer:
             with_panel = _timed(viewer)
             session.panel_shown = False
@@ -32,14 +32,14 @@ def measure() -> dict:
 
 def _soft(viewer) -> dict:
     session = viewer.session
-    session.open_lesson(LESSONS["soft"])
+    session.open(LESSONS["soft"])
     actions.flip_control(session)
     results = {"soft alone": _timed(viewer)}
     session.panel_shown = True
     results["soft"] = _timed(viewer) | _sharpening(viewer)
-    session.setup.overlays = {"errors"}
+    session.view.overlays = {"errors"}
     results["soft, errors"] = _timed(viewer, FRAMES // 4) | _sharpening(viewer)
-    session.setup.overlays = set()
+    session.view.overlays = set()
     session.switch(RAYTRACED)
     return results | {"soft, rays": _timed(viewer, FRAMES // 4) | _sharpening(viewer)}
 
@@ -60,7 +60,7 @@ def _timed(viewer, frames: int = FRAMES) -> dict:
     """The frames are spread over the whole animation, since their cost changes with the sun."""
     session, seconds, cpu_seconds = viewer.session, [], []
     for frame in range(-WARM_UP, frames):
-        session.time = session.setup.scene.duration * (frame % frames) / frames
+        session.view.time = session.view.scene.duration * (frame % frames) / frames
         start, cpu_start = perf_counter(), process_time()
         viewer.window.dispatch_events()
         viewer.tick(1 / 30)

@@ -8,7 +8,6 @@ import numpy as np
 from PIL import Image
 
 import volumes as sv
-from volumes.cli.options import open_setup
 from volumes.course.homework.grading import HANDOUT, grade
 from volumes.techniques.user_files import load_technique
 
@@ -29,7 +28,7 @@ def _mistake() -> None:
 def _broken() -> None:
     with tempfile.TemporaryDirectory() as name:
         view = Path(shutil.copy(HANDOUT / "view.py", shutil.copytree(SOLUTIONS, Path(name, "homework"))))
-        scene = open_setup("broken-meshes").scene
+        scene = sv.load_scene("broken-meshes")
         with sv.Renderer((480, 320), samples=4) as renderer:
             pictures = [renderer.render(scene, load_technique(view, name)) for name in ("Closed", "AnyMesh")]
     Image.fromarray(np.hstack(pictures)).save(IMAGES / "homework-broken.webp", quality=90)

@@ -6,83 +6,85 @@ import attrs
 from PIL import Image
 
 from volumes.gallery.lessons import LESSONS
+from volumes.techniques.registry import MAP, STENCIL
 from volumes.view import navigation
+from volumes.view.description import Probe
+from volumes.view.opening import open_view
 from volumes.view.painter import SETTLING_SECONDS
 from volumes.viewer import actions
-from volumes.viewer.kinds import MAP, STENCIL
-from volumes.viewer.launch import open_window, viewer_in
-from volumes.viewer.screenshots import window_pixels
-from volumes.viewer.session import Probe, Session
+from volumes.viewer.launch import open_window, viewer_in, window_pixels
+from volumes.viewer.session import Session
 
 SIZE = 960, 540
 SCENE_SIZE = 650, 540  # beside the panel
 
 
 def window(session):
-    session.open_lesson(LESSONS["silhouette"])
+    session.open(LESSONS["silhouette"])
     actions.flip_control(session)
 
 
 def slice_(session):
-    session.open_lesson(LESSONS["cube"])
+    session.open(LESSONS["cube"])
 
 
 def texel(session):
-    session.open_lesson(LESSONS["acne"])
-    session.probe = Probe(navigation.fitted(session.camera, SCENE_SIZE), SCENE_SIZE, (284, 420))
+    session.open(LESSONS["acne"])
+    session.view.probe = Probe(navigation.fitted(session.view.camera, SCENE_SIZE), SCENE_SIZE, (284, 420))
 
 
 def compare(session):
-    session.open_lesson(LESSONS["courtyard"])
+    session.open(LESSONS["courtyard"])
     session.switch(MAP)
-    session.setup.technique = attrs.evolve(session.setup.technique, size=256)
-    session.rival, session.setup.overlays = STENCIL, {"errors"}
+    session.view.technique = attrs.evolve(session.view.technique, size=256)
+    session.view.rival, session.view.overlays = STENCIL.make(), {"errors"}
 
 
 def pixel(session):
-    session.open_lesson(LESSONS["counting"])
+    session.open(LESSONS["counting"])
     actions.flip_control(session)
-    session.probe = Probe(navigation.fitted(session.camera, SCENE_SIZE), SCENE_SIZE, (290, 372))
-    session.setup.overlays = {"volumes"}
-    session.own_camera = navigation.panned(navigation.orbited(session.camera, -1.0, -0.2), 0.02, -0.06)
+    session.view.probe = Probe(navigation.fitted(session.view.camera, SCENE_SIZE), SCENE_SIZE, (290, 372))
+    session.view.overlays = {"volumes"}
+    session.view.own_camera = navigation.panned(
+        navigation.orbited(session.view.camera, -1.0, -0.2), 0.02, -0.06
+    )
 
 
 def frozen(session):
-    session.open_lesson(LESSONS["cascades"])
+    session.open(LESSONS["cascades"])
     actions.flip_control(session)
-    session.setup.overlays = {"cascades", "cascade-boxes", "light-view"}
+    session.view.overlays = {"cascades", "cascade-boxes", "light-view"}
     session.toggle_frozen()
-    session.own_camera = navigation.panned(navigation.zoomed(session.camera, 3), 0.25, 0.1)
+    session.view.own_camera = navigation.panned(navigation.zoomed(session.view.camera, 3), 0.25, 0.1)
 
 
 def fill(session):
-    session.open_lesson(LESSONS["courtyard"])
-    session.setup.overlays = {"fill"}
+    session.open(LESSONS["courtyard"])
+    session.view.overlays = {"fill"}
 
 
 def steps(session):
-    session.open_lesson(LESSONS["camera-in-shadow"])
+    session.open(LESSONS["camera-in-shadow"])
     actions.flip_control(session)
-    session.step = 1
+    session.view.step = 1
 
 
 def sight(session):
-    session.open_lesson(LESSONS["soft"])
+    session.open(LESSONS["soft"])
     actions.flip_control(session)
-    session.time = 3
-    session.probe = Probe(navigation.fitted(session.camera, SCENE_SIZE), SCENE_SIZE, (272, 366))
+    session.view.time = 3
+    session.view.probe = Probe(navigation.fitted(session.view.camera, SCENE_SIZE), SCENE_SIZE, (272, 366))
 
 
 def wedges(session):
-    session.open_lesson(LESSONS["soft"])
+    session.open(LESSONS["soft"])
     actions.flip_control(session)
-    session.setup.overlays = {"wedges"}
-    session.own_camera = navigation.orbited(session.camera, 1.0, -0.15)
+    session.view.overlays = {"wedges"}
+    session.view.own_camera = navigation.orbited(session.view.camera, 1.0, -0.15)
 
 
 def main():
-    first = LESSONS["silhouette"]
-    session = Session(first.build(), first.name, first, paused=True)
+    session = Session(open_view("silhouette"), paused=True)
     with viewer_in(open_window(SIZE), session) as viewer:
         for arrange in (window, slice_, texel, compare, pixel, frozen, fill, steps, sight, wedges):
             arrange(session)

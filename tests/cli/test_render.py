@@ -6,8 +6,9 @@ from trimesh import creation
 
 import volumes as sv
 from volumes.cli import main
-from volumes.cli.options import settings_of
 from volumes.techniques.registry import TECHNIQUES
+from volumes.view.headless import ViewRenderer
+from volumes.view.text import settings_of
 
 
 @pytest.fixture(autouse=True)
@@ -52,6 +53,44 @@ def test_other_options_change_the_picture(option):
 
 def test_a_built_in_scene_at_another_time():
     assert (rendered(source="courtyard") != rendered("--time 3", "courtyard")).any()
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        ("ring.stl", "--time 5"),
+        ("ring.stl", "--time 5 --light 1,5,2 --eye 0,3,6"),
+        ("ring.stl", "--size 48x64 --fov 30"),
+        ("ring.stl", "--size 48x64 --ortho 5"),
+        ("shimmer", "--time 3 --fov 30"),
+        ("ring.stl", "--spot 1,5,2 --seconds 1 --fps 3 -o out.gif"),
+        ("ring.stl", "--fps 0.5 -o out.gif"),
+        ("shimmer", "--eye 0,3,6 --seconds 2 --fps 1 -o out.gif"),
+    ],
+)
+def test_asking_for_a_bare_slide_changes_nothing(source, options, folder):
+    def written(more):
+        assert run(f"render {source} -o out.png --size 96x64 --samples 1 {options} {more}") == 0
+        return next(folder.glob("out.*")).read_bytes()
+
+    assert written("") == written("--no-legend" + " --show none" * (source != "ring.stl"))
+
+
+def test_the_sun_of_a_still_file_makes_a_quarter_turn_in_five_seconds():
+    scene = sv.load_scene("ring.stl")
+    x, y, z = scene.lights[0].direction
+    scene.lights[0].direction = z, y, -x
+    with sv.Renderer((96, 64)) as renderer:
+        assert abs(rendered("--time 5") - renderer.render(scene)).max() <= 1
+
+
+def test_a_light_that_is_given_stands_there_at_any_time():
+    assert abs(rendered("--light 1,5,2 --time 5") - rendered("--light 1,5,2")).max() <= 1
+
+
+def test_a_narrow_picture_has_the_cameras_own_field_of_view():
+    with sv.Renderer((48, 64)) as renderer:
+        assert (rendered("--size 48x64") == renderer.render(sv.load_scene("ring.stl"))).all()
 
 
 @pytest.mark.parametrize("suffix", ["gif", "webp"])
@@ -118,7 +157,7 @@ def test_an_interrupted_animation_keeps_the_old_file(folder, monkeypatch):
         raise KeyboardInterrupt
 
     (folder / "out.gif").write_text("precious")
-    monkeypatch.setattr(sv.Renderer, "render", interrupt)
+    monkeypatch.setattr(ViewRenderer, "render", interrupt)
     assert run("render ring.stl -o out.gif") != 0
     assert sorted(path.name for path in folder.iterdir()) == ["out.gif", "ring.stl"]
     assert (folder / "out.gif").read_text() == "precious"

@@ -8,6 +8,7 @@ import volumes as sv
 from volumes.cli import main
 from volumes.gallery.lesson_files import load_lessons
 from volumes.gallery.lessons import LESSONS
+from volumes.view.opening import open_view
 from volumes.viewer.session import Session
 
 EXAMPLE = re.search(r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs/lessons.md").read_text(), re.S)[
@@ -85,11 +86,11 @@ def test_each_slip_is_named(saved, text, cause):
 
 def test_the_viewer_follows_the_files_order_and_passes_over_a_broken_scene(saved, tmp_path):
     (tmp_path / "bad.stl").write_bytes(b"")
-    session = Session(LESSONS["jump"].build(), "jump", LESSONS["jump"])
+    session = Session(open_view("jump"))
     session.open_file(saved('version = 1\norder = ["cube", "a", "triangle"]\nlessons.a.scene = "bad.stl"'))
-    assert session.lesson.name == "cube"
+    assert session.view.lesson.name == "cube"
     session.turn_page(1)
-    assert session.lesson.name == "triangle" and "bad.stl" in session.message
+    assert session.view.lesson.name == "triangle" and "bad.stl" in session.message
     session.open_file(saved("version = 1"))
     assert len(session.lessons) == 3 and "no lessons" in session.message
 

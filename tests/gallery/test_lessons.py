@@ -10,8 +10,8 @@ import pytest
 
 import volumes as sv
 from tests.support.lessons import EXACT, seen, traced, wrong
-from volumes.render.overlays import OVERLAYS
 from volumes.gallery.lessons import LESSONS
+from volumes.render.overlays import OVERLAYS
 
 
 def test_the_courtyard_comes_first_and_alone_has_no_control():

@@ -8,7 +8,7 @@ from tests.support.lessons import EXACT, floor_points, mistakes, seen, set_to, t
 from volumes.frame.frame import Frame
 from volumes.gallery.lessons import LESSONS
 from volumes.gallery.stencil import jump
-from volumes.render.overlays import draw_overlays, optimisations_for
+from volumes.render.overlays import Subject, draw_overlays, optimisations_for
 
 
 @pytest.mark.parametrize(
@@ -119,9 +119,8 @@ def test_an_infinite_volume_covers_the_most_pixels(renderer):
             whole = Frame(
                 frame.device, setup.scene, frame.size, optimisations=optimisations_for(setup.overlays)
             )
-            return draw_overlays(
-                whole, renderer._drawn(whole, setup.technique), setup.technique, {"fill"}
-            ).fill
+            subject = Subject(whole, renderer._drawn(whole, setup.technique), setup.technique, whole)
+            return draw_overlays(subject, {"fill"}).figure
 
     assert fill("infinite") > 1.5 * max(fill("finite"), fill("spike"))
 

@@ -3,11 +3,14 @@
 from contextlib import closing, contextmanager
 
 import trimesh
+from attrs import evolve
 
 import volumes as sv
 from tests.support.stages import floor, placed
 from volumes.gl import state
 from volumes.gl.contexts.opening import open_context
+from volumes.view.opening import open_view
+from volumes.viewer.session import Session
 
 
 @contextmanager
@@ -15,6 +18,11 @@ def headless():
     with closing(open_context(headless=True)) as context, context.current():
         state.reset()
         yield
+
+
+def session_of(scene, technique, overlays=(), **fields):
+    """As the window opens a file."""
+    return Session(evolve(open_view(scene), technique=technique, overlays=set(overlays), samples=1, **fields))
 
 
 def two_slabs(light=None, camera=None):

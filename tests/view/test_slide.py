@@ -11,9 +11,9 @@ import volumes as sv
 from tests.support.painting import two_slabs
 from volumes.cli import main
 from volumes.gallery.lessons import LESSONS
-from volumes.view.headless import slide_renderer
-from volumes.view.slide import session_of
-from volumes.viewer.actions import OVERLAYS
+from volumes.render.overlays import OVERLAYS
+from volumes.view.headless import view_renderer
+from volumes.view.slide import view_of
 
 SIZE = 160, 120
 SMALL = {"size": SIZE, "samples": 1}
@@ -51,19 +51,19 @@ def test_a_bare_slide_is_the_renderers_picture_and_leaves_the_scene_alone(plain)
     assert not scene.animations and scene.lights[0].position.tolist() == [2, 6, 1]
 
 
-@pytest.mark.parametrize("name", [overlay.name for overlay in OVERLAYS])
+@pytest.mark.parametrize("name", OVERLAYS)
 def test_every_overlay_of_the_viewer_is_drawn(name):
     light = sv.DirectionalLight((-0.2, -1, 0.1), source_angle=10)
-    shown = session_of(sv.Slide(two_slabs(light), show=name))
-    hidden = session_of(sv.Slide(two_slabs(light), shown.setup.technique))
-    with slide_renderer((240, 180), 1) as renderer:
+    shown = view_of(sv.Slide(two_slabs(light), show=name, size=(240, 180), samples=1))
+    hidden = view_of(sv.Slide(two_slabs(light), shown.technique, size=(240, 180), samples=1))
+    with view_renderer() as renderer:
         assert differing(renderer.render(shown), renderer.render(hidden)) > 0.002
 
 
 def test_the_last_pass_is_the_whole_frame_and_the_first_has_no_light(plain):
     scene = two_slabs()
-    with slide_renderer(SIZE, 1) as renderer:
-        count = len(renderer.passes(session_of(sv.Slide(scene))))
+    with view_renderer() as renderer:
+        count = len(renderer.passes(view_of(sv.Slide(scene))))
     assert differing(bare(scene, step=count), plain(scene)) == 0
     first, scene.lights[0].intensity = bare(scene, step=1), 0
     assert differing(first, plain(scene)) == 0
@@ -143,11 +143,11 @@ def test_a_sweep_goes_from_its_first_value_to_its_last(sweep, first, last):
 
 def test_a_traced_movie_has_no_drafts():
     slide = sv.Slide(two_slabs(), "raytraced", size=(480, 360), samples=1, legend=False)
-    session = session_of(slide)
-    with slide_renderer(slide.size, 1) as renderer:
-        renderer.render(session, legend=False)
-        session.time = slide.time = 1
-        second = renderer.render(session, legend=False)
+    view = view_of(slide)
+    with view_renderer() as renderer:
+        renderer.render(view)
+        view.time = slide.time = 1
+        second = renderer.render(view)
     assert (second == slide.render()).all()
 
 

@@ -7,21 +7,22 @@ import pytest
 import trimesh
 
 import volumes as sv
-from tests.support.painting import headless, two_slabs
-from volumes.gallery.lesson import OVERLAYS, Setup
+from tests.support.painting import headless, session_of, two_slabs
 from volumes.gallery.lessons import LESSONS
 from volumes.gl import state
+from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.steps import describe
-from volumes.techniques.options import with_options
-from volumes.techniques.registry import TECHNIQUES
-from volumes.techniques.user_files import load_technique
+from volumes.techniques.registry import MAP, RAYTRACED, STENCIL, TECHNIQUES, WITH_BUTTONS
 from volumes.view import navigation
+from volumes.view.description import Probe
+from volumes.view.flags import read_technique
+from volumes.view.opening import open_view
 from volumes.view.painter import SETTLING_SECONDS, Painter
-from volumes.view.wording import caption_of, legends_of, remark, verdict
+from volumes.view.probing import remark, verdict
+from volumes.view.settings import change
+from volumes.view.wording import caption_of, legends_of
 from volumes.viewer import actions, preparing
-from volumes.viewer.kinds import BUILT_IN, MAP, RAYTRACED, STENCIL
-from volumes.viewer.session import Probe, Session
-from volumes.viewer.watching import WatchedFile
+from volumes.viewer.session import Session
 
 SIZE = 120, 90
 
@@ -29,103 +30,104 @@ SIZE = 120, 90
 @pytest.fixture(scope="module")
 def painter():
     with headless():
-        yield Painter(1, 1)
+        yield Painter()
 
 
 @pytest.fixture
 def session():
-    return Session(Setup(two_slabs(sv.DirectionalLight((1, -2, 0))), sv.Stencil()), "slabs.obj")
+    return session_of(two_slabs(sv.DirectionalLight((1, -2, 0))), sv.Stencil(), size=SIZE)
 
 
 def lesson(name):
-    return Session(LESSONS[name].build(), name, LESSONS[name])
+    return Session(change(open_view(name, at_fault=True), size=SIZE, samples=1))
 
 
 def pixels(painter, session, side=0):
-    return painter.paint(session, SIZE).sides[side].target.read()[..., :3].astype(int)
+    return painter.paint(session.view).sides[side].target.read()[..., :3].astype(int)
 
 
-def test_every_overlay_has_a_key():
-    assert sorted(overlay.name for overlay in actions.OVERLAYS) == sorted(OVERLAYS)
+def test_no_two_overlays_share_a_key_or_a_layer():
+    for field in "key", "layer":
+        assert len({getattr(overlay, field) for overlay in OVERLAYS.values()}) == len(OVERLAYS)
 
 
 def test_a_still_file_gets_a_circling_light(session):
-    session.time = session.setup.scene.duration / 2
-    session.pose()
-    assert session.setup.scene.lights[0].direction == pytest.approx((-1, -2, 0))
+    session.view.time = session.view.scene.duration / 2
+    session.view.pose()
+    assert session.view.scene.lights[0].direction == pytest.approx((-1, -2, 0))
 
 
 def test_a_bad_file_leaves_the_scene_and_says_why(session, tmp_path):
-    scene, path = session.setup.scene, tmp_path / "broken.stl"
+    scene, path = session.view.scene, tmp_path / "broken.stl"
     path.write_bytes(b"")
     session.open_file(str(path))
-    assert session.setup.scene is scene and "broken.stl" in session.message
+    assert session.view.scene is scene and "broken.stl" in session.message
     trimesh.creation.box().export(path)
     session.open_file(str(path))
-    assert session.setup.scene is not scene and (session.title, session.message) == ("broken.stl", "")
+    assert session.view.scene is not scene and (session.view.title, session.message) == ("broken.stl", "")
 
 
 def test_a_technique_keeps_its_options_while_another_is_shown(session):
-    session.setup.technique = sv.Stencil("zfail")
+    session.view.technique = sv.Stencil("zfail")
     session.switch(MAP)
     session.switch(STENCIL)
-    assert session.setup.technique == sv.Stencil("zfail")
+    assert session.view.technique == sv.Stencil("zfail")
 
 
 def test_an_overlay_brings_its_own_technique(session):
-    actions.toggle_overlay(session, "cascades")
-    assert isinstance(session.setup.technique, sv.ShadowMap)
-    actions.toggle_overlay(session, "silhouettes")
-    assert isinstance(session.setup.technique, sv.ShadowMap)
+    actions.press_overlay(session, "cascades")
+    assert isinstance(session.view.technique, sv.ShadowMap)
+    actions.press_overlay(session, "silhouettes")
+    assert isinstance(session.view.technique, sv.ShadowMap)
 
 
 def test_a_lesson_opens_at_its_fault_and_its_control_brings_back_its_technique():
     session = lesson("camera-in-shadow")
-    assert session.setup.technique.method == "zpass"
+    assert session.view.technique.method == "zpass"
     session.switch(TECHNIQUES["blob"])
     actions.flip_control(session)
-    assert session.setup.technique == sv.Stencil("zfail")
+    assert session.view.technique == sv.Stencil("zfail")
 
 
 def test_a_control_of_the_scene_leaves_the_technique():
     session = lesson("stand-ins")
     session.switch(MAP)
     actions.flip_control(session)
-    assert isinstance(session.setup.technique, sv.ShadowMap)
-    assert all(thing.stand_in is None for thing in session.setup.scene.objects)
+    assert isinstance(session.view.technique, sv.ShadowMap)
+    assert all(thing.stand_in is None for thing in session.view.scene.objects)
 
 
 def test_pages_turn_both_ways(session):
     first, second, *_ = LESSONS.values()
     for pages, expected in ((1, first), (1, second), (-1, first)):
         session.turn_page(pages)
-        assert session.lesson is expected
+        assert session.view.lesson is expected
 
 
 def test_a_dragged_light_stays_until_the_view_is_reset(session):
-    light = session.setup.scene.lights[0]
-    session.pin_light(0, {"direction": np.array([0.0, -1, 1])})
-    session.time = 3
-    session.pose()
+    light = session.view.scene.lights[0]
+    session.view.hold_light(0, {"direction": np.array([0.0, -1, 1])})
+    session.view.time = 3
+    session.view.pose()
     assert light.direction == pytest.approx((0, -1, 1))
-    session.reset_view()
-    session.time = 0
-    session.pose()
+    session.view.reset()
+    session.view.time = 0
+    session.view.pose()
     assert light.direction == pytest.approx((1, -2, 0))
 
 
 def test_a_moved_camera_rides_with_an_animated_one(session):
-    scene, start = session.setup.scene, session.camera
+    scene, start = session.view.scene, session.view.camera
     scene.animations.append(lambda time: setattr(scene, "camera", navigation.orbited(start, time, 0)))
-    session.own_camera, session.time = navigation.zoomed(start, 0.5), 1
-    session.pose()
-    assert session.camera.eye == pytest.approx(navigation.zoomed(scene.camera, 0.5).eye)
+    session.view.own_camera, session.view.time = navigation.zoomed(start, 0.5), 1
+    session.view.pose()
+    assert session.view.camera.eye == pytest.approx(navigation.zoomed(scene.camera, 0.5).eye)
 
 
 def test_each_side_is_the_renderers_picture(painter, session):
-    session.rival, session.time = TECHNIQUES["none"], 2
+    session.view.rival, session.view.time = sv.NoShadows(), 2
     with sv.Renderer(SIZE, headless=True) as own:
-        expected = [own.render(session.setup.scene, technique, 2) for technique in session.techniques]
+        expected = [own.render(session.view.scene, technique, 2) for technique in session.view.techniques]
     assert (expected[0] != expected[1]).any()
     for side in (0, 1):
         assert (pixels(painter, session, side) == expected[side]).all()
@@ -140,34 +142,35 @@ def test_each_side_is_the_renderers_picture(painter, session):
     ],
 )
 def test_steps_are_the_textbooks_and_end_in_the_whole_frame(painter, session, technique, counts):
-    session.setup.technique = technique
+    session.view.technique = technique
     whole, seen = pixels(painter, session), []
-    session.setup.overlays = {"counts"}  # the finished counts must not show before their pass
+    session.view.overlays = {"counts"}  # the finished counts must not show before their pass
     for _ in range(4):
-        actions.step_by(session, 1, 4)
+        session.view.step_by(1, 4)
         seen.append(pixels(painter, session))
-    passes = painter.paint(session, SIZE).sides[0].passes
+    passes = painter.paint(session.view).sides[0].passes
     assert passes == ["ambient light and depth", *counts, "light 1"] and all(map(describe, passes))
     assert abs(seen[3] - whole).max() <= 2
     added, counted, lit = ((seen[index] != seen[0]).any(axis=2) for index in (1, 2, 3))
     assert counted.any() and lit.any() and not (counted & lit).any()
     assert (added >= counted).all() and (added & lit).any()  # the second pass only subtracts
-    actions.step_by(session, 1, 4)
-    assert session.step is None
-    actions.step_by(session, -1, 2)
+    session.view.step_by(1, 4)
+    assert session.view.step is None
+    session.view.step_by(-1, 2)
     assert (pixels(painter, session) == seen[3]).all()
 
 
 def test_a_whole_frame_counts_both_kinds_of_face_in_one_pass(painter, session):
-    assert [name for name in painter.paint(session, SIZE).sides[0].passes if "z-" in name] == ["z-pass count"]
+    assert [name for name in painter.paint(session.view).sides[0].passes if "z-" in name] == ["z-pass count"]
 
 
 def test_a_shadow_map_has_a_step_that_shows_the_lights_depth(painter, session):
     session.switch(MAP)
-    session.step = 1
-    side = painter.paint(session, (320, 240)).sides[0]
+    session.view.step = 1
+    session.view.size = 320, 240
+    side = painter.paint(session.view).sides[0]
     assert side.passes == ["ambient light and depth", "depth from light 1", "light 1"]
-    assert len(side.findings.insets) == session.setup.technique.cascades and not side.counting
+    assert len(side.findings.insets) == session.view.technique.cascades and not side.counting
 
 
 def test_the_control_follows_the_technique():
@@ -179,11 +182,11 @@ def test_the_control_follows_the_technique():
         (sv.Stencil(), None),
         (sv.Blob(), None),
     ):
-        session.setup.technique = technique
-        assert session.choice == choice
+        session.view.technique = technique
+        assert session.view.choice == choice
     session = lesson("acne")
-    session.setup.technique = sv.ShadowMap(bias=0.7)
-    assert session.choice == 0.7
+    session.view.technique = sv.ShadowMap(bias=0.7)
+    assert session.view.choice == 0.7
 
 
 @pytest.mark.parametrize(
@@ -198,38 +201,38 @@ def test_a_control_knows_each_of_its_own_techniques(name):
 def test_two_settings_of_one_technique_side_by_side(painter):
     session = lesson("camera-in-shadow")
     actions.fault_beside_cure(session)
-    assert session.techniques == [sv.Stencil("zpass"), sv.Stencil("zfail")]
-    assert [caption_of(session, side)[1] for side in (0, 1)] == ["Counting: z-pass", "Counting: z-fail"]
+    assert session.view.techniques == [sv.Stencil("zpass"), sv.Stencil("zfail")]
+    assert [caption_of(session.view, side)[1] for side in (0, 1)] == ["Counting: z-pass", "Counting: z-fail"]
     assert (pixels(painter, session, 0) != pixels(painter, session, 1)).mean() > 0.1
-    session.compare_with(session.setup.technique)
+    session.view.rival = session.view.technique
     assert (pixels(painter, session, 0) == pixels(painter, session, 1)).all()
 
 
 def test_a_caption_names_the_fault_or_the_difference(session):
-    session.setup.technique = sv.Stencil("zfail", caps=False, rule="textbook")
-    assert caption_of(session, 0) == ("Stencil volumes, z-fail, no caps, textbook rule", "")
-    session.setup.technique = sv.ShadowMap(size=64)
-    session.compare_with(sv.ShadowMap())
-    assert [caption_of(session, side)[1] for side in (0, 1)] == ["size 64", "size 1024"]
+    session.view.technique = sv.Stencil("zfail", caps=False, rule="textbook")
+    assert caption_of(session.view, 0) == ("Stencil volumes, z-fail, no caps, textbook rule", "")
+    session.view.technique = sv.ShadowMap(size=64)
+    session.view.rival = sv.ShadowMap()
+    assert [caption_of(session.view, side)[1] for side in (0, 1)] == ["size 64", "size 1024"]
 
 
 def test_nothing_is_blended_over_the_fill_view(painter):
     session = lesson("jump")
     actions.press_overlay(session, "fill")
     with_volumes = pixels(painter, session)
-    session.setup.overlays = {"fill"}
+    session.view.overlays = {"fill"}
     assert (with_volumes == pixels(painter, session)).all()
-    session.setup.overlays = {"fill", "volumes"}
+    session.view.overlays = {"fill", "volumes"}
     actions.press_overlay(session, "volumes")
-    assert session.setup.overlays == {"volumes"}
+    assert session.view.overlays == {"volumes"}
 
 
 @pytest.mark.parametrize("left_out", [{"fill", "errors"}, {"fill"}, set()])
 def test_no_colour_has_two_meanings_in_a_legend(painter, session, left_out):
-    session.setup.overlays = set(OVERLAYS) - left_out
-    session.setup.technique = sv.Stencil("zpass", length=1)
-    session.compare_with(sv.Stencil("zfail", length=1))
-    legends = legends_of(painter.paint(session, SIZE))
+    session.view.overlays = set(OVERLAYS) - left_out
+    session.view.technique = sv.Stencil("zpass", length=1)
+    session.view.rival = sv.Stencil("zfail", length=1)
+    legends = legends_of(painter.paint(session.view))
     for one, other in combinations(legends, 2):
         for (first, _), (second, _) in product(one.swatches, other.swatches):
             assert math.dist(first, second) > 0.25
@@ -238,10 +241,10 @@ def test_no_colour_has_two_meanings_in_a_legend(painter, session, left_out):
 def test_the_probe_says_that_sides_are_missing(painter):
     session, remarks = lesson("broken-meshes"), set()
     for column in range(25, 95, 6):
-        session.probe = Probe(session.camera, SIZE, (column, 55))
-        found = painter.paint(session, SIZE).explanation
-        if verdict(found, "auto").startswith("Wrongly"):
-            remarks.add(remark(found, session.setup.technique).partition(":")[0])
+        session.view.probe = Probe(session.view.camera, SIZE, (column, 55))
+        found = painter.paint(session.view).probed.crossings
+        if verdict(found).startswith("Wrongly"):
+            remarks.add(remark(found, session.view.technique).partition(":")[0])
     assert remarks == {"Sides are missing"}
 
 
@@ -250,23 +253,23 @@ def test_the_probe_says_that_sides_are_missing(painter):
 )
 def test_the_probe_explains_the_reference_stencil(painter, session, eye, said):
     session.switch(TECHNIQUES["reference"])
-    session.pin_light(0, {"direction": np.array([0.0, -1, 0])})
-    session.probe = Probe(sv.Camera(eye, (0.4, 0, 0.5)), (101, 101), (50, 50))
-    found = painter.paint(session, SIZE).explanation
-    assert verdict(found, "auto") == "Dark: inside 2 volumes" and found.zfail == found.stencil["auto"] == 4
-    assert said in remark(found, session.setup.technique)
+    session.view.hold_light(0, {"direction": np.array([0.0, -1, 0])})
+    session.view.probe = Probe(sv.Camera(eye, (0.4, 0, 0.5)), (101, 101), (50, 50))
+    found = painter.paint(session.view).probed.crossings
+    assert verdict(found) == "Dark: inside 2 volumes" and found.zfail == found.stencil["own"] == 4
+    assert said in remark(found, session.view.technique)
 
 
 def test_the_probe_calls_no_pixel_wrong_for_a_technique_that_uses_no_stencil(painter, session):
-    session.setup.scene.lights[0].source_angle = 5
+    session.view.scene.lights[0].source_angle = 5
     session.switch(TECHNIQUES["soft"])
-    session.pin_light(0, {"direction": np.array([0.0, -1, 0])})
-    session.probe = Probe(sv.Camera((0.5, 0.8, 8), (0.4, 0, 0.5)), (101, 101), (50, 50))
-    assert verdict(painter.paint(session, SIZE).explanation, "auto") == "Inside 2 volumes"
+    session.view.hold_light(0, {"direction": np.array([0.0, -1, 0])})
+    session.view.probe = Probe(sv.Camera((0.5, 0.8, 8), (0.4, 0, 0.5)), (101, 101), (50, 50))
+    assert verdict(painter.paint(session.view).probed.crossings) == "Inside 2 volumes"
 
 
 def test_a_users_technique_outlasts_lessons_and_is_reloaded_with_its_options(tmp_path, monkeypatch):
-    monkeypatch.setattr("volumes.viewer.watching.LOOK_SECONDS", 0)
+    monkeypatch.setattr("volumes.techniques.user_files.LOOK_SECONDS", 0)
     path, saves = tmp_path / "mine.py", count(1)
 
     def save(body):
@@ -276,22 +279,20 @@ def test_a_users_technique_outlasts_lessons_and_is_reloaded_with_its_options(tmp
         os.utime(path, (0, next(saves)))
 
     save("depth: int = 1")
-    session, loaded = lesson("jump"), load_technique(path, "Mine")
-    session.setup.technique = with_options(loaded, {"height": 5.0, "depth": 7})
-    session.watch(WatchedFile(path, "Mine", loaded))
+    session = Session(change(open_view("jump"), technique=read_technique(f"{path}:Mine:height=5.0:depth=7")))
     session.turn_page(1)
     session.switch(session.kinds[-1])
-    assert session.setup.technique.height == 5
+    assert session.view.technique.height == 5
     for mistake, told in (
         ("depth: int = 1 / 0", "mine.py, line 4: ZeroDivisionError"),
         ("depth: 'Nowhere'", "Nowhere"),
     ):
         save(mistake)
         session.reload()
-        assert told in session.mistake and session.setup.technique.depth == 7
+        assert told in session.mistake and session.view.technique.depth == 7
     save("depth: int = 2")
     session.reload()
-    assert (session.mistake, session.setup.technique.height, session.setup.technique.depth) == ("", 5, 2)
+    assert (session.mistake, session.view.technique.height, session.view.technique.depth) == ("", 5, 2)
 
 
 def test_a_failed_frame_leaves_nothing_half_made_for_the_next(painter, session):
@@ -305,10 +306,10 @@ def test_a_failed_frame_leaves_nothing_half_made_for_the_next(painter, session):
             raise sv.InputError("it stops here")
 
     before = pixels(painter, session)
-    session.setup.technique = Failing()
+    session.view.technique = Failing()
     for _ in range(2):
         with pytest.raises(sv.InputError):
-            painter.paint(session, SIZE)
+            painter.paint(session.view)
     assert found == [[], []]
     state.reset()
     session.switch(STENCIL)
@@ -317,7 +318,7 @@ def test_a_failed_frame_leaves_nothing_half_made_for_the_next(painter, session):
 
 @pytest.mark.parametrize("name", ["triangle", "cube", "far-cap", "far-plane"])
 def test_a_lessons_variant_of_a_technique_has_that_techniques_button(name):
-    assert lesson(name).kinds == BUILT_IN
+    assert lesson(name).kinds == WITH_BUTTONS
 
 
 def test_preparing_covers_the_registry_and_the_lessons(painter):
@@ -327,22 +328,23 @@ def test_preparing_covers_the_registry_and_the_lessons(painter):
 
 
 def test_a_probe_keeps_its_ray_as_the_camera_moves_and_follows_the_light(painter, session):
-    session.probe = Probe(sv.Camera((0.5, 0.8, 8), (0.5, 0, 0.5)), (101, 101), (50, 50))
-    session.pin_light(0, {"direction": np.array([0.0, -1, 0])})
-    session.own_camera = navigation.orbited(session.camera, 1, 0)
-    assert painter.paint(session, SIZE).explanation.inside == 2
-    session.pin_light(0, {"direction": np.array([9.0, -1, 0])})
-    assert painter.paint(session, SIZE).explanation.inside == 0
+    session.view.probe = Probe(sv.Camera((0.5, 0.8, 8), (0.5, 0, 0.5)), (101, 101), (50, 50))
+    session.view.hold_light(0, {"direction": np.array([0.0, -1, 0])})
+    session.view.own_camera = navigation.orbited(session.view.camera, 1, 0)
+    assert painter.paint(session.view).probed.crossings.inside == 2
+    session.view.hold_light(0, {"direction": np.array([9.0, -1, 0])})
+    assert painter.paint(session.view).probed.crossings.inside == 0
 
 
 def test_rays_are_few_while_things_move_and_all_there_once_they_stop(painter, session, monkeypatch):
     now, size = [0.0], (480, 360)
     monkeypatch.setattr("volumes.view.painter.perf_counter", lambda: now[0])
-    painter.paint(session, SIZE)
+    painter.paint(session.view)
     session.switch(RAYTRACED)
-    draft = painter.paint(session, size)
-    assert draft.sides[0].target.size < size and painter.paint(session, size) is draft
+    session.view.size = size
+    draft = painter.paint(session.view)
+    assert draft.sides[0].target.size < size and painter.paint(session.view) is draft
     now[0] += 2 * SETTLING_SECONDS
-    assert painter.paint(session, size).sides[0].target.size == size
+    assert painter.paint(session.view).sides[0].target.size == size
     now[0] += 2 * SETTLING_SECONDS
-    assert painter.is_current(session, size)
+    assert painter.is_current(session.view)

@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 
 import volumes as sv
-from tests.support.painting import headless
+from tests.support.painting import headless, session_of
 from tests.support.stages import half_roofed, ramp_panel
 from volumes.frame.view import View
-from volumes.gallery.lesson import Setup
 from volumes.techniques.registry import TECHNIQUES
 from volumes.view import drafts
 from volumes.view import painter as painting
+from volumes.view.description import Probe
 from volumes.view.light_handles import handles
-from volumes.view.wording import legends_of, note_on, sight_verdict
+from volumes.view.probing import penumbra_verdict
+from volumes.view.wording import legends_of, note_on
 from volumes.viewer import actions, light_sizes
-from volumes.viewer.session import Probe, Session
 
 SIZE = 80, 60  # the floor from x = -2.67 to 2.67
 
@@ -25,7 +25,7 @@ SIZE = 80, 60  # the floor from x = -2.67 to 2.67
 def painters():
     """One as the window has, and one that finishes each picture at once."""
     with headless():
-        yield painting.Painter(1, 1, gradual=True), painting.Painter(1, 1)
+        yield painting.Painter(gradual=True), painting.Painter()
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +35,7 @@ def no_waiting(monkeypatch):
 
 
 def showing(light, technique, *overlays, material=None):
-    return Session(Setup(half_roofed(light, material), technique, set(overlays)), "roof")
+    return session_of(half_roofed(light, material), technique, set(overlays), size=SIZE)
 
 
 def pixels(picture):
@@ -43,8 +43,8 @@ def pixels(picture):
 
 
 def probed(painter, session, column):
-    session.probe = Probe(session.camera, SIZE, (column, 30))
-    return painter.paint(session, SIZE).sight.sight
+    session.view.probe = Probe(session.view.camera, SIZE, (column, 30))
+    return painter.paint(session.view).probed.seen_light.sight
 
 
 @pytest.mark.parametrize(
@@ -58,20 +58,22 @@ def probed(painter, session, column):
 )
 def test_asking_for_soft_shadows_gives_any_light_a_size_until_the_view_is_reset(painters, light):
     session = showing(light, sv.SoftVolumes())
-    hard = pixels(picture := painters[1].paint(session, SIZE))
-    assert "no size" in note_on(session, picture, 0)
+    [light] = session.view.scene.lights
+    hard = pixels(picture := painters[1].paint(session.view))
+    assert "no size" in note_on(session.view, picture, 0)
     actions.switch(session, TECHNIQUES["soft"])
     assert "now has one" in session.message
     light_sizes.resize(session, 5)
-    assert light_sizes.angle_of(session.setup.scene, light) == pytest.approx(light_sizes.USUAL * 1.25**5)
-    assert (pixels(picture := painters[1].paint(session, SIZE)) > hard + 20).any()
-    assert not note_on(session, picture, 0)
-    session.reset_view()
-    assert (pixels(painters[1].paint(session, SIZE)) == hard).all()
+    assert light_sizes.angle_of(session.view.scene, light) == pytest.approx(light_sizes.USUAL * 1.25**5)
+    assert (pixels(picture := painters[1].paint(session.view)) > hard + 20).any()
+    assert not note_on(session.view, picture, 0)
+    session.view.reset()
+    assert (pixels(painters[1].paint(session.view)) == hard).all()
 
 
 def test_a_panel_keeps_its_proportions_and_shrinks_to_a_point_and_back():
-    session = showing(light := sv.RectLight((0, 2, 0), (0, -1, 0), size=(1, 0.5)), sv.SoftVolumes())
+    session = showing(sv.RectLight((0, 2, 0), (0, -1, 0), size=(1, 0.5)), sv.SoftVolumes())
+    [light] = session.view.scene.lights
     light_sizes.resize(session, 100)
     assert light.size == pytest.approx(np.array([4, 2]) * math.tan(math.radians(30)))
     light_sizes.resize(session, -100)
@@ -100,18 +102,18 @@ def test_the_probe_shows_the_ramp_under_a_straight_edge(painters):
     [edge] = sight.edges
     assert abs(edge[:, 0]) == pytest.approx([0.5, 0.5], abs=0.01)
     assert (sight.blocked == (sight.samples[:, 0] / edge[0, 0] > 1)).all()
-    headings = [sight_verdict(probed(painters[1], session, column))[0] for column in (5, 47, 75)]
+    headings = [penumbra_verdict(probed(painters[1], session, column))[0] for column in (5, 47, 75)]
     assert headings == ["Umbra: no light arrives", "Penumbra: 75% arrives", "Lit: all the light arrives"]
     glazed = showing(ramp_panel(), sv.SoftVolumes(), material=sv.Material(transmission=(0.8, 0.4, 0)))
-    assert sight_verdict(probed(painters[1], glazed, 47))[0] == "Tinted: 95%, 85%, 75% arrive"
+    assert penumbra_verdict(probed(painters[1], glazed, 47))[0] == "Tinted: 95%, 85%, 75% arrive"
 
 
 def test_the_wedges_cover_the_penumbra_and_no_more(painters):
     session = showing(ramp_panel(), sv.SoftVolumes())
-    session.setup.scene.objects[1].visible = True  # it hides the half of the wedge where x < 0
-    plain = pixels(painters[1].paint(session, SIZE))
+    session.view.scene.objects[1].visible = True  # it hides the half of the wedge where x < 0
+    plain = pixels(painters[1].paint(session.view))
     actions.press_overlay(session, "wedges")
-    picture = painters[1].paint(session, SIZE)
+    picture = painters[1].paint(session.view)
     tinted = np.flatnonzero((pixels(picture) != plain).any(axis=2)[30])
     assert set(range(40, 54)) <= set(tinted) <= set(range(38, 57))
     assert legends_of(picture)[0].swatches[0][1] == "4 penumbra wedges"
@@ -123,20 +125,20 @@ def test_the_wedges_cover_the_penumbra_and_no_more(painters):
 def test_a_draft_sharpens_into_the_true_picture(painters, technique, overlays):
     gradual, direct = painters
     session = showing(sv.PointLight((0.3, 2, 0), source_radius=0.6), technique, *overlays)
-    gradual.paint(session, SIZE)
-    session.time = 1
-    draft = pixels(picture := gradual.paint(session, SIZE))
+    gradual.paint(session.view)
+    session.view.time = 1
+    draft = pixels(picture := gradual.paint(session.view))
     assert picture.draft and not any(picture.drafts.tracings)
     notes = []
-    while not gradual.is_current(session, SIZE):
-        notes.append(note_on(session, picture := gradual.paint(session, SIZE), 0))
+    while not gradual.is_current(session.view):
+        notes.append(note_on(session.view, picture := gradual.paint(session.view), 0))
         assert len(notes) < 50
     final = pixels(picture)
-    assert (final != draft).any() and (final == pixels(direct.paint(session, SIZE))).all()
+    assert (final != draft).any() and (final == pixels(direct.paint(session.view))).all()
     assert notes[-1] == "" and (isinstance(technique, sv.SoftVolumes) or notes[0].startswith("Tracing rays"))
 
 
 def test_the_error_view_measures_partial_shadow(painters):
-    picture = painters[1].paint(showing(ramp_panel(), sv.Stencil(), "errors"), SIZE)
-    assert picture.sides[0].findings.wrong == pytest.approx(1.6 / (16 / 3), abs=0.02)
+    picture = painters[1].paint(showing(ramp_panel(), sv.Stencil(), "errors").view)
+    assert picture.sides[0].findings.figure == pytest.approx(1.6 / (16 / 3), abs=0.02)
     assert [label for _, label in legends_of(picture)[0].swatches] == ["too dark", "too bright"]

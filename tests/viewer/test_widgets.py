@@ -1,16 +1,18 @@
 """Widgets and cards, laid out by Dear ImGui with no window."""
 
+from contextlib import closing
+
 import pytest
 import shapely
 from slimgui import imgui
 
 import volumes as sv
-from tests.support.painting import headless, two_slabs
-from volumes.gallery.lesson import Setup
-from volumes.view.labels import hud, theme
+from tests.support.painting import headless, session_of, two_slabs
+from volumes.view.description import Probe
+from volumes.view.labels import theme
 from volumes.view.labels.widgets import Area
 from volumes.view.painter import Painter
-from volumes.viewer.session import Probe, Session
+from volumes.viewer import hud
 from volumes.viewer.technique_options import edit_options
 
 SIZE = 650, 540
@@ -18,19 +20,14 @@ SIZE = 650, 540
 
 @pytest.fixture(autouse=True)
 def gui():
-    context = imgui.create_context()
-    imgui.set_current_context(context)
-    io = imgui.get_io()
-    io.ini_filename, io.display_size = None, SIZE
-    io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_TEXTURES
-    theme.apply()
-    yield
-    imgui.destroy_context(context)
+    with headless(), closing(theme.ImGui()) as gui:
+        gui.io.display_size = SIZE
+        yield
 
 
 def test_a_maps_light_size_is_unticked_while_it_follows_the_light(monkeypatch):
     usual, ticked, techniques = sv.ShadowMap(filter="pcss"), [], []
-    session = Session(Setup(two_slabs(), usual), "slabs")
+    session = session_of(two_slabs(), usual, size=SIZE)
 
     def checkbox(label, on):
         clicked = "Light size" in label
@@ -42,18 +39,17 @@ def test_a_maps_light_size_is_unticked_while_it_follows_the_light(monkeypatch):
         imgui.new_frame()
         edit_options(session)
         imgui.render()
-        techniques.append(session.setup.technique)
+        techniques.append(session.view.technique)
     assert ticked == [False, True]
     assert techniques[0] != usual and techniques[1] == usual
 
 
 @pytest.mark.parametrize("technique", [sv.Stencil(), sv.ShadowMap()], ids=["volumes", "map"])
 def test_an_error_covers_neither_a_pixels_card_nor_the_legend(technique, monkeypatch):
-    session = Session(Setup(two_slabs(), technique, {"silhouettes"}), "slabs")
-    session.probe = Probe(session.camera, SIZE, (325, 300))
+    session = session_of(two_slabs(), technique, {"silhouettes"}, size=SIZE)
+    session.view.probe = Probe(session.view.camera, SIZE, (325, 300))
     session.mistake = "ex4_caps.py, line 21: NameError: name 'lt' is not defined"
-    with headless():
-        picture = Painter(1, 1).paint(session, SIZE)
+    picture = Painter().paint(session.view)
     cards, end = [], imgui.end
 
     def measured_end():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from volumes.cli import options
-from volumes.cli.shot import AS_IT_IS, Shot, with_shot_options
+from volumes.view.text import size_of
 
 if TYPE_CHECKING:
     from volumes.comparing.comparison import Comparison
@@ -29,32 +29,38 @@ Techniques = Annotated[
 ]
 
 
-@with_shot_options
+@options.with_flags(options.SHOT)
 def compare(
     source: options.Source,
     outputs: Outputs = None,
     techniques: Techniques = None,
     size: options.Size = "640x480",
-    shot: Shot = AS_IT_IS,
-    time: options.Time = 0,
     clip: options.Clip = None,
     up: options.Up = "y",
+    *,
+    flags: options.Flags,
 ) -> None:
     """Measure techniques against ray tracing: pictures, wrong pixels, time and triangles."""
+    from attrs import evolve
+
     import volumes as sv
     from volumes.comparing.comparison import USUAL
     from volumes.comparing.reports import layout, report_suffix
     from volumes.formats.export.output import check_picture_size
+    from volumes.view.flags import read_technique, settings_from
+    from volumes.view.opening import open_view
+    from volumes.view.settings import change
 
-    pixels = options.size_of(size)
+    pixels = size_of(size)
     for output in outputs or ():
         report_suffix(output)
         options.check_folder(output)
         check_picture_size(output, layout(1 + len(techniques or USUAL), *pixels)[2])
-    chosen = {text: options.technique_from(text) for text in techniques} if techniques else None
-    scene = options.open_setup(source, clip=clip, up=up).scene
-    shot.apply(scene)
-    comparison = sv.compare(scene, chosen, size=pixels, time=time, title=Path(source).name)
+    chosen = {text: read_technique(text).make() for text in techniques} if techniques else None
+    view = change(open_view(source, clip=clip, up=up), **settings_from(flags))
+    view.pose()
+    scene = evolve(view.scene, camera=view.camera, animations=[])
+    comparison = sv.compare(scene, chosen, size=pixels, time=view.time, title=Path(source).name)
     for output in outputs or ():
         comparison.save(output)
     _print_table(comparison)

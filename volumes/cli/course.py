@@ -9,6 +9,7 @@ import typer
 
 from volumes.cli import options
 from volumes.errors import InputError
+from volumes.view.text import size_of
 
 if TYPE_CHECKING:
     from volumes.course.homework.grading import Grade
@@ -31,7 +32,7 @@ def course(
     from volumes.gallery.lessons import LESSONS
     from volumes.view.opening import lessons_from
 
-    pixels = options.size_of(size)
+    pixels = size_of(size)
     lessons = [lesson for name in names or LESSONS for lesson in lessons_from(name)]
     print(f"Open {printable(write_site(lessons, output, pixels, title))}")
 

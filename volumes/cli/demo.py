@@ -5,11 +5,12 @@ from typing import Annotated
 import typer
 
 from volumes.cli import options
-from volumes.cli.options import GAME
+from volumes.view.text import size_of
 
 GAME_TITLE = "A top-down game: stay in the shade"
 
 
+@options.with_flags(options.TECHNIQUE | options.VERSUS)
 def demo(
     source: Annotated[
         str | None,
@@ -20,14 +21,6 @@ def demo(
     ] = None,
     list_scenes: Annotated[bool, typer.Option("--list", help="Name the built-in scenes and stop.")] = False,
     paused: Annotated[bool, typer.Option("--paused", help="Start with time stopped.")] = False,
-    technique: options.TechniqueName = None,
-    settings: options.Settings = None,
-    versus: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="A second technique, right of a divider, such as zfail or map:size=256."
-        ),
-    ] = None,
     size: options.Size = "960x540",
     samples: Annotated[
         int | None,
@@ -35,6 +28,8 @@ def demo(
     ] = None,
     up: options.Up = "y",
     clip: options.Clip = None,
+    *,
+    flags: options.Flags,
 ) -> None:
     """Open a window to switch techniques live, look inside them, and follow the lessons."""
     from pathlib import Path
@@ -42,6 +37,7 @@ def demo(
     from volumes.formats.files import printable
     from volumes.gallery.lesson_files import is_lesson_file, load_lessons
     from volumes.gallery.lessons import LESSONS
+    from volumes.view.opening import GAME, open_view
 
     own = load_lessons(source) if source and is_lesson_file(source) else []
     if list_scenes:
@@ -50,34 +46,22 @@ def demo(
         for name, title in titles.items():
             print(f"{name:<{max(map(len, titles))}}  {title}")
         return
-    pixels = options.size_of(size)
+    pixels = size_of(size)
     if source == GAME and not Path(source).is_file():
         from volumes.shade_game.play import play
 
         play()
         return
 
-    from volumes.techniques.options import with_options
-    from volumes.techniques.registry import technique_typed
+    from volumes.view.flags import settings_from
+    from volumes.view.settings import change
     from volumes.viewer.launch import launch
     from volumes.viewer.session import Session
-    from volumes.viewer.watching import WatchedFile
 
-    source = source or next(iter(LESSONS))
-    lesson = own[0] if own else None if Path(source).is_file() else LESSONS.get(source)
-    setup = own[0].build() if own else options.open_setup(source, clip=clip, up=up)
-    session = Session(setup, source, lesson, paused=paused, up=up)
-    session.lessons, session.clip = own or session.lessons, clip
-    # Only now, since a lesson's control may have set the technique.
-    name, inline = options.split_technique(technique or "")
-    chosen = technique_typed(name, {}) if name else session.setup.technique
-    session.setup.technique = with_options(chosen, options.settings_of([*inline, *(settings or ())]))
-    path, _, member = name.rpartition(":")
-    if path:
-        session.watch(WatchedFile(Path(path), member, chosen))
-    if versus:
-        session.compare_with(options.technique_from(versus))
-    launch(session, pixels, samples)
+    view = open_view(own[0] if own else source or next(iter(LESSONS)), clip=clip, up=up, at_fault=True)
+    view.path = source or ""
+    change(view, size=pixels, samples=samples, **settings_from(flags))
+    launch(Session(view, paused=paused, lessons=own), thrifty=samples is None)
 
 
 def prepare() -> None:

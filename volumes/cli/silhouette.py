@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from volumes.cli.options import Up, vector_of
+from volumes.cli.options import Up
 from volumes.errors import InputError
+from volumes.view.text import vector_of
 
 _VIEWS = {
     "front": (0, 0, -1),

@@ -1,17 +1,15 @@
 """Techniques by name: the one list that the command line, `compare` and the viewer share."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from attrs import evolve, field, frozen
 
 from volumes.errors import InputError
-from volumes.techniques.base import NoShadows, Technique
+from volumes.techniques.base import NoShadows, Technique, Workings
 from volumes.techniques.blob.technique import Blob
 from volumes.techniques.geometry_shader import GeometryShaderStencil
 from volumes.techniques.moments import MomentShadowMap
-from volumes.techniques.options import with_options
 from volumes.techniques.penumbra_wedges import PenumbraWedges
 from volumes.techniques.planar import PlanarShadows
 from volumes.techniques.raytraced.technique import RayTraced
@@ -19,7 +17,6 @@ from volumes.techniques.shadow_map.technique import ShadowMap
 from volumes.techniques.soft.technique import SoftVolumes
 from volumes.techniques.stencil.optimized import Stencil
 from volumes.techniques.stencil.reference import ReferenceStencil
-from volumes.techniques.user_files import load_technique
 
 
 @frozen
@@ -55,13 +52,22 @@ _ENTRIES = (
     Entry("none", NoShadows, "No shadows", "None", "0"),
 )
 TECHNIQUES = {entry.name: entry for entry in _ENTRIES}
+WITH_BUTTONS = [entry for entry in _ENTRIES if entry.button]
+STENCIL, MAP, RAYTRACED = (TECHNIQUES[name] for name in ("stencil", "map", "raytraced"))
+
+
+def is_users(technique: Technique) -> bool:
+    return not type(technique).__module__.startswith("volumes.")
+
+
+def first_that_shows(workings: Workings) -> Entry:
+    return next(entry for entry in _ENTRIES if workings in entry.kind.can_show)
 
 
 def entry_of(technique: Technique) -> Entry:
     """The entry whose button selects this technique. Any other technique gets a new one."""
-    own = not type(technique).__module__.startswith("volumes.")
     buttons_last = sorted(_ENTRIES, key=lambda entry: bool(entry.button))
-    for entry in () if own else reversed(buttons_last):
+    for entry in () if is_users(technique) else reversed(buttons_last):
         alike = isinstance(technique, entry.kind)
         if alike and all(getattr(technique, name) == value for name, value in entry.options.items()):
             return entry if entry.button else evolve(entry, button=entry.name.split("-")[-1].capitalize())
@@ -78,9 +84,3 @@ def technique_from(choice: Technique | str) -> Technique:
     if choice not in TECHNIQUES:
         raise InputError(f"there is no technique {choice!r:.40}: choose from {', '.join(TECHNIQUES)}")
     return TECHNIQUES[choice].make()
-
-
-def technique_typed(name: str, options: dict[str, Any]) -> Technique:
-    """From what was typed at the command line, which may also be FILE.py:CLASS. That runs the file."""
-    path, _, member = name.rpartition(":")
-    return with_options(load_technique(Path(path), member) if path else technique_from(name.lower()), options)

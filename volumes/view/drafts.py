@@ -4,8 +4,6 @@ from collections.abc import Hashable
 from time import perf_counter
 from typing import ClassVar
 
-import attrs
-
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
@@ -16,7 +14,6 @@ from volumes.techniques.raytraced.gradual import Tracing
 from volumes.techniques.raytraced.technique import RayTraced
 from volumes.techniques.soft.technique import SoftVolumes
 
-STRIDE = 3  # of soft volumes while things move
 ROUNDS = 4, 32  # rays from each pixel, on the way to the full number
 TRACING_SECONDS = 0.05  # between two looks at the keys and the mouse
 
@@ -28,9 +25,9 @@ class Drafts:
         self.moving, self.tracings = moving, dict[Hashable, Tracing]()
 
     def instead_of(self, technique: Technique) -> Technique:
-        if type(technique) is SoftVolumes and self.moving:
-            return attrs.evolve(technique, stride=max(technique.stride, STRIDE))
-        return _GradualRays(self, int(technique.samples)) if type(technique) is RayTraced else technique
+        if type(technique) is RayTraced:  # a subclass may do more than trace
+            return _GradualRays(self, int(technique.samples))
+        return technique.quick_draft() if self.moving else technique
 
     def truth(self) -> Technique:
         """For the error view. A few rays would show false errors, so soft volumes stand in for them."""

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from volumes.arrays import Floats
 from volumes.casting.soft.emitter import emitter_of
-from volumes.frame.view import View
+from volumes.frame.view import View as Frustum
 from volumes.geometry.transforms import looking_along, unit
 from volumes.scene.lights import (
     DirectionalLight,
@@ -44,7 +44,7 @@ class Handle:
     def is_in_place(self) -> bool:
         return self.share == 1 and isinstance(self.light, PointLight)
 
-    def outline_on(self, view: View) -> list[Floats]:
+    def outline_on(self, frustum: Frustum) -> list[Floats]:
         """Places round a light that has a size. From the pivot, they look as far apart as on the light."""
         if not has_size(self.light):
             return []
@@ -55,19 +55,21 @@ class Handle:
                 self.share * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) @ [emitter.right, emitter.up]
             )
         elif isinstance(self.light, PointLight):
-            offsets = self.share * circle @ view.axes[:2]
+            offsets = self.share * circle @ frustum.axes[:2]
         else:
             offsets = (
                 math.dist(self.point, self.pivot)
                 * circle
-                @ looking_along(self.pivot - self.point, view.axes[1])[:2]
+                @ looking_along(self.pivot - self.point, frustum.axes[1])[:2]
             )
-        places = [place for offset in offsets if (place := place_of(view, self.point + offset)) is not None]
+        places = [
+            place for offset in offsets if (place := place_of(frustum, self.point + offset)) is not None
+        ]
         return places if len(places) == len(offsets) else []
 
-    def dragged_to(self, view: View, place: Floats) -> dict[str, Floats]:
+    def dragged_to(self, frustum: Frustum, place: Floats) -> dict[str, Floats]:
         """The light's new attributes, once the handle has slid across the picture to `place`."""
-        offset = point_at(view, place, float(view.depths(self.point))) - self.pivot
+        offset = point_at(frustum, place, float(frustum.depths(self.point))) - self.pivot
         if not isinstance(self.light, PointLight):
             return {"direction": -unit(offset)} if offset.any() else {}
         position = self.pivot + offset / self.share
@@ -77,21 +79,21 @@ class Handle:
         return {"position": position, "direction": aim - position if (aim != position).any() else -offset}
 
 
-def handles(scene: Scene, view: View) -> list[Handle]:
-    pivot, found = view.camera.target, []
+def handles(scene: Scene, frustum: Frustum) -> list[Handle]:
+    pivot, placed = frustum.camera.target, []
     for index, light in enumerate(scene.lights):
         if isinstance(light, Headlight) or not (light.on and light.shadows):
             continue
         way = light.homogeneous[:3] - light.homogeneous[3] * pivot
         if isinstance(light, DirectionalLight):
-            way = way * SUN_DISTANCE * distance(view.camera)
-        share = _share_in_view(view, pivot, way)
-        found.append(Handle(index, light, pivot, pivot + share * way, share))
-    return found
+            way = way * SUN_DISTANCE * distance(frustum.camera)
+        share = _share_in_view(frustum, pivot, way)
+        placed.append(Handle(index, light, pivot, pivot + share * way, share))
+    return placed
 
 
-def _share_in_view(view: View, start: Floats, way: Floats) -> float:
-    x, y, _, w = view.to_clip
+def _share_in_view(frustum: Frustum, start: Floats, way: Floats) -> float:
+    x, y, _, w = frustum.to_clip
     planes = np.array([INSIDE * w + x, INSIDE * w - x, INSIDE * w + y, INSIDE * w - y])
-    room, closing = planes @ np.append(start - view.eye, 1), -planes[:, :3] @ way
+    room, closing = planes @ np.append(start - frustum.eye, 1), -planes[:, :3] @ way
     return float(np.min(room[closing > 0] / closing[closing > 0], initial=1))

@@ -9,12 +9,14 @@ import attrs
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.frame.view import View
+from volumes.frame.view import View as Frustum
 from volumes.geometry.transforms import rotation_about
 from volumes.scene.camera import Camera
 
 UP = np.array([0.0, 1, 0])
 FRAMED_FOR = 4 / 3  # the shape of picture that scenes are composed for
+ZOOM_STEP = 0.88
+ORBIT_TURN, LOOK_TURN = 1.1 * math.pi, 0.5 * math.pi  # for a drag as long as the picture is high
 WIDEST = 120  # degrees
 FARTHEST = 1e9  # from eye to target, in distances to the near plane
 
@@ -84,14 +86,14 @@ def fitted(camera: Camera, size: tuple[int, int]) -> Camera:
     return attrs.evolve(camera, fov=fov, height=camera.height and camera.height * widening(size))
 
 
-def place_of(view: View, point: Floats) -> Floats | None:
+def place_of(frustum: Frustum, point: Floats) -> Floats | None:
     """Where a point of the world is in the picture, unless it is behind the eye."""
-    x, y, _, w = view.to_clip @ np.append(point - view.eye, 1)
+    x, y, _, w = frustum.to_clip @ np.append(point - frustum.eye, 1)
     return np.array([0.5 + 0.5 * x / w, 0.5 - 0.5 * y / w]) if w > 0 else None
 
 
-def point_at(view: View, place: Floats, depth: float) -> Floats:
-    bottom_left, _, top_right, top_left = view.section(depth)
+def point_at(frustum: Frustum, place: Floats, depth: float) -> Floats:
+    bottom_left, _, top_right, top_left = frustum.section(depth)
     point: Floats = top_left + place[0] * (top_right - top_left) + place[1] * (bottom_left - top_left)
     return point
 

@@ -1,12 +1,60 @@
-"""Finding a lesson by its name, among the built-in ones or in a lecturer's file."""
+"""From a name, a file or a scene to its first view."""
 
 import difflib
 from collections.abc import Iterable
+from copy import copy
+from pathlib import Path
+
+from attrs import evolve
 
 from volumes.errors import InputError
+from volumes.formats.files import PathLike
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import LESSONS
+from volumes.gallery.loading import load_scene
+from volumes.scene.scene import Scene
+from volumes.techniques.registry import STENCIL
+from volumes.view.description import View
+
+GAME = "shade"
+
+
+def open_view(
+    source: Scene | Lesson | PathLike,
+    *,
+    lesson: str | None = None,
+    clip: str | None = None,
+    up: str = "y",
+    at_fault: bool = False,
+) -> View:
+    """A name is that of a file if there is one, or else of a built-in scene.
+
+    From a file of lessons, `lesson` names one. It opens at its cure, or `at_fault`.
+    In any other scene that has no animation, the lights circle.
+    """
+    path = str(source) if isinstance(source, str | Path) else ""
+    if lesson is not None or is_lesson_file(path):
+        source = _lesson_in(path or str(source), lesson)
+    elif isinstance(source, str) and not Path(source).suffix and not Path(source).is_file():
+        source = _built_in(source, clip)
+    if isinstance(source, Lesson):
+        setup = source.build()
+        view = View(setup.scene, setup.technique, setup.overlays, lesson=source, path=path, up=up)
+        view.taught = view.technique
+        if source.control:
+            view.choose(source.control.fault if at_fault else source.control.cure)
+        return view
+
+    if not isinstance(source, Scene):
+        source = load_scene(source, clip=int(clip) if clip and clip.isdecimal() else clip, up=up)
+    elif not source.animations:  # the caller's lights must stay put
+        source = evolve(source, lights=[copy(light) for light in source.lights])
+    view = View(source, STENCIL.make(), path=path, up=up, clip=clip)
+    view.taught = view.technique
+    if not source.animations:
+        view.circle_lights()
+    return view
 
 
 def lessons_from(source: str) -> list[Lesson]:
@@ -14,7 +62,18 @@ def lessons_from(source: str) -> list[Lesson]:
     return load_lessons(source) if is_lesson_file(source) else [_named(source, LESSONS.values())]
 
 
-def lesson_in(path: str, name: str | None) -> Lesson:
+def _built_in(name: str, clip: str | None) -> Lesson:
+    if name == GAME:
+        raise InputError(f"{GAME} is a game, so it needs a window: `volumes demo {GAME}`")
+    if name not in LESSONS:
+        advice = _likely_name(name, LESSONS) or "`volumes demo --list` names those"
+        raise InputError(f"{name} is neither a file nor a built-in scene; {advice}")
+    if clip is not None:
+        raise InputError(f"--clip is for glTF files, and {name} is a built-in scene")
+    return LESSONS[name]
+
+
+def _lesson_in(path: str, name: str | None) -> Lesson:
     """With no name, the file's first."""
     if not is_lesson_file(path):
         raise InputError(f"a lesson can be chosen only from a .toml file of lessons, and not from {path:.80}")
@@ -25,7 +84,11 @@ def lesson_in(path: str, name: str | None) -> Lesson:
 def _named(name: str, lessons: Iterable[Lesson]) -> Lesson:
     known = {lesson.name: lesson for lesson in lessons}
     if name not in known:
-        alike = difflib.get_close_matches(name[:80].lower(), known, n=1, cutoff=0.7)
-        advice = f"did you mean {alike[0]}?" if alike else f"choose from {', '.join(known)}"
+        advice = _likely_name(name, known) or f"choose from {', '.join(known)}"
         raise InputError(f"there is no lesson {name!r:.40}; {advice}")
     return known[name]
+
+
+def _likely_name(name: str, known: Iterable[str]) -> str:
+    alike = difflib.get_close_matches(name[:80].lower(), known, n=1, cutoff=0.7)
+    return f"did you mean {alike[0]}?" if alike else ""

@@ -1,73 +1,104 @@
-"""One setting that takes a row of values, each for an equal share of a movie."""
+"""A view as a picture file, or as a movie in which time passes or one setting changes."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
-from numbers import Real
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import frozen
 
-from volumes.course.slides.controls import control_of, is_whole, value_for
+from volumes.arrays import Pixels
 from volumes.errors import InputError
-from volumes.techniques.options import options_of, with_options
-from volumes.view.headless import SlideRenderer, pass_index
-from volumes.viewer.kinds import in_words
-from volumes.viewer.session import Session
+from volumes.formats.export.movies import MOVIE_SUFFIXES, STILL_SECONDS, is_movie, save_movie, timing_of
+from volumes.formats.export.output import save_picture
+from volumes.formats.files import PathLike
+from volumes.techniques.options import options_of
+from volumes.view.description import View
+from volumes.view.headless import ViewRenderer, check_pass, view_renderer
+from volumes.view.settings import change, control_of, is_whole, value_for
+from volumes.view.wording import in_words
 
 
 @frozen
-class Sweep:
+class Span:
+    """Numbers that go evenly from one to the other, one for each frame."""
+
+    first: float
+    last: float
+
+
+class Sweep(NamedTuple):
+    """Each value has an equal share of a movie."""
+
     values: list[Any]
-    apply: Callable[[Any], None]
+    apply: Callable[[View, Any], object]
     label: str = ""
 
-    def caption(self, value: Any) -> str:
-        return self.label and f"{self.label}: {in_words(value)}"
+
+def save(
+    view: View,
+    path: PathLike,
+    seconds: float | None = None,
+    fps: float | None = None,
+    swept: str | None = None,
+    values: Iterable[object] | Span | None = None,
+) -> None:
+    """A movie plays one loop of the scene, or else holds it still while the `swept` setting changes."""
+    movie = is_movie(path, view.size, seconds)
+    if swept is not None and not movie:
+        raise InputError(f"a sweep needs a movie, whose name ends in {' or '.join(MOVIE_SUFFIXES)}")
+    with view_renderer() as renderer:
+        if not movie:
+            save_picture(renderer.render(view), path)
+            return
+        plays = swept is None and not view.lights_circle
+        usual = (plays and view.scene.duration) or STILL_SECONDS
+        timing = timing_of(path, view.size, usual if seconds is None else seconds, fps)
+        if swept is not None:
+            sweep = _sweep(view, renderer, swept, _listed(values, timing.frames), timing.frames)
+        else:
+            if view.lights_circle:  # once in the movie, so that it loops
+                view.pose()
+                view.circle_lights(timing.seconds)
+            sweep = Sweep(timing.times(view.time), lambda view, time: setattr(view, "time", time))
+        save_movie(_frames(view, renderer, sweep, timing.frames), timing, path)
 
 
-def sweep_of(session: Session, renderer: SlideRenderer, name: str, given: Any, frames: int) -> Sweep:
-    """With no values `given`, it takes all that there are. Every value is checked before the movie begins."""
-    if given is not None and (isinstance(given, str) or not isinstance(given, Iterable)):
-        raise InputError(f"the values of a sweep must be a list, not {given!r:.40}")
-    values = (
-        [] if given is None else [each.item() if isinstance(each, np.generic) else each for each in given]
-    )
+def _frames(view: View, renderer: ViewRenderer, sweep: Sweep, count: int) -> Iterator[Pixels]:
+    """The first frame has the first value, and the last has the last. One that is held is drawn once."""
+    values, shown = sweep.values, None
+    for frame in range(count):
+        index = frame * len(values) // count if frame < count - 1 or not frame else len(values) - 1
+        if shown is None or values[index] != values[shown]:
+            sweep.apply(view, values[index])
+            pixels = renderer.render(view, sweep.label and f"{sweep.label}: {in_words(values[index])}")
+            shown = index
+        yield pixels
+
+
+def _sweep(view: View, renderer: ViewRenderer, name: str, values: list[Any], frames: int) -> Sweep:
+    """With no values, it takes all that there are. Every value is checked before the movie begins."""
     if name == "control":
-        return _control(session, values, frames)
+        control = control_of(view)
+        values = values or list(control.choices) or _listed(Span(*control.span), frames)
+        values = _rounded(values) if is_whole(control) and not control.choices else values
+        return Sweep([value_for(control, value) for value in values], View.choose, control.label)
+    passes = renderer.passes(view) if name == "pass" else []
     if name == "pass":
-        return _passes(session, renderer, values)
-    if name == "divider":
-        shares = [checked_divider(session, value) for value in values or np.linspace(1, 0, frames).tolist()]
-        return Sweep(shares, partial(setattr, session, "divider"))
-    return _option(session, name.replace("-", "_"), values, frames)
+        numbers = _rounded(values) or list(range(1, len(passes) + 1))
+        sweep = Sweep(numbers, lambda view, number: change(view, step=number))
+    elif name == "divider":
+        sweep = Sweep(values or _listed(Span(1, 0), frames), lambda view, share: change(view, divider=share))
+    else:
+        sweep = _option_sweep(view, name.replace("-", "_"), values, frames)
+    for value in sweep.values:
+        sweep.apply(trial := view.copy(), value)
+        if passes:
+            check_pass(trial.step or 0, passes)
+    return sweep
 
 
-def checked_divider(session: Session, share: Any) -> float:
-    if len(session.techniques) < 2:
-        raise InputError("there is no divider: name a second technique with versus")
-    if not isinstance(share, Real) or not 0 <= float(share) <= 1:
-        raise InputError(f"the divider must be from 0 to 1, not {share!r:.40}")
-    return float(share)
-
-
-def _control(session: Session, values: list[Any], frames: int) -> Sweep:
-    control = control_of(session)
-    values = values or list(control.choices) or np.linspace(*control.span, frames).tolist()
-    if is_whole(control) and not control.choices:
-        values = _rounded(values)
-    return Sweep([value_for(control, value) for value in values], session.choose, control.label)
-
-
-def _passes(session: Session, renderer: SlideRenderer, values: list[Any]) -> Sweep:
-    passes = renderer.passes(session)
-    steps = [pass_index(number, passes) for number in _rounded(values) or range(1, len(passes) + 1)]
-    return Sweep(steps, partial(setattr, session, "step"))
-
-
-def _option(session: Session, name: str, values: list[Any], frames: int) -> Sweep:
-    technique = session.setup.technique
-    options = options_of(technique)
+def _option_sweep(view: View, name: str, values: list[Any], frames: int) -> Sweep:
+    options = options_of(view.technique)
     if (option := options.get(name)) is None:
         names = ", ".join(["control", "pass", "divider", *options])
         raise InputError(f"cannot sweep {name!r:.40}: choose from {names}")
@@ -75,15 +106,20 @@ def _option(session: Session, name: str, values: list[Any], frames: int) -> Swee
     if not values:
         if not option.span:
             raise InputError(f"a sweep of {name} needs its values, as in {name}=1:5")
-        values = np.linspace(*option.span, frames).tolist()
+        values = _listed(Span(*option.span), frames)
     values = _rounded(values) if option.kind is int else values
-    for value in values:
-        with_options(technique, {name: value})
+    label = name.replace("_", " ").capitalize()
+    return Sweep(values, lambda view, value: change(view, options={name: value}), label)
 
-    def apply(value: Any) -> None:
-        session.setup.technique = with_options(technique, {name: value})
 
-    return Sweep(values, apply, name.replace("_", " ").capitalize())
+def _listed(values: object, frames: int) -> list[Any]:
+    if isinstance(values, Span):
+        values = np.linspace(values.first, values.last, frames)
+    if values is not None and (isinstance(values, str) or not isinstance(values, Iterable)):
+        raise InputError(f"the values of a sweep must be a list, not {values!r:.40}")
+    return (
+        [] if values is None else [each.item() if isinstance(each, np.generic) else each for each in values]
+    )
 
 
 def _rounded(values: list[Any]) -> list[Any]:

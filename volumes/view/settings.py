@@ -1,199 +1,269 @@
-"""The `volumes render` command that draws what the window shows."""
+"""Changing a view by the names of `Slide`'s fields. Each value is checked here, whoever gives it."""
 
 import math
-import shlex
-import subprocess
-import sys
-from collections.abc import Iterator
-from pathlib import Path
-from types import NoneType
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import copy
+from numbers import Integral, Real
+from typing import Any, NamedTuple
 
-import numpy as np
+import attrs
 
-from volumes.arrays import Floats
+from volumes.arguments import checked_size, finite_array, list_of
 from volumes.errors import InputError
-from volumes.formats.files import printable
-from volumes.frame.optimisations import OPTIMISATIONS
-from volumes.gallery.lessons import LESSONS
+from volumes.frame.optimisations import all_but
+from volumes.gallery.lesson import Control
+from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.shells import PARTS
 from volumes.scene.camera import Camera
+from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
 from volumes.techniques.base import Technique
-from volumes.techniques.options import values_of
-from volumes.techniques.registry import TECHNIQUES, entry_of
-from volumes.view.navigation import distance, fitted
-from volumes.view.painter import Picture, can_probe
-from volumes.viewer import actions
-from volumes.viewer.kinds import is_users
-from volumes.viewer.session import Session
+from volumes.techniques.options import with_options
+from volumes.techniques.registry import entry_of, first_that_shows, technique_from
+from volumes.techniques.user_files import TechniqueFile
+from volumes.view.description import Probe, View
+from volumes.view.wording import title_of
 
-PLAIN = bool, int, float, str, tuple, NoneType  # the kinds of option that can be typed
-DIGITS = 6  # so that rounding moves nothing by more than a small part of a pixel
-CAMERA_FLAGS = {
-    "eye": "--eye",
-    "target": "--target",
-    "up": "--camera-up",
-    "fov": "--fov",
-    "height": "--ortho",
-}
+Point = tuple[float, float, float]
+
+# The fields of a light that can be held, and the shapes of their values.
+LIGHT_FIELDS = {"position": (3,), "direction": (3,), "size": (2,), "source_radius": (), "source_angle": ()}
 
 
-def copy_command(
-    window: Any, session: Session, picture: Picture, size: tuple[int, int], scale: float, samples: int
-) -> None:
-    """It is printed too, since on X11 the clipboard is emptied when the window closes."""
+class TypedTechnique(NamedTuple):
+    """One from the command line. Only there may it come from a `file`, since loading that runs its code."""
+
+    name: str
+    options: dict[str, Any]
+    file: TechniqueFile | None = None
+
+    def make(self) -> Technique:
+        plain = self.file.technique if self.file else technique_from(self.name.lower())
+        return with_options(plain, self.options)
+
+
+def change(view: View, **settings: object) -> View:
+    """Applies those that are not None, in the order of `SETTINGS`."""
+    for name in sorted(settings, key=list(SETTINGS).index):
+        if settings[name] is not None:
+            SETTINGS[name](view, settings[name])
+    return view
+
+
+def control_of(view: View) -> Control:
+    if not view.control:
+        raise InputError(f"{view.title} has no control; `volumes demo --list` names the lessons")
+    return view.control
+
+
+def is_whole(control: Control) -> bool:
+    return all(isinstance(end, int) for end in control.span)
+
+
+def value_for(control: Control, wanted: object) -> object:
+    """`wanted` is "fault", "cure", one of the choices, or a number within the span, perhaps as text."""
+    if str(wanted) in control.choices:
+        return str(wanted)
+    if wanted in ("fault", "cure"):
+        return control.fault if wanted == "fault" else control.cure
+    if control.choices:
+        allowed = "one of " + ", ".join(map(repr, control.choices))
+    else:
+        (least, most), number = control.span, _number(wanted)
+        if least <= number <= most and not (is_whole(control) and number % 1):
+            return int(number) if is_whole(control) else number
+        allowed = f"a {'whole ' * is_whole(control)}number from {least:g} to {most:g}"
+    raise InputError(f"the control {control.label!r} takes fault, cure or {allowed}, not {wanted!r:.40}")
+
+
+def _number(value: object) -> float:
     try:
-        words = command_for(session, picture, size, scale, samples)
-    except InputError as error:
-        return session.say(error)
-    line = printable(subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words))
-    window.set_clipboard_text(line)
-    print(line, flush=True)
-    return session.say("Copied the command that draws this view.")
+        return float(value) if isinstance(value, str | Real) else math.nan
+    except ValueError:
+        return math.nan
 
 
-def command_for(
-    session: Session, picture: Picture, size: tuple[int, int], scale: float, samples: int
-) -> list[str]:
-    shown = [overlay.name for overlay in actions.OVERLAYS if actions.is_shown(session, overlay.name)]
-    words = ["volumes", "render", *_source(session), "-o", "slide.png", "--size", f"{size[0]}x{size[1]}"]
-    words += ["--show", ",".join(shown) or "none"]
-    for flag, value in (*_shadows(session), *_insides(session, picture, size), *_shot(session)):
-        words += [flag, _text(value)]
-    return [*words, "--text-scale", _text(scale), *["--samples", str(samples)] * (samples != 4)]
+def _made(view: View, choice: TypedTechnique | Technique | str) -> Technique:
+    if not isinstance(choice, TypedTechnique):
+        return technique_from(choice)
+    technique = choice.make()
+    if choice.file:
+        view.technique_files.setdefault(entry_of(technique), choice.file)
+    return technique
 
 
-def _source(session: Session) -> list[str]:
-    if session.lesson is None:
-        words = [str(Path(session.name).absolute()), *["--up", session.up] * (session.up != "y")]
-        return words if session.clip is None else [*words, "--clip", session.clip]
-    if LESSONS.get(session.lesson.name) is session.lesson:
-        return [session.lesson.name]
-    return [str(Path(session.lesson_file).absolute()), "--lesson", session.lesson.name]
+def _versus(view: View, choice: TypedTechnique | Technique | str) -> None:
+    name, options = (choice.name, choice.options) if isinstance(choice, TypedTechnique) else (choice, {})
+    if not (isinstance(name, str) and (name in ("fault", "cure") or name.startswith("control="))):
+        view.rival = copy(_made(view, choice))
+        return
+    control = control_of(view)
+    if control.technique is None:
+        raise InputError(f"the control {control.label!r} changes the scene, which both sides must share")
+    view.rival = with_options(control.technique(value_for(control, name.removeprefix("control="))), options)
 
 
-def _shadows(session: Session) -> Iterator[tuple[str, Any]]:
-    """The lesson's control, and then how the techniques differ from what that gives."""
-    lesson, technique, usual = session.lesson, session.setup.technique, None
-    control = lesson.control if lesson else None
-    if control:
-        value = session.choice
-        if value is None or not (control.choices or control.span[0] <= value <= control.span[1]):
-            value = session.last_choice
-        yield "--control", value
-    if control and control.technique:
-        usual = control.technique(value)
-    elif lesson:
-        setup = lesson.build()
-        if control:
-            control.apply(setup, value)
-        usual = setup.technique
-    if not _differ_in_plain_options(usual, technique):
-        name, usual = _named(session, technique)
-        yield "--technique", name
-    yield from (("--set", change) for change in _changes(usual, technique))
-
-    for rival in session.techniques[1:]:
-        name, usual = _named(session, rival)
-        if control and control.technique:
-            made = {f"control={each}": control.technique(each) for each in control.choices or [control.cure]}
-            fits = [each for each in made if _differ_in_plain_options(made[each], rival)]
-            name = min(fits, key=lambda each: len(_changes(made[each], rival)), default=name)
-            usual = made.get(name, usual)
-        yield "--versus", ":".join([name, *_changes(usual, rival)])
-        yield "--divider", session.divider
+def _show(view: View, wanted: str | Iterable[str]) -> None:
+    """As in the viewer, an overlay brings its technique with it, unless one was asked for."""
+    names, may_switch = _names(wanted, OVERLAYS, "show"), view.technique is view.taught
+    view.overlays = set(names)
+    for name in names:
+        if may_switch and not view.shows(name):
+            view.technique = first_that_shows(OVERLAYS[name].needs).make()
+    for name in names:
+        if not view.shows(name):
+            raise InputError(f"cannot show {name} with the technique {title_of(view.technique)!r}")
 
 
-def _named(session: Session, technique: Technique) -> tuple[str, Technique | None]:
-    """Its name at the command line, and the technique that the name alone gives, if that is known."""
-    if is_users(technique) and session.watched:
-        return f"{session.watched.path.absolute()}:{session.watched.name}", None
-    exact = (entry for entry in TECHNIQUES.values() if entry.kind is type(technique))
-    entry = next(exact, entry_of(technique))
-    return entry.name, entry.make()
+def _parts(view: View, wanted: str | Iterable[str]) -> None:
+    view.parts = frozenset(PARTS).intersection(_names(wanted, PARTS, "parts"))
 
 
-def _differ_in_plain_options(usual: Technique | None, technique: Technique) -> bool:
-    """Only in those, so that --set can turn one into the other."""
-    if usual is None or type(usual) is not type(technique):
-        return False
-    pairs = zip(values_of(usual).values(), values_of(technique).values(), strict=True)
-    return all(all(isinstance(each, PLAIN) for each in pair) or pair[0] is pair[1] for pair in pairs)
+def _names(wanted: str | Iterable[str], known: Collection[str], what: str) -> list[str]:
+    names = [wanted] if isinstance(wanted, str) else list_of(wanted, str, what)
+    for name in names:
+        if name not in known:
+            raise InputError(f"{what} takes {', '.join(known)}, not {name!r:.40}")
+    return names
 
 
-def _changes(usual: Technique | None, technique: Technique) -> list[str]:
-    """Options such as functions cannot be written down, and the viewer cannot change them either."""
-    before = None if usual is None else values_of(usual)
-    return [
-        f"{name}={_text(value)}"
-        for name, value in values_of(technique).items()
-        if isinstance(value, PLAIN)
-        and (before is None or (name in before and _text(before[name]) != _text(value)))
+def _time(view: View, time: object) -> None:
+    view.time = float(finite_array(time, "time", ()))
+    view.pose()  # cameras and lights are changed from where they are at this time
+
+
+def _frozen(view: View, camera: object) -> None:
+    if camera is not False:
+        view.own_camera = None if camera is True else _changed_camera(view, camera, "frozen")
+        view.freeze()
+
+
+def _changed_camera(view: View, changes: object, what: str) -> Camera:
+    if isinstance(changes, Camera):
+        return changes
+    fields = attrs.fields_dict(Camera)
+    if not isinstance(changes, Mapping) or changes.keys() - fields.keys():
+        raise InputError(f"{what} must be a camera, or some of its {', '.join(fields)}, not {changes!r:.40}")
+    return attrs.evolve(view.scene.camera, **changes)
+
+
+def _lights(view: View, points: Mapping[str, list[Point]]) -> None:
+    """They replace the scene's, and share one light's strength."""
+    scene, aim = view.scene, view.camera.target
+    lights: list[Light] = [
+        *(PointLight(place) for place in points.get("lamps", ())),
+        *(DirectionalLight(direction) for direction in points.get("suns", ())),
+        *(SpotLight(place, aim - place) for place in points.get("spots", ())),
+        *(
+            RectLight(place, aim - place, size=(math.dist(aim, place) / 5,) * 2)
+            for place in points.get("panels", ())
+        ),
     ]
+    for light in lights:
+        light.intensity = 1 / len(lights)
+    scene.lights = lights
+    if view.lights_circle:
+        view.circle_lights()
+    else:  # the scene's own animation may set its lights
+        scene.animations.append(lambda time: setattr(scene, "lights", lights))
 
 
-def _insides(session: Session, picture: Picture, size: tuple[int, int]) -> Iterator[tuple[str, Any]]:
-    if session.step is not None:
-        yield "--pass", min(session.step + 1, len(picture.sides[0].passes))
-    if 0 < session.light < len(session.setup.scene.lights):
-        yield "--of-light", session.light + 1
-    if session.parts != set(PARTS):
-        yield "--parts", ",".join(part.replace(" ", "-") for part in PARTS if part in session.parts) or "none"
-    if disabled := [name for name in OPTIMISATIONS if name not in session.optimisations]:
-        yield "--disable", ",".join(disabled)
-    if (probe := session.probe) and can_probe(session.setup.technique):
-        yield "--probe", tuple(((np.array(probe.pixel) + 0.5) / probe.size).tolist())
-        if probe.size != size or _differences(probe.camera, fitted(session.camera, size)):
-            fields = _differences(probe.camera, session.setup.scene.camera)
-            yield "--probe-from", _joined(fields | {"size": probe.size})
+def _light_sizes(view: View, sizes: Mapping[str, object]) -> None:
+    panels = [light for light in view.scene.lights if isinstance(light, RectLight)]
+    lamps = [light for light in view.scene.lights if isinstance(light, PointLight) and light not in panels]
+    suns = [light for light in view.scene.lights if isinstance(light, DirectionalLight)]
+    kinds: dict[str, tuple[str, str, Sequence[Light]]] = {
+        "source_radius": ("--source-radius", "lamps", lamps),
+        "source_angle": ("--source-angle", "suns", suns),
+        "size": ("--panel-size", "panels", panels),
+    }
+    for name, value in sizes.items():
+        flag, kind, lights = kinds[name]
+        if not lights:
+            suited = " or ".join(each[0] for each in kinds.values() if each[2]) or "--light, --sun or --panel"
+            raise InputError(f"{flag} is for {kind}, and the scene has none; try {suited}")
+        for light in lights:
+            setattr(light, name, value)
 
 
-def _shot(session: Session) -> Iterator[tuple[str, Any]]:
-    scene = session.setup.scene
-    if session.time:
-        yield "--time", str(round(session.time, DIGITS))
-    fields = _differences(session.camera, scene.camera)
-    if session.frozen:
-        yield "--frozen", _joined(_differences(session.frozen, scene.camera)) or "scene"
-        fields = fields or {"fov": _text(scene.camera.fov)}  # with no camera, --frozen would step back
-    yield from ((CAMERA_FLAGS[name], value) for name, value in fields.items())
-    for (index, name), value in session.pins.held.items():
-        if any(hasattr(light, name) for light in scene.lights[index : index + 1]):
-            span = distance(session.camera) if name == "position" else 1
-            text = _point(value, span) if value.size == 3 else ",".join(map(_text, value.ravel().tolist()))
-            yield "--move-light", f"{index + 1}:{name}={text}"
+def _held_lights(view: View, moves: Iterable[tuple[object, Mapping[str, object]]]) -> None:
+    for number, fields in moves:
+        index = _light_index(view, number)
+        for name, value in fields.items():
+            if name not in LIGHT_FIELDS or not hasattr(view.scene.lights[index], name):
+                raise InputError(f"--move-light cannot set the {name:.40} of light {number}")
+            view.hold_light(index, {name: finite_array(value, name, LIGHT_FIELDS[name])[()]})
 
 
-def _differences(camera: Camera, usual: Camera) -> dict[str, str]:
-    """The fields that turn the `usual` camera into this one."""
-    span = camera.height or distance(camera)
+def _light_index(view: View, number: Any) -> int:
+    count = len(view.scene.lights)
+    if number not in range(1, count + 1):
+        raise InputError(f"there is no light {number!r:.40}: lights count from 1, and the scene has {count}")
+    return int(number) - 1
 
-    def fields(each: Camera) -> dict[str, str]:
-        places = {"eye": _point(each.eye, span), "target": _point(each.target, span)}
-        return places | {"fov": _text(each.fov), "height": _text(each.height)}
 
-    changed = {name: text for name, text in fields(camera).items() if text != fields(usual)[name]}
-    right, _, back = camera.axes()
-    upright = np.cross(usual.up, back) / np.linalg.norm(usual.up)
-    keeps_up = np.array_equal(camera.up, usual.up) or (
-        upright @ right > 0.01 and abs(usual.up @ right) < 1e-9
+def _divider(view: View, share: object) -> None:
+    if view.rival is None:
+        raise InputError("there is no divider: name a second technique with versus")
+    if not isinstance(share, Real) or not 0 <= float(share) <= 1:
+        raise InputError(f"the divider must be from 0 to 1, not {share!r:.40}")
+    view.divider = float(share)
+
+
+def _step(view: View, number: Any) -> None:
+    if not isinstance(number, Real) or not 1 <= float(number) < 2**31 or number % 1:
+        raise InputError(f"passes count from 1, so there is no pass {number!r:.40}")
+    view.step = int(float(number)) - 1
+
+
+def _probe(view: View, wanted: Any) -> None:
+    """A place; or a dict of that and of changes to the scene's camera, which may come with a `size`."""
+    place, changes = (
+        (wanted.get("place"), wanted.get("camera")) if isinstance(wanted, dict) else (wanted, None)
     )
-    return changed if keeps_up else changed | {"up": _point(camera.axes()[1], 1)}
+    if place is None:
+        raise InputError("--probe-from needs --probe")
+    shares = finite_array(place, "probe", (2,))
+    if (shares < 0).any() or (shares > 1).any():
+        raise InputError(f"a probe's place is two shares of the picture, from 0 to 1, not {place!r:.40}")
+    view.click(shares)
+    if changes is not None:
+        size = checked_size(changes.pop("size", view.size))
+        view.probe = Probe.at(shares, _changed_camera(view, changes, "--probe-from"), size)
 
 
-def _joined(fields: dict[str, Any]) -> str:
-    return ":".join(f"{name}={_text(value)}" for name, value in fields.items())
+def _samples(view: View, samples: object) -> None:
+    if not isinstance(samples, Integral) or samples < 1:
+        raise InputError(f"samples must be a whole number, 1 or more, not {samples!r:.40}")
+    view.samples = int(samples)
 
 
-def _point(point: Floats, span: float) -> str:
-    """With decimals to suit the `span` of the view, however far it is from the origin."""
-    decimals = DIGITS + 1 - math.ceil(math.log10(span))
-    return ",".join(f"{round(each, decimals) + 0.0:.15g}" for each in point.tolist())
+def _text_scale(view: View, scale: object) -> None:
+    if not (isinstance(scale, Real) and 0.25 <= float(scale) <= 16):
+        raise InputError(f"the text scale must be from 0.25 to 16, not {scale!r:.40}")
+    view.text_scale = float(scale)
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ",".join(map(_text, value)) + "," * (len(value) == 1)
-    if isinstance(value, float):
-        return f"{value:.{DIGITS}g}"
-    return str(value).lower() if isinstance(value, bool | None) else str(value)
+# Later ones build on earlier ones: a spot aims at the camera's target, and options change the technique.
+SETTINGS: dict[str, Callable[[View, Any], None]] = {
+    "size": lambda view, size: setattr(view, "size", checked_size(size)),
+    "samples": _samples,
+    "legend": lambda view, legend: setattr(view, "legend", bool(legend)),
+    "text_scale": _text_scale,
+    "control": lambda view, wanted: view.choose(value_for(control_of(view), wanted)),
+    "technique": lambda view, choice: setattr(view, "technique", _made(view, choice)),
+    "versus": _versus,
+    "show": _show,
+    "options": lambda view, options: setattr(view, "technique", with_options(view.technique, dict(options))),
+    "time": _time,
+    "frozen": _frozen,
+    "camera": lambda view, changes: setattr(view, "own_camera", _changed_camera(view, changes, "camera")),
+    "lights": _lights,
+    "light_sizes": _light_sizes,
+    "held_lights": _held_lights,
+    "light": lambda view, number: setattr(view, "light", _light_index(view, number)),
+    "disable": lambda view, names: setattr(view, "optimisations", all_but(names)),
+    "divider": _divider,
+    "parts": _parts,
+    "step": _step,
+    "probe": _probe,
+}

@@ -6,11 +6,12 @@ import numpy as np
 from pyglet.window import key
 from slimgui import imgui
 
+from volumes.render.overlays import OVERLAYS
+from volumes.techniques.registry import WITH_BUTTONS
 from volumes.view import navigation
 from volumes.view.labels import theme
 from volumes.view.labels.widgets import card
 from volumes.viewer import actions, light_sizes
-from volumes.viewer.kinds import BUILT_IN
 from volumes.viewer.session import Session
 
 SCRUB_SECONDS = 0.1
@@ -22,7 +23,7 @@ FLYING = {
 
 HELP = {
     "Shadows": [
-        *((kind.key, kind.title) for kind in BUILT_IN if kind.key),
+        *((kind.key, kind.title) for kind in WITH_BUTTONS if kind.key),
         ("[, ]", "Smaller, larger light"),
         ("M", "Two side by side"),
         ("N, P", "Next, previous lesson"),
@@ -31,7 +32,7 @@ HELP = {
         ("Left, Right", "Scrub time"),
     ],
     "Look inside": [
-        *((overlay.key, overlay.label) for overlay in actions.OVERLAYS),
+        *((overlay.key, overlay.label) for overlay in OVERLAYS.values()),
         ("L", "Of the next light"),
         ("Z", "Freeze the camera"),
         ("Down, Up", "Step through the passes"),
@@ -57,7 +58,7 @@ HELP = {
 
 
 def press(session: Session, symbol: int, pass_count: int) -> None:
-    for overlay in actions.OVERLAYS:
+    for overlay in OVERLAYS.values():
         if symbol == getattr(key, overlay.key):
             actions.press_overlay(session, overlay.name)
     match symbol:
@@ -70,15 +71,16 @@ def press(session: Session, symbol: int, pass_count: int) -> None:
         case key.SPACE:
             session.paused = not session.paused
         case key.DOWN | key.UP:
-            actions.step_by(session, 1 if symbol == key.DOWN else -1, pass_count)
+            session.view.step_by(1 if symbol == key.DOWN else -1, pass_count)
+            session.paused = True
         case key.M:
             actions.toggle_rival(session)
         case key.L:
-            actions.next_light(session)
+            actions.next_light(session.view)
         case key.Z:
             session.toggle_frozen()
         case key.R:
-            session.reset_view()
+            session.view.reset()
         case key.TAB:
             session.panel_shown = not session.panel_shown
         case key.H | key.F1:
@@ -87,7 +89,7 @@ def press(session: Session, symbol: int, pass_count: int) -> None:
 
 def type_text(session: Session, text: str) -> None:
     """Digits are taken as text, since some keyboards need Shift for them."""
-    for kind in BUILT_IN:
+    for kind in WITH_BUTTONS:
         if text == kind.key:
             actions.switch(session, kind)
     if text in ("[", "]"):
@@ -103,8 +105,8 @@ def repeat(session: Session, motion: int) -> None:
 
 def fly(session: Session, held: Container[int], seconds: float) -> None:
     if ways := [way for symbol, way in FLYING.items() if symbol in held]:
-        stride = FLYING_SPEED * navigation.distance(session.camera) * seconds
-        session.own_camera = navigation.moved(session.camera, stride * np.sum(ways, axis=0))
+        stride = FLYING_SPEED * navigation.distance(session.view.camera) * seconds
+        session.view.own_camera = navigation.moved(session.view.camera, stride * np.sum(ways, axis=0))
 
 
 def draw_help() -> None:

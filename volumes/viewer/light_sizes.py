@@ -6,32 +6,17 @@ import numpy as np
 
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, has_size
 from volumes.scene.scene import Scene
-from volumes.techniques.base import Technique
-from volumes.techniques.penumbra_wedges import PenumbraWedges
-from volumes.techniques.soft.technique import SoftVolumes
 from volumes.viewer.session import Session
 
 # Degrees across, as seen from the target of the scene's camera.
 SMALLEST, USUAL, LARGEST = 0.25, 6.0, 60.0
 STEP = 1.25
-GIVEN = "Soft shadows need a light with a size, so this one now has one. [ and ] change it."
-
-
-def needs_a_size(technique: Technique) -> bool:
-    return isinstance(technique, SoftVolumes | PenumbraWedges)
-
-
-def casting(scene: Scene) -> list[int]:
-    return [index for index, light in enumerate(scene.lights) if light.on and light.shadows]
-
-
-def any_has_size(scene: Scene) -> bool:
-    return any(has_size(scene.lights[index]) for index in casting(scene))
+SIZE_GIVEN = "Soft shadows need a light with a size, so this one now has one. [ and ] change it."
 
 
 def chosen(session: Session) -> int | None:
     """The light that the overlays are about."""
-    return min(casting(session.setup.scene), key=lambda index: index != session.light, default=None)
+    return min(session.view.casting_lights, key=lambda index: index != session.view.light, default=None)
 
 
 def angle_of(scene: Scene, light: Light) -> float:
@@ -45,10 +30,10 @@ def angle_of(scene: Scene, light: Light) -> float:
 
 def set_angle(session: Session, index: int, angle: float) -> None:
     """A panel keeps its proportions. Like a dragged light, it stays so until the view is reset."""
-    light = session.setup.scene.lights[index]
-    session.message = session.message.removeprefix(GIVEN)
+    light = session.view.scene.lights[index]
+    session.message = session.message.removeprefix(SIZE_GIVEN)
     if isinstance(light, PointLight):
-        half = _distance(session.setup.scene, light) * math.tan(math.radians(angle / 2))
+        half = _distance(session.view.scene, light) * math.tan(math.radians(angle / 2))
         if isinstance(light, RectLight):
             sides = np.array(light.size if any(light.size) else (1, 1))
             name, value = "size", 2 * half * sides / sides.max()
@@ -56,23 +41,23 @@ def set_angle(session: Session, index: int, angle: float) -> None:
             name, value = "source_radius", np.float64(half)
     else:
         name, value = "source_angle", np.float64(angle)
-    session.pin_light(index, {name: value})
-    setattr(light, name, value)  # at once, for a second change within this frame
+    session.view.hold_light(index, {name: value})
+    session.view.light = index
 
 
 def resize(session: Session, steps: float) -> None:
     """Below the smallest size, it is a point."""
     if (index := chosen(session)) is not None:
-        angle = angle_of(session.setup.scene, session.setup.scene.lights[index])
+        angle = angle_of(session.view.scene, session.view.scene.lights[index])
         wanted = angle * STEP**steps if angle else USUAL / 4 * (steps > 0)
         set_angle(session, index, 0 if wanted < SMALLEST and steps < 0 else min(wanted, max(angle, LARGEST)))
 
 
 def give_a_size(session: Session) -> None:
     """For when the user asks for soft shadows, and would otherwise see hard ones."""
-    if not any_has_size(session.setup.scene) and (index := chosen(session)) is not None:
+    if not session.view.has_sized_light and (index := chosen(session)) is not None:
         set_angle(session, index, USUAL)
-        session.say(GIVEN)
+        session.say(SIZE_GIVEN)
 
 
 def in_words(light: Light) -> str:

@@ -1,6 +1,7 @@
 """The panel beside the scene: the lesson, and under it a tab for each way of playing with it."""
 
 from collections.abc import Callable
+from copy import copy
 
 import numpy as np
 from slimgui import imgui
@@ -9,7 +10,9 @@ from volumes.arrays import Floats
 from volumes.frame.optimisations import OPTIMISATIONS
 from volumes.frame.stats import FrameStats
 from volumes.gallery.lesson import Control, Lesson
+from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.shells import PARTS
+from volumes.techniques.base import Workings
 from volumes.techniques.registry import Entry, entry_of
 from volumes.view.labels import theme, widgets
 from volumes.view.painter import Picture
@@ -18,7 +21,10 @@ from volumes.viewer.session import Session
 from volumes.viewer.technique_options import edit_options
 
 WIDTH = 310
+ERRORS = OVERLAYS["errors"]  # its switch is in the Compare tab
 FILE_TEXT = "Drag to orbit, or drag the light. Drop another file here to open it. H lists the keys."
+SMOOTHING = 0.2  # the share of each new frame in the times that are shown
+TIMES = "Silhouettes", "Extrusion", "Upload", "Other preparation", "Drawing"
 
 
 class Panel:
@@ -36,8 +42,8 @@ class Panel:
         _lesson(session)
         imgui.dummy((0, 1))
         # A lesson about timings opens their tab, and the next lesson closes it.
-        before, now = (bool(lesson and lesson.timings) for lesson in (self._lesson, session.lesson))
-        opened, self._lesson = "" if before == now else "Cost" if now else "Shadows", session.lesson
+        before, now = (bool(lesson and lesson.timings) for lesson in (self._lesson, session.view.lesson))
+        opened, self._lesson = "" if before == now else "Cost" if now else "Shadows", session.view.lesson
         tabs: dict[str, Callable[[], None]] = {
             "Shadows": lambda: _shadows(session),
             "Inside": lambda: _inside(session),
@@ -62,12 +68,12 @@ def _contents(session: Session) -> None:
     imgui.same_line()
     imgui.set_next_item_width(-2 * button)
     lessons, page = session.lessons, "Lessons"
-    if session.lesson and session.lesson in lessons:
-        page = f"Lesson {lessons.index(session.lesson) + 1} of {len(lessons)}"
+    if session.view.lesson and session.view.lesson in lessons:
+        page = f"Lesson {lessons.index(session.view.lesson) + 1} of {len(lessons)}"
     if imgui.begin_combo("##lessons", page, imgui.ComboFlags.HEIGHT_LARGEST):
         for number, lesson in enumerate(lessons, 1):
-            if imgui.selectable(f"{number}.  {lesson.title}", lesson is session.lesson)[0]:
-                session.open_lesson(lesson)
+            if imgui.selectable(f"{number}.  {lesson.title}", lesson is session.view.lesson)[0]:
+                session.open(lesson)
         imgui.end_combo()
     imgui.same_line()
     if imgui.arrow_button("next", imgui.Dir.RIGHT):
@@ -79,26 +85,26 @@ def _contents(session: Session) -> None:
 
 def _lesson(session: Session) -> None:
     with theme.font(theme.TITLE_SIZE, bold=True):
-        imgui.text_wrapped(session.title)
-    text = f"{session.lesson.text} {session.lesson.hint}" if session.lesson else FILE_TEXT
+        imgui.text_wrapped(session.view.title)
+    text = f"{session.view.lesson.text} {session.view.lesson.hint}" if session.view.lesson else FILE_TEXT
     for paragraph in text.splitlines():
         imgui.text_wrapped(paragraph)
-    if session.lesson and session.lesson.control:
+    if session.view.control:
         imgui.dummy((0, 1))
-        _control(session, session.lesson.control)
+        _control(session, session.view.control)
 
 
 def _control(session: Session, control: Control) -> None:
     with theme.font(theme.TEXT_SIZE, bold=True):
         imgui.text_colored(theme.ACCENT, control.label)
     if control.choices:
-        chosen = control.choices.index(choice) if (choice := session.choice) is not None else None
+        chosen = control.choices.index(choice) if (choice := session.view.choice) is not None else None
         clicked = widgets.choice_buttons("control", control.choices, chosen, theme.ACCENT)
         value: object = None if clicked is None else control.choices[clicked]
     else:
         imgui.push_style_color(imgui.Col.SLIDER_GRAB, (*theme.ACCENT[:3], 0.7))
         imgui.push_style_color(imgui.Col.SLIDER_GRAB_ACTIVE, theme.ACCENT)
-        value = widgets.slider("##control", session.choice, *control.span)
+        value = widgets.slider("##control", session.view.choice, *control.span)
         imgui.pop_style_color(2)
     if value is not None:
         session.choose(value)
@@ -113,9 +119,9 @@ def _kind_buttons(name: str, kinds: list[Entry], chosen: Entry | None, *, keyed:
 
 
 def _shadows(session: Session) -> None:
-    if kind := _kind_buttons("technique", session.kinds, entry_of(session.setup.technique), keyed=True):
+    if kind := _kind_buttons("technique", session.kinds, entry_of(session.view.technique), keyed=True):
         actions.switch(session, kind)
-    if light_sizes.needs_a_size(session.setup.technique) or light_sizes.any_has_size(session.setup.scene):
+    if Workings.PENUMBRAE in session.view.technique.can_show or session.view.has_sized_light:
         _light_size(session)
     edit_options(session)
 
@@ -123,7 +129,7 @@ def _shadows(session: Session) -> None:
 def _light_size(session: Session) -> None:
     if (index := light_sizes.chosen(session)) is None:
         return
-    scene = session.setup.scene
+    scene = session.view.scene
     angle, words = light_sizes.angle_of(scene, scene.lights[index]), light_sizes.in_words(scene.lights[index])
     imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, 1))
     # The slider holds the square root, which leaves more of it for small lights.
@@ -152,51 +158,47 @@ def _inside(session: Session) -> None:
     width = (imgui.get_content_region_avail()[0] - imgui.get_style().item_spacing[0]) / 2
     imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, 0))
     imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, 3))
-    for index, overlay in enumerate(actions.OVERLAYS[:-1]):
-        if widgets.keyed_switch(overlay.button, overlay.key, actions.is_seen(session, overlay.name), width):
+    for index, overlay in enumerate(each for each in OVERLAYS.values() if each is not ERRORS):
+        if widgets.keyed_switch(
+            overlay.button, overlay.key, actions.is_seen(session.view, overlay.name), width
+        ):
             actions.press_overlay(session, overlay.name)
         if index % 2 == 0:
             imgui.same_line()
-    if widgets.keyed_switch("Freeze view", "Z", bool(session.frozen), width):
+    if widgets.keyed_switch("Freeze view", "Z", bool(session.view.frozen), width):
         session.toggle_frozen()
-    if widgets.keyed_switch("Passes", "Down", session.step is not None, width):
-        session.step, session.paused = (0, True) if session.step is None else (None, session.paused)
-    for index, part in enumerate(PARTS if actions.is_seen(session, "volumes") else ()):
+    if widgets.keyed_switch("Passes", "Down", session.view.step is not None, width):
+        session.view.step, session.paused = (0, True) if session.view.step is None else (None, session.paused)
+    for index, part in enumerate(PARTS if actions.is_seen(session.view, "volumes") else ()):
         if index:
             imgui.same_line()
-        if imgui.checkbox(part, part in session.parts)[0]:
-            session.parts ^= {part}
+        if imgui.checkbox(part, part in session.view.parts)[0]:
+            session.view.parts ^= {part}
     imgui.pop_style_var(2)
-    if sum(light.on and light.shadows for light in session.setup.scene.lights) > 1:
+    if len(session.view.casting_lights) > 1:
         if imgui.button("Look at the next light"):
-            actions.next_light(session)
+            actions.next_light(session.view)
         widgets.right_aligned("L")
 
 
 def _compare(session: Session) -> None:
-    errors = actions.OVERLAYS[-1]
     imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, 0))
-    if _switch(errors.label, errors.key, actions.is_seen(session, errors.name)):
-        actions.press_overlay(session, errors.name)
-    if _switch("Side by side with", "M", session.rival):
+    if _switch(ERRORS.label, ERRORS.key, actions.is_seen(session.view, ERRORS.name)):
+        actions.press_overlay(session, ERRORS.name)
+    if _switch("Side by side with", "M", session.view.rival):
         actions.toggle_rival(session)
-    control = session.lesson.control if session.lesson else None
+    control = session.view.control
     choices = ["These settings", "The cure"][: 2 if control and control.technique else 1]
     match widgets.choice_buttons("settings", choices, None):
         case 0:
-            session.compare_with(session.setup.technique)
+            session.view.rival = copy(session.view.technique)
         case 1:
             actions.fault_beside_cure(session)
-    if kind := _kind_buttons("rival", session.kinds, session.rival, keyed=False):
-        session.compare_with(session.technique(kind))
-        if light_sizes.needs_a_size(session.techniques[1]):
-            light_sizes.give_a_size(session)
+    rival = None if session.view.rival is None else entry_of(session.view.rival)
+    if kind := _kind_buttons("rival", session.kinds, rival, keyed=False):
+        actions.compare_with(session, kind)
     imgui.pop_style_var()
     widgets.note("The right side keeps its settings while you change the left.")
-
-
-SMOOTHING = 0.2  # the share of each new frame in the times that are shown
-TIMES = "Silhouettes", "Extrusion", "Upload", "Other preparation", "Drawing"
 
 
 def times_of(stats: FrameStats) -> Floats:
@@ -229,8 +231,8 @@ class Costs:
         widgets.note("Work that is kept from an earlier frame takes no time. Overlays are not counted.")
         if imgui.collapsing_header("Optimisations")[0]:
             for name, effect in OPTIMISATIONS.items():
-                if imgui.checkbox(name, name in session.optimisations)[0]:
-                    session.optimisations ^= {name}
+                if imgui.checkbox(name, name in session.view.optimisations)[0]:
+                    session.view.optimisations ^= {name}
                 imgui.set_item_tooltip(effect)
 
 

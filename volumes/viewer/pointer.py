@@ -7,21 +7,21 @@ from typing import TypeAlias
 import attrs
 from slimgui import imgui
 
-from volumes.frame.view import View
+from volumes.arrays import Floats
+from volumes.frame.view import View as Frustum
 from volumes.scene.camera import Camera
+from volumes.techniques.registry import WITH_BUTTONS
 from volumes.view import navigation
 from volumes.view.labels.widgets import Area, Point
 from volumes.view.light_handles import Handle, handles
-from volumes.view.painter import can_probe
+from volumes.view.probing import can_probe
 from volumes.viewer import light_sizes
-from volumes.viewer.session import Probe, Session
+from volumes.viewer.session import Session
 
 Drag: TypeAlias = Callable[[Point], None]
 
 REACH = 14  # points, from a handle or the divider
 CLICK = 4  # points that the mouse may wander in a click
-ZOOM_STEP = 0.88
-ORBIT_TURN, LOOK_TURN = 1.1 * math.pi, 0.5 * math.pi  # for a drag as long as the picture is high
 
 
 class Pointer:
@@ -29,81 +29,84 @@ class Pointer:
         self._drag: Drag | None = None
         self._clicked: Point | None = None  # until the mouse has moved too far for a click
 
-    def act(self, session: Session, view: View, area: Area, size: tuple[int, int]) -> None:
+    def act(self, session: Session, frustum: Frustum, area: Area) -> None:
         io = imgui.get_io()
-        at = io.mouse_pos
+        mouse = io.mouse_pos
         if not io.want_capture_mouse:
-            if io.mouse_wheel and (handle := handle_under(session, view, area, at)):
-                session.light = handle.index
+            handle = _handle_under(session, frustum, area, mouse)
+            if handle and not any(io.mouse_down):
+                imgui.set_tooltip("Drag to move the light, and scroll to resize it")
+            if io.mouse_wheel and handle:
+                session.view.light = handle.index
                 light_sizes.resize(session, io.mouse_wheel)
             elif io.mouse_wheel:
-                session.own_camera = navigation.zoomed(session.camera, ZOOM_STEP**io.mouse_wheel)
+                session.view.own_camera = navigation.zoomed(
+                    session.view.camera, navigation.ZOOM_STEP**io.mouse_wheel
+                )
             if self._drag is None and any(io.mouse_down):
-                self._drag = _grab_divider(session, area, at) or _grab_light(session, view, area, at)
-                self._clicked = None if self._drag else at
-                self._drag = self._drag or _grab_camera(session, area, size, at)
+                self._drag = _grab_divider(session, area, mouse) or _grab_light(session, frustum, area, mouse)
+                self._clicked = None if self._drag else mouse
+                self._drag = self._drag or _grab_camera(session, area, mouse)
         if self._drag is None:
             return
-        if self._clicked is not None and math.dist(at, self._clicked) > CLICK:
+        if self._clicked is not None and math.dist(mouse, self._clicked) > CLICK:
             self._clicked = None
         if self._clicked is None and any(io.mouse_delta):
-            self._drag(at)
+            self._drag(mouse)
         if not any(io.mouse_down):
             if self._clicked is not None and imgui.is_mouse_released(imgui.MouseButton.LEFT):
-                _probe(session, area, size, self._clicked)
+                _probe(session, area.place(self._clicked))
             self._drag = None
 
 
-def handle_under(session: Session, view: View, area: Area, at: Point) -> Handle | None:
-    for handle in handles(session.setup.scene, view):
-        place = navigation.place_of(view, handle.point)
-        if place is not None and math.dist(area.point(place), at) < REACH:
+def _handle_under(session: Session, frustum: Frustum, area: Area, mouse: Point) -> Handle | None:
+    for handle in handles(session.view.scene, frustum):
+        place = navigation.place_of(frustum, handle.point)
+        if place is not None and math.dist(area.point(place), mouse) < REACH:
             return handle
     return None
 
 
 def _grab_divider(session: Session, area: Area, start: Point) -> Drag | None:
-    def drag(at: Point) -> None:
-        session.divider = float(area.place(at)[0].clip(0.02, 0.98))
+    def drag(mouse: Point) -> None:
+        session.view.divider = float(area.place(mouse)[0].clip(0.02, 0.98))
 
-    near = abs(area.point((session.divider, 0))[0] - start[0]) < REACH
-    return drag if session.rival and near else None
+    near = abs(area.point((session.view.divider, 0))[0] - start[0]) < REACH
+    return drag if session.view.rival and near else None
 
 
-def _grab_light(session: Session, view: View, area: Area, start: Point) -> Drag | None:
-    handle = handle_under(session, view, area, start)
+def _grab_light(session: Session, frustum: Frustum, area: Area, start: Point) -> Drag | None:
+    handle = _handle_under(session, frustum, area, start)
     if handle is None:
         return None
-    session.light = handle.index
+    session.view.light = handle.index
     held = attrs.evolve(handle, light=attrs.evolve(handle.light))  # as it was when the drag began
-    return lambda at: session.pin_light(held.index, held.dragged_to(view, area.place(at)))
+    return lambda mouse: session.view.hold_light(held.index, held.dragged_to(frustum, area.place(mouse)))
 
 
-def _grab_camera(session: Session, area: Area, size: tuple[int, int], start: Point) -> Drag:
+def _grab_camera(session: Session, area: Area, start: Point) -> Drag:
     io = imgui.get_io()
     move: Callable[[Camera, float, float], Camera]
     if io.key_shift or not io.mouse_down[0]:
-        move, rate = navigation.panned, navigation.widening(size)
+        move, rate = navigation.panned, navigation.widening(session.view.size)
     elif io.key_alt:
-        move, rate = navigation.turned, LOOK_TURN
+        move, rate = navigation.turned, navigation.LOOK_TURN
     else:
-        move, rate = navigation.orbited, ORBIT_TURN
+        move, rate = navigation.orbited, navigation.ORBIT_TURN
     last = start
 
-    def drag(at: Point) -> None:
+    def drag(mouse: Point) -> None:
         nonlocal last
-        right, down = (rate * (now - before) / area.height for now, before in zip(at, last, strict=True))
-        session.own_camera, last = move(session.camera, right, down), at
+        right, down = (rate * (now - before) / area.height for now, before in zip(mouse, last, strict=True))
+        session.view.own_camera, last = move(session.view.camera, right, down), mouse
 
     return drag
 
 
-def _probe(session: Session, area: Area, size: tuple[int, int], at: Point) -> None:
-    if not can_probe(session.setup.technique):
-        session.say(
-            "With shadow volumes (1), a shadow map (3) or soft volumes (7), a click explains the pixel."
-        )
-        return
-    column, row = (area.place(at) * size).clip(0, [size[0] - 1, size[1] - 1])
-    session.probe = Probe(navigation.fitted(session.camera, size), size, (int(column), int(row)))
-    session.paused = True
+def _probe(session: Session, place: Floats) -> None:
+    if can_probe(session.view.technique):
+        session.view.click(place)
+        session.paused = True
+    else:
+        keys = ", ".join(kind.key for kind in WITH_BUTTONS if can_probe(kind.make()))
+        session.say(f"A click explains the pixel under shadow volumes or a shadow map: keys {keys}.")

@@ -12,8 +12,9 @@ from volumes.gallery.lesson import Lesson
 from volumes.gallery.lessons import LESSONS
 from volumes.gl.contexts.opening import open_context
 from volumes.techniques.registry import TECHNIQUES, Entry
+from volumes.view.description import Probe, View
+from volumes.view.opening import open_view
 from volumes.view.painter import Painter
-from volumes.viewer.session import Probe, Session
 
 SIZE = 64, 48
 # Between them they have suns, lamps, spots, instances, skinned meshes and broken ones.
@@ -30,7 +31,7 @@ def rehearsals() -> Iterator[tuple[str, Callable[[Painter], None]]]:
 
 def prepare(announce: Callable[[str], object]) -> None:
     with closing(open_context(headless=True)) as context, context.current(), following(Policy.ALWAYS_WAIT):
-        painter = Painter(1, 1, gradual=True)
+        painter = Painter(gradual=True)
         for name, rehearse in rehearsals():
             announce(name)
             rehearse(painter)
@@ -38,34 +39,38 @@ def prepare(announce: Callable[[str], object]) -> None:
 
 def _technique(entry: Entry, painter: Painter) -> None:
     for name in STAGES:
-        session = Session(LESSONS[name].build(), name, LESSONS[name])
-        session.setup.technique, session.setup.overlays = entry.make(), set()
-        _play(session, painter)
-    scene = session.setup.scene
+        view = _small_view(LESSONS[name])
+        view.technique, view.overlays = entry.make(), set()
+        _play(view, painter)
+    scene = view.scene
     scene.lights = [
         sv.PointLight((1, 6, 2), source_radius=0.3),
         sv.DirectionalLight((1, -2, 1), source_angle=3),
         sv.RectLight((0, 6, 0), (0, -1, 0), size=(1, 1)),
     ]
     for height in None, 10:
-        session.own_camera = attrs.evolve(scene.camera, height=height)
-        _play(session, painter)
+        view.own_camera = attrs.evolve(scene.camera, height=height)
+        _play(view, painter)
 
 
 def _lesson(lesson: Lesson, painter: Painter) -> None:
-    session = Session(lesson.build(), lesson.name, lesson)
-    _play(session, painter)
+    view = _small_view(lesson)
+    _play(view, painter)
     if control := lesson.control:
         for value in control.choices or (control.cure,):
-            session.choose(value)
-            _play(session, painter)
-    session.setup.overlays = {"errors", "silhouettes"}
-    session.probe = Probe(session.camera, SIZE, (SIZE[0] // 2, SIZE[1] // 2))
-    _play(session, painter)
+            view.choose(value)
+            _play(view, painter)
+    view.overlays = {"errors", "silhouettes"}
+    view.probe = Probe(view.camera, SIZE, (SIZE[0] // 2, SIZE[1] // 2))
+    _play(view, painter)
 
 
-def _play(session: Session, painter: Painter) -> None:
+def _small_view(lesson: Lesson) -> View:
+    return attrs.evolve(open_view(lesson, at_fault=True), size=SIZE, samples=1)
+
+
+def _play(view: View, painter: Painter) -> None:
     """Two frames, since things that have moved take another path."""
     for _ in range(2):
-        session.time += 0.5
-        painter.paint(session, SIZE)
+        view.time += 0.5
+        painter.paint(view)

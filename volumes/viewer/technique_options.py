@@ -12,18 +12,18 @@ from volumes.techniques.options import Option, options_of, with_options
 from volumes.techniques.user_files import users_mistake
 from volumes.view import navigation
 from volumes.view.labels import widgets
-from volumes.view.painter import can_probe
-from volumes.viewer.kinds import in_words
+from volumes.view.probing import can_probe
+from volumes.view.wording import in_words
 from volumes.viewer.session import Session
 
 UNCHANGED = object()
 
 
 def edit_options(session: Session) -> None:
-    technique: Any = session.setup.technique
+    technique: Any = session.view.technique
     options, changes = options_of(technique), {}
     # An option that gives no range is taken for a length in the scene.
-    reach = navigation.distance(session.setup.scene.camera)
+    reach = navigation.distance(session.view.scene.camera)
     shown = {
         name: option
         for name, option in options.items()
@@ -48,7 +48,7 @@ def edit_options(session: Session) -> None:
     if can_probe(technique):
         widgets.note("Click a pixel to see why it is dark.")
     try:
-        session.setup.technique = with_options(technique, changes) if changes else technique
+        session.view.technique = with_options(technique, changes) if changes else technique
     except Exception as error:  # the checks in a user's own class may raise anything
         session.say(users_mistake(error) or error)
 

@@ -1,25 +1,31 @@
 """The window: events in, a picture and its panel out."""
 
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
+import numpy as np
 import pyglet
 from pyglet.window import key
 
 from volumes.errors import GraphicsError, InputError
 from volumes.formats.files import printable
 from volumes.gl import state
+from volumes.gl.api import GL
+from volumes.techniques.registry import STENCIL, is_users
 from volumes.techniques.user_files import users_mistake
-from volumes.view.labels import hud
+from volumes.view.flags import command_for
+from volumes.view.labels.theme import PAPER
 from volumes.view.labels.widgets import Area
-from volumes.view.painter import Painter, Picture, show
-from volumes.view.settings import copy_command
-from volumes.viewer import actions, keys, panel
+from volumes.view.painter import Painter, Picture
+from volumes.view.wording import title_of
+from volumes.viewer import actions, hud, keys, panel
 from volumes.viewer.gui import Gui
-from volumes.viewer.kinds import STENCIL, is_users, title_of
+from volumes.viewer.launch import save_as_new, window_pixels
 from volumes.viewer.pointer import Pointer
-from volumes.viewer.screenshots import save_as_new, window_pixels
 from volumes.viewer.session import LONGEST_STEP, Session
 
 SHORTEST_FRAME = 1 / 120  # seconds
@@ -37,7 +43,7 @@ class Viewer:
         self._screenshot_wanted = False
         self._last_event = monotonic()
         self._drawable = session.saved()
-        self._picture = self._painted(self._layout()[1])
+        self._picture = self._painted()
         window.push_handlers(self)
         _mend_drops(window)
 
@@ -64,54 +70,72 @@ class Viewer:
 
     def is_current(self) -> bool:
         """Whether drawing again would give the same picture."""
-        return self._painter.is_current(self.session, self._layout()[1])
+        self._lay_out()
+        return self._painter.is_current(self.session.view)
 
     def draw(self, seconds: float) -> None:
         self.window.switch_to()
         # Once before painting, so that a click shows in this frame, and once after, to label the new picture.
         self._interact(seconds)
-        size = self._layout()[1]
-        self._paint(size)
-        session = self.session
-        show(self._picture, session.divider, (self.window.get_framebuffer_size()[0] - size[0], 0, *size))
-        for _ in range(2 if session.paused else 1):  # a card finds its size one frame late
+        if not self.is_current():
+            self._picture = self._painted()
+            self._wake()
+        self._show_picture()
+        for _ in range(2 if self.session.paused else 1):  # a card finds its size one frame late
             self._interact(0)
         self._gui.draw()
 
     def close(self) -> None:
         self._gui.close()
 
-    def _layout(self) -> tuple[Area, tuple[int, int]]:
-        """Where the scene goes, and its size in pixels."""
+    def _lay_out(self) -> Area:
+        """Gives the view the size that the panel leaves, and returns where it goes."""
         width, height = (max(side, 1) for side in self.window.get_framebuffer_size())
         scale = self._gui.scale
         left = round(min(panel.WIDTH * scale, width // 2)) if self.session.panel_shown else 0
-        return Area(left / scale, (width - left) / scale, height / scale), (width - left, height)
+        self.session.view.size, self.session.view.text_scale = (width - left, height), scale
+        return Area(left / scale, (width - left) / scale, height / scale)
 
     def _interact(self, seconds: float) -> None:
-        session, picture, (area, size) = self.session, self._picture, self._layout()
-        with self._gui.frame(seconds):
-            self._pointer.act(session, picture.view, area, size)
+        session, picture, area = self.session, self._picture, self._lay_out()
+        with self._gui.frame(self.window.get_framebuffer_size(), self._gui.scale, seconds):
+            self._pointer.act(session, picture.frustum, area)
             hud.draw(session, picture, area)
             if area.left:
                 self._panel.draw(session, picture, area.left)
             if session.help_shown:
                 keys.draw_help()
 
-    def _paint(self, size: tuple[int, int]) -> None:
-        if not self._painter.is_current(self.session, size):
-            self._picture = self._painted(size)
-            self._wake()
+    def _show_picture(self) -> None:
+        """Copies it to the right of the panel, with a rival to the right of the divider."""
+        size = width, height = self.session.view.size
+        left = self.window.get_framebuffer_size()[0] - width
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)
+        GL.glEnable(GL.GL_SCISSOR_TEST)
+        GL.glScissor(0, 0, max(left, 0), height)
+        GL.glColorMask(True, True, True, True)
+        GL.glClearBufferfv(GL.GL_COLOR, 0, np.array(PAPER, np.float32))  # quicker than the panel's blending
+        for side, start in zip(
+            self._picture.sides, (0, round(self.session.view.divider * width)), strict=False
+        ):
+            GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, side.target.name)
+            GL.glScissor(left + start, 0, width - start, height)
+            place = left, 0, left + width, height
+            smoothing = GL.GL_NEAREST if side.target.size == size else GL.GL_LINEAR
+            GL.glBlitFramebuffer(0, 0, *side.target.size, *place, GL.GL_COLOR_BUFFER_BIT, smoothing)
+        GL.glDisable(GL.GL_SCISSOR_TEST)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, 0)
 
-    def _painted(self, size: tuple[int, int]) -> Picture:
+    def _painted(self) -> Picture:
         """What cannot be drawn gives way to the last session that could, and that to plain volumes."""
         for attempt in range(3):
             try:
-                picture = self._painter.paint(self.session, size, self._gui.scale)
+                self._lay_out()
+                picture = self._painter.paint(self.session.view)
                 break
             except Exception as error:
                 # Whatever a user's technique returns may fail later, in our code.
-                theirs = users_mistake(error) or any(map(is_users, self.session.techniques))
+                theirs = users_mistake(error) or any(map(is_users, self.session.view.techniques))
                 if attempt == 2 or not (theirs or isinstance(error, InputError | GraphicsError)):
                     raise
                 self._retreat(error, theirs=bool(theirs), plain=attempt > 0)
@@ -123,7 +147,7 @@ class Viewer:
         session = self.session = self._drawable
         if plain:
             session.switch(STENCIL)
-            session.setup.technique, session.rival = STENCIL.make(), None
+            session.view.technique, session.view.rival = STENCIL.make(), None
         else:
             ours = isinstance(error, InputError | GraphicsError)
             said = users_mistake(error) or (error if ours else f"{type(error).__name__}: {error}")
@@ -134,7 +158,7 @@ class Viewer:
         if self._screenshot_wanted:
             self._save_screenshot()
         self.window.flip()
-        caption = f"volumes: {self.session.title} | {title_of(self._picture.sides[0].technique)}"
+        caption = f"volumes: {self.session.view.title} | {title_of(self._picture.sides[0].technique)}"
         if caption != self.window.caption:
             self.window.set_caption(caption)
 
@@ -146,6 +170,16 @@ class Viewer:
         except InputError as error:
             self.session.say(error)
 
+    def _copy_command(self) -> None:
+        """It is printed too, since on X11 the clipboard is emptied when the window closes."""
+        view = self.session.view.copy()
+        view.step = view.step and min(view.step, len(self._picture.sides[0].passes) - 1)
+        words = command_for(view)
+        line = printable(subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words))
+        self.window.set_clipboard_text(line)
+        print(line, flush=True)
+        self.session.say("Copied the command that draws this view.")
+
     def _wake(self, *unused: object) -> None:
         self._last_event = monotonic()
 
@@ -155,8 +189,7 @@ class Viewer:
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         self._wake()
         if symbol == key.C and modifiers & (key.MOD_CTRL | key.MOD_COMMAND):
-            look = self._layout()[1], self._gui.scale, self._painter.samples
-            copy_command(self.window, self.session, self._picture, *look)
+            self._copy_command()
             return True
         if modifiers & (key.MOD_COMMAND | key.MOD_ALT):
             return False

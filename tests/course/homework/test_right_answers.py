@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import volumes as sv
-from volumes.cli.options import open_setup
 from volumes.techniques.user_files import load_technique
 
 OTHERWISE = {
@@ -89,7 +88,7 @@ def test_right_answers_draw_the_shadows_that_rays_do(homework, renderer, monkeyp
     monkeypatch.setattr(sys, "path", sys.path.copy())
 
     def wrong(scene, name):
-        scene = open_setup(scene).scene
+        scene = sv.load_scene(scene)
         drawn = renderer.visibility(scene, load_technique(homework.folder / "view.py", name))
         return np.nanmean(abs(drawn - renderer.visibility(scene, sv.RayTraced())))
 

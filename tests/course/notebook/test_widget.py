@@ -51,7 +51,7 @@ def test_every_button_of_the_registry_works_and_keeps_your_settings(scene):
             labels = send(widget, ["technique", index], ["overlay", "volumes"], ["probe", 0.5, 0.5])
             assert labels["techniques"][index]["on"] and bool(labels["probe"]) != bool(labels["message"])
         send(widget, ["technique", buttons.index("Map")])
-        assert widget._live.session.setup.technique is mine
+        assert widget._live.session.view.technique is mine
 
 
 def test_only_a_dragged_light_changes_the_scene_and_reset_puts_it_back(scene):

@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 import volumes as sv
 from tests.support.painting import two_slabs
 from volumes.cli import main
-from volumes.course.site import reading
+from volumes.course.site import citations
 from volumes.course.site.figures import stops
 from volumes.course.site.pages import write_site
 from volumes.gallery.lesson import Control, Lesson, Setup
@@ -183,17 +183,18 @@ def test_the_manuals_reading_list_is_a_copy_of_the_packages():
 
 
 def test_the_reading_list_loses_only_its_links_to_the_manual():
-    listed = reading.whole_list()
+    listed = citations.whole_list()
     assert listed.count("<li>") == (ROOT / "docs/reading.md").read_text(encoding="utf-8").count("\n- ")
     assert "href" not in listed and "\ufffd" not in listed and " See " not in listed
-    assert reading.entry("Crow 1977").endswith("as surfaces that are not seen.")
+    assert citations.entry("Crow 1977").endswith("as surfaces that are not seen.")
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_every_lessons_papers_are_found_and_its_control_has_few_stops(name):
     lesson = LESSONS[name]
     assert all(
-        key.split()[0] in reading.entry(key) and "<strong>" in reading.entry(key) for key in lesson.reading
+        key.split()[0] in citations.entry(key) and "<strong>" in citations.entry(key)
+        for key in lesson.reading
     )
     if control := lesson.control:
         assert {control.fault, control.cure} <= set(stops(control)) and len(stops(control)) <= 12

@@ -5,10 +5,17 @@ import trimesh
 import volumes as sv
 from tests.support.painting import headless, two_slabs
 from volumes.frame.frame import Frame
-from volumes.render.overlays import OVERLAYS
 from volumes.gl.device import Device
 from volumes.render.canvas import Canvas
-from volumes.render.overlays import Subject, colors, counts, draw_overlays, errors, optimisations_for
+from volumes.render.overlays import (
+    OVERLAYS,
+    Subject,
+    colors,
+    counts,
+    draw_overlays,
+    errors,
+    optimisations_for,
+)
 from volumes.render.overlays.maps import as_built_for, boxes
 from volumes.render.passes import draw_frame
 from volumes.render.visibility import visibility
@@ -28,12 +35,14 @@ def device():
 class Shot:
     """A frame without and with overlays."""
 
-    def __init__(self, device, scene, names, technique=STENCIL, samples=1, **options):
+    def __init__(self, device, scene, names, technique=STENCIL, samples=1, built=None, **options):
         self.frame = Frame(device, scene, SIZE, optimisations=optimisations_for(names))
         canvas = Canvas(device, SIZE, samples=samples)
         draw_frame(self.frame, canvas, technique)
         self.plain = canvas.pixels() / 255
-        self.findings = draw_overlays(Subject(self.frame, canvas, technique, self.frame, **options), names)
+        self.findings = draw_overlays(
+            Subject(self.frame, canvas, technique, built or self.frame, **options), names
+        )
         self.picture = canvas.pixels() / 255
         self.changed = (self.picture != self.plain).any(axis=2)
 
@@ -105,7 +114,9 @@ def test_errors_mark_what_differs_from_ray_tracing(device):
 def test_errors_are_those_of_compare(device):
     scene = two_slabs(sv.SpotLight((0, 6, 0), (0, -1, 0), angle=14))
     expected = sv.compare(scene, ["none"], size=SIZE)["none"].wrong
-    assert Shot(device, scene, {"errors"}, sv.NoShadows()).findings.figure == pytest.approx(expected, rel=0.03)
+    assert Shot(device, scene, {"errors"}, sv.NoShadows()).findings.figure == pytest.approx(
+        expected, rel=0.03
+    )
 
 
 def test_cascades_are_tinted_by_their_depth(device):

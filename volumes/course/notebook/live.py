@@ -1,29 +1,35 @@
 """The viewer without its window: events in, a picture and its labels out. It knows nothing of Jupyter."""
 
+import math
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from attrs import evolve
 from PIL import Image
 
-from volumes.arguments import checked_size, finite_array
-from volumes.course.notebook import probing
+from volumes.arrays import Floats
 from volumes.course.notebook.pictures import encoded
 from volumes.errors import GraphicsError, InputError
-from volumes.gallery.lesson import Setup
+from volumes.frame.view import View as Frustum
 from volumes.gl.contexts.opening import open_context
-from volumes.render.overlays import suits
+from volumes.render.overlays import OVERLAYS
+from volumes.render.overlays.pixel import Explanation
+from volumes.render.overlays.slice_inset import MINUS, signed
 from volumes.scene.scene import Scene
-from volumes.techniques.base import Technique, has_volumes
+from volumes.techniques.base import Technique, Workings
 from volumes.techniques.registry import entry_of, technique_from
 from volumes.view import navigation
+from volumes.view.description import View
 from volumes.view.light_handles import Handle, handles
-from volumes.viewer.launch import painter_for
-from volumes.viewer.pointer import ORBIT_TURN, ZOOM_STEP
-from volumes.viewer.session import Probe, Session
+from volumes.view.navigation import ORBIT_TURN, ZOOM_STEP, place_of
+from volumes.view.painter import Painter
+from volumes.view.probing import verdict
+from volumes.view.settings import change
+from volumes.viewer.session import Session
 
-OVERLAYS = {"silhouettes": "Silhouette edges", "volumes": "Volumes"}
+OFFERED = OVERLAYS["silhouettes"], OVERLAYS["volumes"]
 
 
 class LiveView:
@@ -35,16 +41,13 @@ class LiveView:
     def __init__(self, scene: Scene, technique: Technique | str, size: Any, time: float) -> None:
         if not isinstance(scene, Scene):
             raise InputError(f"scene must be a Scene, not {scene!r:.40}")
-        self.size = checked_size(size)
-        animations, duration = list(scene.animations), scene.duration
-        self.session = Session(Setup(scene, technique_from(technique)), "", paused=True)
-        scene.animations[:], scene.duration = animations, duration  # a session makes still lights circle
-        self.session.time = float(finite_array(time, "time", ()))
+        view = change(View(scene, technique_from(technique)), size=size, time=time)
+        self.session = Session(view, paused=True)
         self._held: Handle | None = None
         self._lock = threading.Lock()  # a kernel may handle events on a thread of their own
         self._context = open_context(headless=True)
         with self._context.current():
-            self._painter = painter_for(None)
+            self._painter = Painter(thrifty=True)
         self._paint()
 
     def handle(self, events: list[list[Any]]) -> None:
@@ -69,58 +72,58 @@ class LiveView:
     # Drags are in shares of the picture's height, and places are as in `navigation`.
 
     def on_orbit(self, right: float, down: float) -> None:
-        self.session.own_camera = navigation.orbited(
-            self.session.camera, ORBIT_TURN * right, ORBIT_TURN * down
+        self.session.view.own_camera = navigation.orbited(
+            self.session.view.camera, ORBIT_TURN * right, ORBIT_TURN * down
         )
 
     def on_pan(self, right: float, down: float) -> None:
-        rate = navigation.widening(self.size)
-        self.session.own_camera = navigation.panned(self.session.camera, rate * right, rate * down)
+        rate = navigation.widening(self.session.view.size)
+        self.session.view.own_camera = navigation.panned(self.session.view.camera, rate * right, rate * down)
 
     def on_zoom(self, steps: float) -> None:
-        self.session.own_camera = navigation.zoomed(self.session.camera, ZOOM_STEP**steps)
+        self.session.view.own_camera = navigation.zoomed(self.session.view.camera, ZOOM_STEP**steps)
 
     def on_grab(self, index: int) -> None:
-        found = (evolve(each, light=evolve(each.light)) for each in self._handles() if each.index == index)
-        self._held = next(found, None)  # as it was when the drag began
+        held = (evolve(each, light=evolve(each.light)) for each in self._handles() if each.index == index)
+        self._held = next(held, None)  # as it was when the drag began
 
     def on_light(self, x: float, y: float) -> None:
         if self._held:
-            self.session.pin_light(self._held.index, self._held.dragged_to(self._view, np.array([x, y])))
+            self.session.view.hold_light(
+                self._held.index, self._held.dragged_to(self._frustum, np.array([x, y]))
+            )
 
     def on_probe(self, x: float, y: float) -> None:
-        if not has_volumes(self.session.setup.technique):
+        if Workings.VOLUMES not in self.session.view.technique.can_show:
             self.session.say("A click explains a pixel only with a technique that has volumes.")
             return
-        column, row = (np.array([x, y]) * self.size).clip(0, np.subtract(self.size, 1))
-        camera = evolve(navigation.fitted(self.session.camera, self.size))
-        self.session.probe = Probe(camera, self.size, (int(column), int(row)))
+        self.session.view.click(np.array([x, y]))
 
     def on_technique(self, index: int) -> None:
         self.session.switch(self.session.kinds[index])
 
     def on_overlay(self, name: str) -> None:
-        self.session.setup.overlays ^= {name}
+        self.session.view.overlays ^= {name}
 
     def on_time(self, time: float) -> None:
-        self.session.time = time
+        self.session.view.time = time
 
     def on_reset(self) -> None:
-        self.session.reset_view()
-        self.session.probe = None
+        self.session.view.reset()
+        self.session.view.probe = None
 
     def _handles(self) -> list[Handle]:
-        return handles(self.session.setup.scene, self._view)
+        return handles(self.session.view.scene, self._frustum)
 
     def _paint(self) -> None:
-        session, technique = self.session, self.session.setup.technique
+        session, view, technique = self.session, self.session.view, self.session.view.technique
         with self._context.current():
-            picture = self._painter.paint(session, self.size)
+            picture = self._painter.paint(view)
             pixels = picture.sides[0].target.read()[..., :3]
-        self._view, explanation = picture.view, picture.explanation
+        self._frustum, explanation = picture.frustum, picture.probed.crossings
         self.picture = encoded(Image.fromarray(pixels), "JPEG" if picture.draft else "PNG")
         self.labels = {
-            "size": self.size,
+            "size": view.size,
             "draft": picture.draft,
             "techniques": [
                 {"label": kind.button, "title": kind.title, "on": kind == entry_of(technique)}
@@ -128,22 +131,60 @@ class LiveView:
             ],
             "overlays": [
                 {
-                    "name": name,
-                    "label": label,
-                    "on": name in session.setup.overlays,
-                    "suits": suits(name, technique),
+                    "name": each.name,
+                    "label": each.label,
+                    "on": each.name in view.overlays,
+                    "suits": each.suits(technique),
                 }
-                for name, label in OVERLAYS.items()
+                for each in OFFERED
             ],
-            "time": session.time,
-            "duration": float(session.setup.scene.duration) if session.setup.scene.animations else 0,
+            "time": view.time,
+            "duration": float(view.scene.duration) if view.scene.animations else 0,
             "lights": [
                 {"index": each.index, "place": place}
                 for each in self._handles()
-                if (place := probing.placed(self._view, each.point))
+                if (place := _placed(self._frustum, each.point))
             ],
-            "ray": probing.ray_of(explanation, self._view) if explanation else [],
-            "marks": list(probing.marks_of(explanation, self._view)) if explanation else [],
-            "probe": probing.in_words(explanation, technique) if explanation else [],
+            "ray": _ray_of(explanation, self._frustum) if explanation else [],
+            "marks": list(_marks_of(explanation, self._frustum)) if explanation else [],
+            "probe": _in_words(explanation) if explanation else [],
             "message": session.message,
         }
+
+
+def _placed(frustum: Frustum, point: Floats) -> list[float] | None:
+    place = place_of(frustum, point)
+    return None if place is None else place.tolist()
+
+
+def _in_words(explanation: Explanation) -> list[str]:
+    heading = verdict(explanation)
+    if math.isinf(explanation.surface):
+        return [heading]
+    before, behind = ([each.sign for each in part] for part in (explanation.before, explanation.behind))
+    zpass = f"{before.count(1)} in {MINUS} {before.count(-1)} out = {signed(explanation.zpass)}"
+    zfail = f"{behind.count(-1)} out {MINUS} {behind.count(1)} in = {signed(explanation.zfail)}"
+    return [
+        heading,
+        f"z-pass, crossings before the surface: {zpass}",
+        f"z-fail, crossings behind it: {zfail}",
+    ]
+
+
+def _ray_of(explanation: Explanation, frustum: Frustum) -> list[list[float]]:
+    """Places along the ray, since part of it may be behind the eye."""
+    distances = np.linspace(0, 3 * frustum.farthest, 40)
+    return [place for distance in distances if (place := _placed(frustum, explanation.ray.at(distance)))]
+
+
+def _marks_of(explanation: Explanation, frustum: Frustum) -> Iterator[dict[str, Any]]:
+    """The probed point, and the crossings along its ray."""
+    ray, surface = explanation.ray, explanation.surface
+    if not (hit := math.isfinite(surface) and _placed(frustum, ray.at(surface))):
+        return
+    yield {"place": hit, "text": "", "kind": "surface"}
+    for crossing in (*explanation.behind, *explanation.before):
+        place = math.isfinite(crossing.distance) and _placed(frustum, ray.at(crossing.distance))
+        if place and math.dist(place, hit) > 0.01:  # from the pixel's own view, they would all hide it
+            kind = "entry" if crossing.sign > 0 else "exit"
+            yield {"place": place, "text": signed(crossing.sign), "kind": kind}

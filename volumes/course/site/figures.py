@@ -4,18 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from volumes.arrays import Pixels
-from volumes.course.slides.controls import is_whole
 from volumes.formats.export.movies import Timing
-from volumes.gallery.lesson import Control, Lesson
+from volumes.gallery.lesson import Control
 from volumes.render.overlays.steps import describe
-from volumes.techniques.registry import TECHNIQUES
-from volumes.view.headless import SlideRenderer
-from volumes.view.slide import Slide, session_of
-from volumes.viewer.kinds import in_words
-from volumes.viewer.session import Session
+from volumes.techniques.registry import TECHNIQUES, entry_of
+from volumes.view.description import View
+from volumes.view.headless import ViewRenderer
+from volumes.view.settings import is_whole
+from volumes.view.wording import in_words
 
 STOPS = 5  # along a slider, besides its fault and its cure
 MOST_PASSES = 12
@@ -41,44 +40,42 @@ class Figures:
     passes: list[Figure]
 
 
-def figures_of(lesson: Lesson, renderer: SlideRenderer, store: Callable[[list[Pixels]], str]) -> Figures:
+def figures_of(view: View, renderer: ViewRenderer, store: Callable[[list[Pixels]], str]) -> Figures:
     """`store` saves one picture or a movie's frames, and returns its address."""
-    session, control = session_of(Slide(lesson)), lesson.control
-    start, moving = session.time, _camera_moves(session)
+    control = view.control
+    start, moving = view.time, _camera_moves(view)
 
     def figure(label: str, caption: str = "", *, legend: bool = True, moving: bool = False) -> Figure:
-        frames = []
-        for session.time in MOVIE.times(start) if moving else [start]:
-            frames.append(renderer.render(session, legend=legend))
-        session.time = start
+        times = MOVIE.times(start) if moving else [start]
+        frames = [renderer.render(evolve(view, time=time, legend=legend)) for time in times]
         return Figure(store(frames[:1]), label, caption, store(frames) if moving else None)
 
-    cover = figure(lesson.title, legend=False)
+    cover = figure(view.title, legend=False)
     heading, states, first, wipe = "", [], 0, []
     if control:
         heading, first = control.label, stops(control).index(control.fault)
         for value in stops(control):
-            session.choose(value)
+            view.choose(value)
             states.append(figure(in_words(value), _described(control, value), moving=moving))
         if control.has_fault:
-            session.choose(control.fault)
+            view.choose(control.fault)
             wipe = [figure(in_words(control.fault), legend=False), Figure(cover.file, in_words(control.cure))]
-        session.choose(control.cure)
-    elif session.setup.overlays or len(session.techniques) > 1:
-        states = [figure(lesson.title)]
+        view.choose(control.cure)
+    elif view.overlays or len(view.techniques) > 1:
+        states = [figure(view.title)]
     else:  # there is nothing to set, so the page does what the viewer's number keys do
-        heading, own = "Technique", session.setup.technique
+        heading, own = "Technique", view.technique
         for entry in (TECHNIQUES[name] for name in COMPARED):
-            session.setup.technique = session.technique(entry)
+            view.technique = own if entry == entry_of(own) else entry.make()
             states.append(figure(entry.title))
-        session.setup.technique = own
-    return Figures(cover, heading, states, first, wipe, _passes(session, renderer, figure))
+        view.technique = own
+    return Figures(cover, heading, states, first, wipe, _passes(view, renderer, figure))
 
 
-def _camera_moves(session: Session) -> bool:
+def _camera_moves(view: View) -> bool:
     """Then the fault may be one that only a movie shows, such as shimmer."""
-    scene, shots = session.setup.scene, []
-    for time in (session.time + MOVIE.seconds, session.time):
+    scene, shots = view.scene, []
+    for time in (view.time + MOVIE.seconds, view.time):
         scene.pose(time)
         shots.append(np.array([scene.camera.eye, scene.camera.target]))
     return not np.array_equal(shots[0], shots[1])
@@ -101,13 +98,13 @@ def _described(control: Control, value: Any) -> str:
     return f"{control.label}: {in_words(value)}{roles.get(value, '')}"
 
 
-def _passes(session: Session, renderer: SlideRenderer, figure: Callable[[str, str], Figure]) -> list[Figure]:
+def _passes(view: View, renderer: ViewRenderer, figure: Callable[[str, str], Figure]) -> list[Figure]:
     """Without overlays, which would hide them. Of very many, the first ones and the last."""
-    session.setup.overlays, session.rival, session.probe = set(), None, None
-    names, found = renderer.passes(session), []
+    view.overlays, view.rival, view.probe = set(), None, None
+    names, figures = renderer.passes(view), []
     for step, name in enumerate(names):
         if step < MOST_PASSES - 1 or step == len(names) - 1:
-            session.step = step
+            view.step = step
             caption = f"Pass {step + 1} of {len(names)}: {name}. {describe(name)}"
-            found.append(figure(str(step + 1), caption))
-    return found
+            figures.append(figure(str(step + 1), caption))
+    return figures

@@ -9,21 +9,22 @@ from importlib import resources
 from pathlib import Path
 
 import jinja2
-from attrs import frozen
+from attrs import evolve, frozen
 from PIL import Image
 from rich.console import Console
 from rich.progress import track
 
 from volumes.arrays import Pixels
-from volumes.course.site import reading
+from volumes.course.site import citations
+from volumes.course.site.citations import code_style, listing
 from volumes.course.site.figures import MOVIE, figures_of
-from volumes.course.site.listings import code_style, listing
 from volumes.errors import InputError
 from volumes.formats.export.output import check_picture_size, replacing
 from volumes.formats.files import printable
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lessons import LESSONS
-from volumes.view.headless import slide_renderer
+from volumes.view.headless import view_renderer
+from volumes.view.opening import open_view
 
 GENERATOR = "volumes course"  # in each page, so that a later run knows which files it may replace
 ASSETS = "course-files"
@@ -53,9 +54,13 @@ def write_site(lessons: Sequence[Lesson], folder: Path, size: tuple[int, int], t
     listings = [[listing(reference) for reference in lesson.code] for lesson in lessons]
 
     files: dict[str, bytes] = {}
-    with slide_renderer(size) as renderer:
+    with view_renderer() as renderer:
         figures = [
-            figures_of(page.lesson, renderer, partial(_store, files, page.name))
+            figures_of(
+                evolve(open_view(page.lesson), size=size, adapts_camera=True),
+                renderer,
+                partial(_store, files, page.name),
+            )
             for page in track(pages, "Rendering", console=Console(stderr=True))
         ]
 
@@ -72,11 +77,11 @@ def write_site(lessons: Sequence[Lesson], folder: Path, size: tuple[int, int], t
         files[file] = templates.get_template(template).render(values).encode(errors="replace")
 
     for index, page in enumerate(pages):
-        papers = [reading.entry(key) for key in page.lesson.reading]
+        papers = [citations.entry(key) for key in page.lesson.reading]
         add(
             page.file, "lesson.html", index=index, figures=figures[index], code=listings[index], papers=papers
         )
-    add("reading.html", "reading.html", papers=reading.whole_list())
+    add("reading.html", "reading.html", papers=citations.whole_list())
     add("index.html", "index.html", covers=[each.cover for each in figures])
     files[f"{ASSETS}/code.css"] = code_style().encode()
     for asset in resources.files(__package__).joinpath("assets").iterdir():

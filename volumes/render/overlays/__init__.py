@@ -17,6 +17,7 @@ from volumes.gl.api import GL
 from volumes.render.canvas import Canvas
 from volumes.render.mistakes import TRUTH_SAMPLES
 from volumes.render.overlays import colors, counts, errors, faces, insets, maps, shells
+from volumes.render.overlays.insets import Inset
 from volumes.render.overlays.pixel import Ray, ray_through
 from volumes.render.overlays.slice_inset import draw_slice
 from volumes.render.overlays.slices import slice_along
@@ -37,7 +38,7 @@ class Findings:
 
     shown: set[str] = field(factory=set)
     legends: list[Legend] = field(factory=list)
-    insets: list[insets.Inset] = field(factory=list)
+    insets: list[Inset] = field(factory=list)
     figure: float | None = None  # a measurement of the whole picture
     headline: str = ""  # that figure in words, for the title
 
@@ -131,7 +132,9 @@ def draw_overlays(subject: Subject, names: Collection[str]) -> Findings:
     findings.shown = seen_among(names, subject.technique)
     # Overlays are mixed as display values, so that they have the colours of their legends.
     GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)
-    shown = [OVERLAYS[name] for name in findings.shown] + [_FROZEN_VIEW] * (subject.built is not subject.frame)
+    shown = [OVERLAYS[name] for name in findings.shown] + [_FROZEN_VIEW] * (
+        subject.built is not subject.frame
+    )
     for overlay in sorted(shown, key=lambda overlay: overlay.layer):
         if overlay.all_lights or casting_light(subject.built, subject.technique, subject.light_index):
             legend = overlay.draw(subject)
@@ -175,7 +178,13 @@ def _counts(subject: Subject) -> Legend:
 def _slice(subject: Subject) -> Legend:
     ray = subject.ray or ray_through(subject.built, subject.built.size[0] // 2, subject.built.size[1] // 2)
     top = insets.free_top(subject.findings.insets, subject.scale)
-    draw_slice(subject.frame, subject.canvas, slice_along(subject.built, subject.technique, subject.light, ray), subject.scale, top)
+    draw_slice(
+        subject.frame,
+        subject.canvas,
+        slice_along(subject.built, subject.technique, subject.light, ray),
+        subject.scale,
+        top,
+    )
     return COUNT_LEGEND
 
 
@@ -208,11 +217,15 @@ def _cascades(subject: Subject) -> Legend | None:
 def _cascade_boxes(subject: Subject) -> None:
     if subject.maps:
         top = insets.free_top(subject.findings.insets, subject.scale)
-        subject.findings.insets.append(insets.draw_from_above(subject.built, subject.canvas, subject.maps, top, subject.scale))
+        subject.findings.insets.append(
+            insets.draw_from_above(subject.built, subject.canvas, subject.maps, top, subject.scale)
+        )
 
 
 def _errors(subject: Subject) -> Legend:
-    mistakes = errors.draw_errors(subject.frame, subject.canvas, subject.technique, subject.truth or RayTraced(TRUTH_SAMPLES))
+    mistakes = errors.draw_errors(
+        subject.frame, subject.canvas, subject.technique, subject.truth or RayTraced(TRUTH_SAMPLES)
+    )
     share, partial = float((mistakes.marks() != 0).mean()), mistakes.partial.any()
     subject.findings.figure, subject.findings.headline = share, f"{share:.2%} {'off' if partial else 'wrong'}"
     meanings = ("too dark", "too bright") if partial else ("false shadow", "missed shadow")

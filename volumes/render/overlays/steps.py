@@ -8,9 +8,9 @@ from volumes.gl.api import GL
 from volumes.render.canvas import Canvas
 from volumes.render.overlays.counts import show_stencil
 from volumes.render.overlays.insets import Inset, draw_maps_large
+from volumes.render.overlays.maps import maps_of
 from volumes.render.passes import passes
 from volumes.techniques.base import Technique, Workings
-from volumes.render.overlays.maps import maps_of
 
 DEPTH_PASS = "depth from "
 # By how a pass's name begins. The first that fits is used.

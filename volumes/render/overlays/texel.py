@@ -15,9 +15,9 @@ from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 from volumes.render.overlays.brushes import cleared_sheet
+from volumes.render.overlays.maps import maps_of
 from volumes.render.overlays.pixel import ray_through, surface_at
 from volumes.techniques.base import Technique
-from volumes.render.overlays.maps import maps_of
 from volumes.techniques.shadow_map.views import MapView
 
 ROW = 7  # texels that are read, with the pixel's own in the middle

@@ -7,30 +7,28 @@ from contextlib import contextmanager
 import numpy as np
 from slimgui import imgui
 
-import volumes as sv
-from volumes.frame.view import View
+from volumes.frame.view import View as Frustum
 from volumes.render.overlays import colors
 from volumes.render.overlays.pixel import Crossing, Explanation
 from volumes.render.overlays.slice_inset import MINUS, signed
 from volumes.view import navigation
+from volumes.view.description import View
 from volumes.view.labels import theme, widgets
 from volumes.view.labels.widgets import Area, Point
 from volumes.view.painter import Picture
-from volumes.view.wording import remark, stencil_by, verdict
-from volumes.viewer.session import Session
+from volumes.view.probing import remark, stencil_by, verdict
 
 WIDTH, CAPTION_HEIGHT = 290, 62
 MOST_SHOWN = 6  # crossings on each side of the surface, in the diagram
 
 
-def draw_explanation(session: Session, picture: Picture, area: Area) -> None:
-    explanation, technique = picture.explanation, picture.sides[0].technique
+def draw_crossings(view: View, picture: Picture, area: Area) -> None:
+    explanation, technique = picture.probed.crossings, picture.sides[0].technique
     assert explanation
-    chosen = technique.method if isinstance(technique, sv.Stencil) else "auto"
-    _ray_in_scene(explanation, picture.view, area)
+    _ray_in_scene(explanation, picture.frustum, area)
     if "slice" in picture.sides[0].findings.shown:
         return  # it shows the same crossings and sums
-    with probe_card(session, area, verdict(explanation, chosen)):
+    with probe_card(view, area, verdict(explanation)):
         _diagram(explanation)
         for name, method, rule, total in (
             ("z-pass", "zpass", "sum before", explanation.zpass),
@@ -45,16 +43,18 @@ def draw_explanation(session: Session, picture: Picture, area: Area) -> None:
 
 
 @contextmanager
-def probe_card(session: Session, area: Area, heading: str) -> Iterator[None]:
+def probe_card(view: View, area: Area, heading: str) -> Iterator[None]:
     x, y = area.corner(1, 0)
     imgui.set_next_window_bg_alpha(0.95)
-    with widgets.card("pixel", (x, y + (CAPTION_HEIGHT if session.rival else 0)), (1, 0), clickable=True):
+    with widgets.card(
+        "pixel", (x, y + (0 if view.rival is None else CAPTION_HEIGHT)), (1, 0), clickable=True
+    ):
         with theme.font(theme.TEXT_SIZE, bold=True):
             imgui.text(heading)
         if area.interactive:
             imgui.same_line(WIDTH - 12)
             if imgui.small_button("\N{MULTIPLICATION SIGN}"):
-                session.probe = None
+                view.probe = None
         yield
 
 
@@ -105,14 +105,14 @@ def _badge(pen: imgui.DrawList, at: Point, crossing: Crossing | int) -> None:
         pen.add_text((x - width / 2, y - height / 2), theme.ink(theme.PAPER), signed(value))
 
 
-def _ray_in_scene(explanation: Explanation, view: View, area: Area) -> None:
+def _ray_in_scene(explanation: Explanation, frustum: Frustum, area: Area) -> None:
     pen, ray = imgui.get_background_draw_list(), explanation.ray
 
     def point(distance: float) -> Point | None:
-        place = navigation.place_of(view, ray.at(distance)) if math.isfinite(distance) else None
+        place = navigation.place_of(frustum, ray.at(distance)) if math.isfinite(distance) else None
         return None if place is None else area.point(place)
 
-    beyond = 3 * view.farthest
+    beyond = 3 * frustum.farthest
     surface = min(explanation.surface, beyond)
     for start, end, color in ((0, surface, colors.ZPASS_SIDES), (surface, beyond, colors.ZFAIL_SIDES)):
         # In pieces, since part of it may be behind the eye.

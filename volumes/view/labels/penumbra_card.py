@@ -8,24 +8,24 @@ from slimgui import imgui
 from volumes.casting.soft.definition import Sight
 from volumes.render.overlays import colors
 from volumes.view import navigation
+from volumes.view.description import View
 from volumes.view.labels import theme, widgets
 from volumes.view.labels.crossings_card import WIDTH, footnote, probe_card
 from volumes.view.labels.widgets import Area
 from volumes.view.light_handles import handles
 from volumes.view.painter import Picture
-from volumes.view.wording import sight_verdict
-from volumes.viewer.session import Session
+from volumes.view.probing import penumbra_verdict
 
 SIDE = 164
 BLOCKED, EDGE = (0.23, 0.25, 0.38), (1.0, 0.3, 0.25)
 
 
-def draw_sight(session: Session, picture: Picture, area: Area) -> None:
-    assert picture.sight
-    sight = picture.sight.sight
-    _in_scene(session, picture, area)
-    heading, reason = sight_verdict(sight)
-    with probe_card(session, area, heading):
+def draw_penumbra(view: View, picture: Picture, area: Area) -> None:
+    assert picture.probed.seen_light
+    sight = picture.probed.seen_light.sight
+    _in_scene(view, picture, area)
+    heading, reason = penumbra_verdict(sight)
+    with probe_card(view, area, heading):
         _diagram(sight)
         imgui.same_line(spacing=10)
         imgui.begin_group()
@@ -55,16 +55,20 @@ def _diagram(sight: Sight) -> None:
         pen.add_line(start, end, theme.ink(EDGE), 2)
 
 
-def _in_scene(session: Session, picture: Picture, area: Area) -> None:
+def _in_scene(view: View, picture: Picture, area: Area) -> None:
     """A ring round the point, and the way from there to the light."""
-    assert picture.sight
-    pen, view, (_, point, index) = imgui.get_background_draw_list(), picture.view, picture.sight
-    if (hit := navigation.place_of(view, point)) is None:
+    assert picture.probed.seen_light
+    pen, frustum, (_, point, index) = (
+        imgui.get_background_draw_list(),
+        picture.frustum,
+        picture.probed.seen_light,
+    )
+    if (hit := navigation.place_of(frustum, point)) is None:
         return
-    for handle in handles(session.setup.scene, view):
+    for handle in handles(view.scene, frustum):
         # Only a light that is in the picture is drawn where it really is.
         for corner in (
-            handle.outline_on(view)[:: 8 if handle.is_round else 1]
+            handle.outline_on(frustum)[:: 8 if handle.is_round else 1]
             if handle.index == index and handle.is_in_place
             else ()
         ):

@@ -5,25 +5,25 @@ import math
 import numpy as np
 from slimgui import imgui
 
-from volumes.frame.view import View
+from volumes.frame.view import View as Frustum
 from volumes.render.overlays import colors
 from volumes.render.overlays.slice_inset import MINUS
 from volumes.render.overlays.texel import ROW, Texel
 from volumes.view import navigation
+from volumes.view.description import View
 from volumes.view.labels import theme, widgets
 from volumes.view.labels.crossings_card import WIDTH, footnote, probe_card
 from volumes.view.labels.widgets import Area
-from volumes.view.wording import texel_verdict
-from volumes.viewer.session import Session
+from volumes.view.probing import texel_verdict
 
 HEIGHT = 96
 STORED, OWN, BIASED = colors.LIT, colors.WHITE, colors.ENTRY
 
 
-def draw_texel(session: Session, texel: Texel, view: View, area: Area) -> None:
-    _in_scene(texel, view, area)
+def draw_texel(view: View, texel: Texel, frustum: Frustum, area: Area) -> None:
+    _in_scene(texel, frustum, area)
     heading, reason = texel_verdict(texel)
-    with probe_card(session, area, heading):
+    with probe_card(view, area, heading):
         _diagram(texel)
         imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, 1))
         digits = max(2 - math.floor(math.log10(max(np.ptp(texel.corners, axis=0).max(), 1e-9))) - 1, 0)
@@ -65,11 +65,11 @@ def _diagram(texel: Texel) -> None:
         pen.add_text((x, top), theme.ink(theme.QUIET), "light from above")
 
 
-def _in_scene(texel: Texel, view: View, area: Area) -> None:
+def _in_scene(texel: Texel, frustum: Frustum, area: Area) -> None:
     """The texel's outline on the surface, and a ring that finds it however small it is."""
-    pen, places = imgui.get_background_draw_list(), [navigation.place_of(view, at) for at in texel.corners]
+    pen, places = imgui.get_background_draw_list(), [navigation.place_of(frustum, at) for at in texel.corners]
     corners = [area.point(place) for place in places if place is not None]
-    if len(corners) < 4 or (hit := navigation.place_of(view, texel.point)) is None:
+    if len(corners) < 4 or (hit := navigation.place_of(frustum, texel.point)) is None:
         return
     radius = 8 + max(math.dist(area.point(hit), corner) for corner in corners)
     for color, outline, ring in (theme.PAPER, 4, 4.5), (STORED, 2, 2):

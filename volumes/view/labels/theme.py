@@ -1,14 +1,16 @@
-"""How the panel and the labels look."""
+"""Dear ImGui, set up with the look of the panel and the labels."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import font_source_sans_pro
 from slimgui import imgui
+from slimgui.integrations.opengl import OpenGLRenderer
 
 from volumes.arrays import Floats
+from volumes.gl.state import configure
 
 Rgba: TypeAlias = tuple[float, float, float, float]
 
@@ -36,7 +38,41 @@ _COLORS = {
 _fonts: dict[str, imgui.Font] = {}
 
 
-def apply() -> None:
+class ImGui:
+    """A context of Dear ImGui. It measures in points from the top left; a point is `scale` pixels."""
+
+    def __init__(self) -> None:
+        self._context = imgui.create_context()
+        imgui.set_current_context(self._context)
+        self.io = imgui.get_io()
+        self.io.ini_filename = None
+        self.io.backend_flags |= (
+            imgui.BackendFlags.RENDERER_HAS_TEXTURES | imgui.BackendFlags.RENDERER_HAS_VTX_OFFSET
+        )
+        self._renderer: Any = OpenGLRenderer()  # type: ignore[no-untyped-call]
+        _apply_look()
+
+    @contextmanager
+    def frame(self, size: tuple[int, int], scale: float, seconds: float) -> Iterator[None]:
+        # A little over, since the size in pixels is worked out again from this, and rounded down.
+        self.io.display_size = (size[0] + 0.01) / scale, (size[1] + 0.01) / scale
+        self.io.display_framebuffer_scale = scale, scale
+        self.io.delta_time = max(seconds, 1e-4)
+        imgui.new_frame()  # type: ignore[no-untyped-call]
+        yield
+        imgui.render()
+
+    def draw(self) -> None:
+        """The last frame, into the bound target."""
+        configure()
+        self._renderer.render(imgui.get_draw_data())
+
+    def close(self) -> None:
+        self._renderer.shutdown()
+        imgui.destroy_context(self._context)
+
+
+def _apply_look() -> None:
     for weight in ("", "Semibold"):
         data = Path(getattr(font_source_sans_pro, "SourceSansPro" + weight)).read_bytes()
         _fonts[weight] = imgui.get_io().fonts.add_font_from_memory_ttf(data, TEXT_SIZE)

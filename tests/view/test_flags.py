@@ -9,25 +9,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
+from attrs import evolve
 from PIL import Image
 
 import volumes as sv
 from tests.support.display import virtual_display
-from tests.support.painting import two_slabs
+from tests.support.painting import session_of, two_slabs
 from tests.viewer.test_window import PATIENCE, differing, running
-from volumes.cli import main
-from volumes.cli.options import technique_from
-from volumes.gallery.lesson import Setup
+from volumes.cli import main, options
 from volumes.techniques.options import with_options
-from volumes.techniques.registry import TECHNIQUES
+from volumes.techniques.registry import MAP, TECHNIQUES
 from volumes.view import navigation
-from volumes.view.headless import slide_renderer
-from volumes.view.painter import Painter
-from volumes.view.settings import command_for
+from volumes.view.description import LAST_STEP, Probe
+from volumes.view.flags import FLAGS, command_for, read_technique
+from volumes.view.headless import view_renderer
 from volumes.viewer import actions, launch, light_sizes
-from volumes.viewer.kinds import MAP
 from volumes.viewer.panel import WIDTH
-from volumes.viewer.session import Probe, Session
 
 SIZE, SCALE = (200, 170), 0.4
 LESSON_FILE = """
@@ -46,11 +43,11 @@ def run(words):
 
 
 def orbit(session, right=0.6, down=0.2):
-    session.own_camera = navigation.panned(navigation.orbited(session.camera, right, down), 0.05, 0)
+    session.view.own_camera = navigation.panned(navigation.orbited(session.view.camera, right, down), 0.05, 0)
 
 
 def click(session, size=SIZE):
-    session.probe = Probe(navigation.fitted(session.camera, size), size, (90, 120))
+    session.view.probe = Probe(navigation.fitted(session.view.camera, size), size, (90, 120))
 
 
 def untouched(session):
@@ -58,10 +55,10 @@ def untouched(session):
 
 
 def looks_inside(session):
-    session.time, session.parts = 3.21, frozenset({"sides", "far caps"})
-    actions.toggle_overlay(session, "volumes")
+    session.view.time, session.view.parts = 3.21, frozenset({"sides", "far caps"})
+    actions.press_overlay(session, "volumes")
     session.choose(2)
-    session.pin_light(0, {"direction": np.array([0.3, -1, 0.2])})
+    session.view.hold_light(0, {"direction": np.array([0.3, -1, 0.2])})
     orbit(session, down=9)  # to straight above, where "up" needs saying
 
 
@@ -74,30 +71,30 @@ def resizes_and_probes(session):
 
 def fault_beside_cure(session):
     actions.fault_beside_cure(session)
-    session.divider, session.step = 0.37, actions.LAST_STEP
+    session.view.divider, session.view.step = 0.37, LAST_STEP
 
 
 def probes_then_orbits(session):
     click(session, (150, 170))
-    actions.toggle_overlay(session, "slice")
+    actions.press_overlay(session, "slice")
     orbit(session)
 
 
 def freezes_a_map(session):
     session.switch(MAP)
-    session.setup.technique = with_options(
-        session.setup.technique, {"size": 64, "splits": (9.5,), "snap": False}
+    session.view.technique = with_options(
+        session.view.technique, {"size": 64, "splits": (9.5,), "snap": False}
     )
-    session.time, session.setup.overlays = 5.0, {"cascades", "cascade-boxes"}
-    session.pose()
+    session.view.time, session.view.overlays = 5.0, {"cascades", "cascade-boxes"}
+    session.view.pose()
     orbit(session)
     session.toggle_frozen()
     click(session)
 
 
 def measures_fill(session):
-    session.time, session.setup.overlays = 2.5, {"fill"}
-    session.optimisations -= {"clamp", "scissor"}
+    session.view.time, session.view.overlays = 2.5, {"fill"}
+    session.view.optimisations -= {"clamp", "scissor"}
     orbit(session)
 
 
@@ -106,19 +103,19 @@ def turns_the_page(session):
 
 
 def compares_own_technique(session):
-    session.compare_with(session.setup.technique)
-    session.setup.technique = sv.Blob(scale=2)
+    session.view.rival = session.view.technique
+    session.view.technique = sv.Blob(scale=2)
 
 
 def leaves_the_fault_on_the_right(session):
-    session.compare_with(session.setup.technique)
-    session.setup.technique, session.divider = sv.ReferenceStencil(), 0.45
+    session.view.rival = session.view.technique
+    session.view.technique, session.view.divider = sv.ReferenceStencil(), 0.45
 
 
 def sets_the_scene_and_picks_a_light(session):
     actions.flip_control(session)
-    actions.next_light(session)
-    actions.toggle_overlay(session, "counts")
+    actions.next_light(session.view)
+    actions.press_overlay(session, "counts")
 
 
 @pytest.mark.parametrize(
@@ -146,15 +143,15 @@ def test_the_command_gives_the_same_picture(arguments, act, tmp_path, monkeypatc
     Path("own").mkdir()
     Path("own/mine.py").write_text(OWN_TECHNIQUE)
     opened = []
-    monkeypatch.setattr(launch, "launch", lambda session, *unused: opened.append(session))
+    monkeypatch.setattr(launch, "launch", lambda session, thrifty: opened.append(session))
     run(["demo", *arguments])
     act(session := opened[0])
 
-    with slide_renderer(SIZE, 1, SCALE) as renderer:
-        picture = Painter(1, 1).paint(session, SIZE, SCALE)
-        words = command_for(session, picture, SIZE, SCALE, 1)
-        session.step = session.step and len(picture.sides[0].passes) - 1
-        shown = renderer.render(session)
+    view = evolve(session.view, size=SIZE, text_scale=SCALE, samples=1)
+    with view_renderer() as renderer:
+        view.step = view.step and len(renderer.passes(view)) - 1
+        shown = renderer.render(view)
+    words = command_for(view)
     monkeypatch.chdir("own")
     run(words[1:])
     # Rounded numbers may move an edge across the centre of a pixel or two.
@@ -163,10 +160,14 @@ def test_the_command_gives_the_same_picture(arguments, act, tmp_path, monkeypatc
 
 @pytest.mark.parametrize("name", TECHNIQUES)
 def test_every_technique_is_named_so_that_it_is_read_back(name):
-    session = Session(Setup(two_slabs(), sv.NoShadows()), "slabs.obj")
-    session.compare_with(technique := TECHNIQUES[name].make())
-    words = command_for(session, None, SIZE, SCALE, 4)
-    assert repr(technique_from(words[words.index("--versus") + 1])) == repr(technique)
+    session = session_of(two_slabs(), sv.NoShadows(), size=SIZE)
+    session.view.rival = technique = TECHNIQUES[name].make()
+    words = command_for(session.view)
+    assert repr(read_technique(words[words.index("--versus") + 1]).make()) == repr(technique)
+
+
+def test_the_help_lists_every_flag_that_is_read():
+    assert {*options.TECHNIQUE, *options.SHOT, *options.SLIDE, "--size", "--samples"} == set(FLAGS)
 
 
 @pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")

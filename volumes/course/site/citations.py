@@ -1,12 +1,22 @@
-"""The reading list. Its source is reading.md in this folder, of which the manual has a copy."""
+"""What a lesson cites: papers from reading.md in this folder, of which the manual has a copy, and code."""
 
+import inspect
+import pkgutil
 import re
+import textwrap
 from functools import cache
 from importlib import resources
 
+from attrs import frozen
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
 
+from volumes.errors import InputError
+
+_FORMATTER = HtmlFormatter(style="github-dark", cssclass="code")
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
 
 
@@ -31,3 +41,23 @@ def entry(key: str) -> Markup:
         if surname and year.isdecimal() and first_author.match(line) and year in line:
             return Markup(_MARKDOWN.renderInline(line.removeprefix("- ")))
     return escape(key)
+
+
+@frozen
+class Listing:
+    name: str
+    module: str
+    html: Markup
+
+
+def listing(reference: str) -> Listing:
+    try:
+        source = inspect.getsource(pkgutil.resolve_name(reference))
+    except (ImportError, AttributeError, ValueError, TypeError, OSError) as error:
+        raise InputError(f"cannot show the code {reference!r:.80}: {error}") from error
+    module, _, name = reference.rpartition(":")
+    return Listing(name, module, Markup(highlight(textwrap.dedent(source), PythonLexer(), _FORMATTER)))
+
+
+def code_style() -> str:
+    return str(_FORMATTER.get_style_defs(".code"))

@@ -1,1 +1,0 @@
-"""The viewer's views as pictures and movies, with no window."""

@@ -1,0 +1,208 @@
+"""All that decides a picture, as plain data. The command line, slides, the window, the widget and the site
+each fill in a `View`, and one painter draws it."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, Self
+
+from attrs import define, evolve, field, frozen
+
+from volumes.arrays import Floats
+from volumes.formats.files import printable
+from volumes.formats.staging.stage import circling
+from volumes.frame.optimisations import ALL
+from volumes.gallery.lesson import Control, Lesson, Setup
+from volumes.render.overlays import OVERLAYS
+from volumes.render.overlays.shells import PARTS, Part
+from volumes.scene.camera import Camera
+from volumes.scene.lights import has_size
+from volumes.techniques.base import Technique
+from volumes.techniques.options import values_of
+from volumes.techniques.registry import Entry
+from volumes.techniques.user_files import TechniqueFile
+from volumes.view import navigation
+
+CIRCLING_SECONDS = 20
+LAST_STEP = 10_000  # stands for the last pass, until it is known how many there are
+
+
+@frozen(eq=False)
+class Probe:
+    """A pixel that was clicked, with the camera and the size of its picture."""
+
+    camera: Camera
+    size: tuple[int, int]
+    pixel: tuple[int, int]
+
+    @classmethod
+    def at(cls, place: Floats, camera: Camera, size: tuple[int, int]) -> Self:
+        """`place` runs from (0, 0) at the top left to (1, 1)."""
+        column, row = (place * size).clip(0, (size[0] - 1, size[1] - 1))
+        return cls(evolve(camera), size, (int(column), int(row)))
+
+
+@define(eq=False, kw_only=True)
+class View(Setup):
+    """A scene, its technique and its overlays, and how they are seen."""
+
+    # Where the scene and the techniques came from.
+    lesson: Lesson | None = None
+    path: str = ""  # of the scene, or of the file that holds the lesson
+    up: str = "y"
+    clip: str | None = None
+    technique_files: dict[Entry, TechniqueFile] = field(factory=dict)
+
+    # The lesson's control.
+    last_choice: Any = None  # the value that it was last set to
+    taught: Technique | None = None  # the technique that the lesson or its control last gave
+    control_sets_technique: bool = False
+
+    # Time, the camera and the lights.
+    time: float = 0.0
+    own_camera: Camera | None = None  # in place of the scene's
+    frozen: Camera | None = None  # the one that shadows are built for, if that is another
+    adapts_camera: bool = False  # whether it opens up for a narrow picture, and rides with an animated camera
+    lights_circle: bool = False  # whether the scene is still, and its only animation is ours
+    held_lights: dict[tuple[int, str], Floats] = field(factory=dict)  # by the light's index and the field
+    _before_holding: dict[tuple[int, str], Floats] = field(factory=dict)
+
+    # Looking inside.
+    rival: Technique | None = None  # to the right of the divider
+    divider: float = 0.5
+    light: int = 0  # the one that overlays and the probe are about
+    parts: frozenset[Part] = frozenset(PARTS)
+    step: int | None = None  # the last pass that is drawn
+    probe: Probe | None = None
+    optimisations: frozenset[str] = ALL
+
+    # The picture.
+    size: tuple[int, int] = (640, 480)
+    samples: int = 4
+    legend: bool = True
+    text_scale: float | None = None  # by default, it follows the size
+
+    def copy(self) -> Self:
+        """It shares the scene."""
+        return evolve(self, overlays=set(self.overlays))
+
+    @property
+    def title(self) -> str:
+        return self.lesson.title if self.lesson else printable(Path(self.path).name) or "this scene"
+
+    @property
+    def techniques(self) -> list[Technique]:
+        return [self.technique] if self.rival is None else [self.technique, self.rival]
+
+    def shows(self, overlay: str) -> bool:
+        """Whether it is switched on, and suits a technique."""
+        return overlay in self.overlays and any(map(OVERLAYS[overlay].suits, self.techniques))
+
+    @property
+    def scale(self) -> float:
+        """Of text and lines."""
+        return self.text_scale or min(max(min(self.size[0] / 720, self.size[1] / 480), 0.25), 16)
+
+    @property
+    def control(self) -> Control | None:
+        return self.lesson.control if self.lesson else None
+
+    @property
+    def choice(self) -> Any:
+        """Where the lesson's control stands. It follows the technique, and is None if no value fits that."""
+        if self.control and self.control.technique:
+            return self.control.value_of(self.technique)
+        # A control that sets the scene and the technique too stands only while that technique does.
+        return None if self.control_sets_technique and self.technique != self.taught else self.last_choice
+
+    def choose(self, value: object) -> None:
+        """Sets the lesson's control. If that sets a technique, it takes the place of the current one."""
+        assert self.control
+        before, self.last_choice = self.technique, value
+        self.control.apply(self, value)
+        if self.technique is not before:
+            self.taught, self.control_sets_technique = self.technique, True
+
+    def step_by(self, passes: int, count: int) -> None:
+        """Forwards from the whole frame is its first pass, and forwards from its last is the whole frame."""
+        if self.step is None:  # the whole frame merges passes, so its `count` is too low
+            self.step = 0 if passes > 0 else LAST_STEP
+        else:
+            step = min(self.step, count - 1) + passes
+            self.step = step if 0 <= step < count else None
+
+    @property
+    def camera(self) -> Camera:
+        return self.own_camera or self.scene.camera
+
+    def fitted(self, camera: Camera) -> Camera:
+        """The camera as it is drawn with."""
+        return navigation.fitted(camera, self.size) if self.adapts_camera else camera
+
+    def freeze(self) -> None:
+        """It steps back and aside, to show the frozen camera from outside."""
+        self.frozen = evolve(self.camera)
+        self.own_camera = navigation.orbited(navigation.zoomed(self.camera, 2.2), 0.7, 0.25)
+
+    def click(self, place: Floats) -> None:
+        self.probe = Probe.at(place, self.fitted(self.camera), self.size)
+
+    @property
+    def casting_lights(self) -> list[int]:
+        return [index for index, light in enumerate(self.scene.lights) if light.on and light.shadows]
+
+    @property
+    def has_sized_light(self) -> bool:
+        return any(has_size(self.scene.lights[index]) for index in self.casting_lights)
+
+    def circle_lights(self, period: float = CIRCLING_SECONDS) -> None:
+        """For a still scene: from where they are now, its lights turn about the camera's target."""
+        turn, start = circling(evolve(self.scene, camera=self.camera), period), self.time
+        self.scene.animations, self.scene.duration = [lambda time: turn(time - start)], period
+        self.lights_circle = True
+
+    def hold_light(self, index: int, fields: Mapping[str, Floats]) -> None:
+        """Sets some of a light's fields, and keeps them so whatever animates it."""
+        for name, value in fields.items():
+            self._before_holding.setdefault((index, name), getattr(self.scene.lights[index], name))
+            self.held_lights[index, name] = value
+        self._set_lights(self.held_lights)
+
+    def reset(self) -> None:
+        """Puts the camera and the lights back."""
+        self._set_lights(self._before_holding)
+        self.held_lights, self._before_holding = {}, {}
+        self.own_camera = self.frozen = None
+
+    def pose(self) -> None:
+        riding = self.adapts_camera and self.own_camera and not self.frozen
+        before = deepcopy(self.scene.camera) if riding else None
+        self._set_lights(self.held_lights)  # for whatever follows a light
+        self.scene.pose(self.time)
+        self._set_lights(self.held_lights)
+        if before:
+            self.own_camera = navigation.carried(self.camera, before, self.scene.camera)
+
+    def _set_lights(self, fields: Mapping[tuple[int, str], Floats]) -> None:
+        for (index, name), value in fields.items():
+            # A lesson's control may have changed the lights since.
+            for light in self.scene.lights[index : index + 1]:
+                if hasattr(light, name):
+                    setattr(light, name, value)
+
+    def scene_stamp(self) -> list[object]:
+        """Equal for as long as the scene and its shadows stay the same."""
+        return [
+            self.scene,
+            self.scene.animations and self.time,
+            self.last_choice,
+            [value.tobytes() for value in self.held_lights.values()],
+            [(type(technique), repr(values_of(technique))) for technique in self.techniques],
+            [file.loads for file in self.technique_files.values()],
+            self.light,
+        ]
+
+    def picture_stamp(self) -> list[object]:
+        """Equal for as long as the picture stays the same."""
+        insides = set(self.overlays), self.parts, self.optimisations, self.step, self.probe
+        return [*self.scene_stamp(), self.own_camera, self.frozen, insides, self.size, self.samples]

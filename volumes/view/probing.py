@@ -1,0 +1,140 @@
+"""Why a clicked pixel is dark: what each kind of technique can show of it, and the words for that."""
+
+import math
+from typing import NamedTuple
+
+from volumes.arrays import Floats
+from volumes.casting.soft.definition import Sight
+from volumes.frame.frame import Frame
+from volumes.render.overlays import casting_light
+from volumes.render.overlays.pixel import Explanation, explain
+from volumes.render.overlays.slice_inset import MINUS
+from volumes.render.overlays.texel import Texel, texel_at
+from volumes.scene.lights import has_size
+from volumes.techniques.base import Technique, Workings
+from volumes.techniques.options import values_of
+from volumes.techniques.soft.receivers import receivers_of
+from volumes.techniques.soft.technique import sight_at
+
+
+class SeenLight(NamedTuple):
+    sight: Sight
+    point: Floats  # that sees it
+    light: int
+
+
+class Probed(NamedTuple):
+    """Each is None unless the technique can show it."""
+
+    crossings: Explanation | None = None  # of volumes
+    texel: Texel | None = None  # of a depth map
+    seen_light: SeenLight | None = None  # with its samples
+
+
+def can_probe(technique: Technique) -> bool:
+    return bool(technique.can_show & (Workings.VOLUMES | Workings.DEPTH_MAPS))
+
+
+def probe(frame: Frame, technique: Technique, light_index: int, pixel: tuple[int, int]) -> Probed:
+    light = casting_light(frame, technique, light_index)
+    if light is None:
+        return Probed()
+    if Workings.DEPTH_MAPS in technique.can_show:
+        return Probed(texel=texel_at(frame, technique, light, pixel))
+    crossings, sight = explain(frame, technique, light, pixel), None
+    if Workings.LIGHT_SAMPLES in technique.can_show and has_size(light.source):
+        sight = sight_at(frame, light, pixel, int(values_of(technique)["samples"]))
+    if sight is None:
+        return Probed(crossings)
+    point = receivers_of(frame).points[::-1][pixel[::-1]].copy()
+    return Probed(crossings, seen_light=SeenLight(sight, point, light.index))
+
+
+def verdict(explanation: Explanation) -> str:
+    inside, dark = explanation.inside, bool(explanation.stencil["own"])
+    where = {0: "in no volume", 1: "inside 1 volume"}.get(inside, f"inside {inside} volumes")
+    if math.isinf(explanation.surface):
+        return "No surface here"
+    if not explanation.faces_light:
+        return "Dark: it faces away from the light"
+    if explanation.uncounted:
+        return where.capitalize()
+    state = "dark" if dark else "lit"
+    return f"{state.title() if dark == bool(inside) else 'Wrongly ' + state}: {where}"
+
+
+def stencil_by(explanation: Explanation, method: str) -> int | None:
+    """A technique that offers no choice of method is taken to count by z-fail."""
+    if explanation.uncounted:
+        return None
+    return explanation.stencil.get(method, explanation.stencil["own"] if method == "zfail" else None)
+
+
+def remark(explanation: Explanation, technique: Technique) -> str:
+    """Why the sums are what they are."""
+    zpass, zfail, inside = explanation.zpass, explanation.zfail, explanation.inside
+    options = values_of(technique)
+    if explanation.uncounted:
+        return "These are the volumes from the light's centre. The stencil does not count them here."
+    if math.isfinite(explanation.surface) and (zpass != zfail or bool(zfail) != bool(inside)):
+        if options.get("rule") == "textbook":
+            return (
+                "Sides are missing: the textbook rule finds no silhouette at a border or a flipped triangle."
+            )
+        if zfail in (inside, explanation.layers):
+            return "The sums differ: the ray starts inside a volume, which z-pass cannot know."
+        if options.get("far_plane"):
+            return "The far plane has cut the volume open, and the ray passes through the cut uncounted."
+        if options.get("caps") is False or options.get("far_cap") is False:
+            return "A cap is missing, and the ray passes through the opening uncounted."
+        if zpass != zfail:
+            return "The sums differ: the volume is not closed. A side or a cap is missing, or wound inwards."
+        return "The sums agree, but this volume is not the true one: it is too short, or in the wrong place."
+    read = (zpass, stencil_by(explanation, "zpass")), (zfail, stencil_by(explanation, "zfail"))
+    gaps = [total - stencil for total, stencil in read if stencil is not None]
+    if any(gap % 2 for gap in gaps):
+        return "An edge passes within rounding of this pixel's centre."
+    if any(gaps):
+        return "The stencil has too few bits for this sum, and has wrapped around."
+    if zfail == explanation.layers != inside:
+        return "Here unlit faces have volumes too, so a closed caster counts twice."
+    return f"+1 enters a volume, {MINUS}1 leaves one. Orbit to see the ray from the side."
+
+
+def penumbra_verdict(sight: Sight) -> tuple[str, str]:
+    """How much of a light with a size arrives at a point, and why."""
+    share, blocked = sight.share, sight.blocked
+    if blocked.all():
+        return "Umbra: no light arrives", "Every sample is blocked, or lies below this surface's horizon."
+    if (sight.arrives[~blocked] < 1).any():
+        return "Tinted: {:.0%}, {:.0%}, {:.0%} arrive".format(
+            *share
+        ), "Of red, green and blue. Each pane tints the samples that it covers."
+    if not blocked.any():
+        return "Lit: all the light arrives", "Nothing lies between this point and any sample of the light."
+    return (
+        f"Penumbra: {share[0]:.0%} arrives",
+        "The count of blockers changes only across edges. One ray finds if the least count is 0.",
+    )
+
+
+def texel_verdict(texel: Texel) -> tuple[str, str]:
+    """What the map decides for a pixel, and why."""
+    if not texel.faces_light:
+        return "Dark: it faces away from the light", "The map is not needed for such a surface."
+    blocked, gap = texel.own - texel.bias > texel.stored, texel.own - texel.stored
+    itself = texel.holds_own_surface
+    if texel.arrives != (not blocked):
+        return f"{texel.arrives:.0%} lit", "The filter also uses the texels around this one."
+    if blocked and itself:
+        return (
+            "Dark: acne",
+            "The texel holds this same surface, at its middle. This point is a little deeper.",
+        )
+    if blocked:
+        return "Dark: something is nearer", "The map holds another surface between this one and the light."
+    if gap > 0 and itself:
+        return "Lit, thanks to the bias", "With no bias, the surface would shadow itself here."
+    if gap > 0:
+        return "Lit: the bias hides a blocker", "The map holds something nearer, but by less than the bias."
+    return "Lit: nothing is nearer", "This point is no deeper than what the map holds."

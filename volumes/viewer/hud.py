@@ -1,0 +1,56 @@
+"""What only the window has over its picture: the time bar and messages."""
+
+from time import monotonic
+
+from slimgui import imgui
+
+from volumes.view.labels import theme
+from volumes.view.labels.captions import draw_labels
+from volumes.view.labels.widgets import Area, card
+from volumes.view.painter import Picture
+from volumes.viewer.session import Session
+
+MESSAGE_SECONDS, READING_SPEED = 3, 15  # and characters a second
+ENDLESS_SECONDS = 20  # on the time bar of a scene that never repeats
+TIME_BAR_HEIGHT = 34
+
+
+def draw(session: Session, picture: Picture, area: Area) -> None:
+    timed = session.view.step is None and bool(session.view.scene.animations)
+    legend_top = draw_labels(session.view, picture, area, TIME_BAR_HEIGHT * timed)
+    if timed:
+        _time_bar(session, area)
+    _message(session, area, (area.corner(0.5, 1)[0], legend_top))
+
+
+def _time_bar(session: Session, area: Area) -> None:
+    imgui.push_style_var(imgui.StyleVar.WINDOW_PADDING, (4, 4))
+    with card("time", area.corner(0.5, 1), (0.5, 1), clickable=True), theme.font(theme.SMALL_SIZE - 2):
+        if imgui.button("Play###pause" if session.paused else "Pause###pause", (50, 0)):
+            session.paused = not session.paused
+        imgui.same_line()
+        duration = session.view.scene.duration or ENDLESS_SECONDS
+        imgui.set_next_item_width(max(0.35 * area.width, 40))
+        moved, time = imgui.slider_float(
+            "##time", session.view.time % duration, 0, 0.999 * duration, "%.2f s"
+        )
+        if moved:
+            session.view.time, session.paused = time, True
+        imgui.same_line()
+        left = imgui.get_cursor_pos_x()
+        imgui.text_disabled("paused" if session.paused else f"{session.rate:.0f} fps")
+        imgui.same_line(left + 44)
+        imgui.dummy((0, 0))  # one width, whatever the text
+    imgui.pop_style_var()
+
+
+def _message(session: Session, area: Area, above_legend: tuple[float, float]) -> None:
+    if monotonic() > session.message_time + MESSAGE_SECONDS + min(len(session.message), 300) / READING_SPEED:
+        session.message = ""
+    if text := session.mistake or session.message:
+        # A pixel's card is at the top.
+        place, pivot = (above_legend, (0.5, 1)) if session.view.probe else (area.point((0.5, 0.12)), (0.5, 0))
+        with card("message", place, pivot):
+            imgui.push_text_wrap_pos(0.8 * area.width)
+            imgui.text_colored(theme.ACCENT, text[:600])
+            imgui.pop_text_wrap_pos()
