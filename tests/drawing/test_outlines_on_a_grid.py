@@ -15,6 +15,7 @@ from scipy.spatial.transform import Rotation
 from trimesh import creation
 
 import volumes as sv
+from tests.support.grids import WAYS
 
 CUBE = creation.box(bounds=[(0, 0, 0), (1, 1, 1)])
 CORNERS = np.indices((5, 5, 5)).reshape(3, -1).T - 2
@@ -148,6 +149,7 @@ def check_shadow(seed):
     rng, level, side = model.rng, model.rng.integers(-2, 3), model.rng.choice(["lit", "front", "back"])
     places = rng.uniform(-6, 6, (400, 2))
     floor = np.column_stack([places[:, 0], np.full(len(places), level), -places[:, 1]])
+    others = []
     if rng.random() < 0.6:
         lamp = model.on_a_part()
         light, height = sv.PointLight(model.point(lamp)), lamp[1] - level
@@ -156,9 +158,18 @@ def check_shadow(seed):
         on = model.sides_at(lamp[None])[0].any(axis=1)
         in_box = model.inside(floor + 1e-6 * (lamp - floor))
         truth |= in_box[:, on].any(axis=1)
-        if on.any():  # unless it is in another box too, which may be joined to the first
-            clear = ~in_box[:, model.inside(lamp[None])[0]].any(axis=1) | truth
-            places, truth = places[clear], truth[clear]
+        # Where parts meet, or 32 bits have parted the two sides of a sheet, it has several ways out.
+        parted = model.precision is np.float32 and (model.lows == model.highs)[on].any()
+        if on.sum() > 1 or parted:
+            nudged = lamp + 1e-6 * WAYS
+            depths = model.inside(nudged).sum(axis=1)
+            others = [
+                np.isfinite(model.first_hits(floor, place - floor, TIE, 1 - 1e-9))
+                for place in nudged[depths <= depths[WAYS.all(axis=1)].min()]
+            ]
+        if parted:  # rounding picks the way, so judge only what they all agree on
+            sure = (others == truth).all(axis=0)
+            places, truth, others = places[sure], truth[sure], []
     else:
         sun = model.heading()
         light, height = sv.DirectionalLight(model.vector(-sun)), sun[1]
@@ -171,7 +182,10 @@ def check_shadow(seed):
             sv.shadow_on_plane(model.mesh, light, **plane, within=site)
         return
     dark = side != "lit" and np.sign(height) != (1 if side == "front" else -1)
-    agree(sv.shadow_on_plane(model.mesh, light, **plane, within=site), places, truth | dark, model)
+    shadow = sv.shadow_on_plane(model.mesh, light, **plane, within=site)
+    shaded = shapely.contains_xy(on_the_grid(shadow, model), places)
+    truth = min([truth, *others], key=lambda answer: (answer != shaded).sum())
+    agree(shadow, places, truth | dark, model)
     try:
         whole = sv.shadow_on_plane(model.mesh, light, **plane)
     except sv.InputError:

@@ -3,29 +3,35 @@
 On a grid, rays meet edges and corners exactly, so ties have rules:
 - A face includes its edges. So no light gets through a seam, and the border of a shadow is in it.
 - A face that the light lies in the plane of blocks nothing.
-- A face does not block a point that lies on it.
+- A face does not block a point that lies on it, as `contact.tolerance` decides.
 """
 
 import math
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from volumes.arguments import finite_array, floats
 from volumes.arrays import Bools, Floats, Ints
-from volumes.casting.silhouettes.kernel import facing_sign as facing
+from volumes.casting.contact import tolerance
+from volumes.casting.silhouettes.kernel import facing_sign
 from volumes.casting.silhouettes.outlines import local_light
 from volumes.compiling import in_threads, inlined, kernel, shares
 from volumes.errors import InputError
-from volumes.geometry.bvh import FAN, STACK, build_bvh
+from volumes.geometry.bvh import STACK, Bvh, bvh_of_faces, start_walk
+from volumes.geometry.rays import next_on_ray, ray_in_tree, ray_triangle
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import (
     Homogeneous,
+    Triangle,
     Vector,
     corners,
     cross,
     dot,
+    highest,
     minus,
+    plus,
     point,
     taxicab,
     towards,
@@ -33,22 +39,33 @@ from volumes.geometry.vectors import (
 
 FLOAT32, FLOAT64 = 2.0**-23, 2.0**-48  # the relative error of a coordinate
 WELDING = 4e-12  # of a mesh's size: how far welding may move a vertex
-ON_FACE = 1e-6  # of a mesh's size: the most that is allowed for vertices that were stored as float32
 _FLATTEST = 1e-4  # a transform that squashes more than this is not inverted
 _RAYS_PER_THREAD = 2000
 
 
-def checked_points(points: Any) -> tuple[Floats, tuple[int, ...], float]:
+def checked_points(points: ArrayLike) -> tuple[Floats, tuple[int, ...], float]:
     """(..., 3) points as (n, 3) float64, the shape of the answer, and their relative rounding error."""
     if isinstance(points, list | tuple) and not points:
         points = np.empty((0, 3))
-    given = floats(points)
-    grid = getattr(given, "shape", ())[:-1]
-    checked = finite_array(given, "points", (3,), (None, 3), *([(*grid, 3)] if len(grid) > 1 else []))
+    numbers = floats(points)
+    grid = getattr(numbers, "shape", ())[:-1]
+    checked = finite_array(numbers, "points", (3,), (None, 3), *([(*grid, 3)] if len(grid) > 1 else []))
     if abs(checked).max(initial=0) > 1e100:
         raise InputError("points must lie within 1e100 of the origin")
     single = getattr(points, "dtype", None) == np.float32
     return np.ascontiguousarray(checked.reshape(-1, 3)), grid, FLOAT32 if single else FLOAT64
+
+
+class _Target(NamedTuple):
+    """The mesh that the rays may meet. They are traced in its own space."""
+
+    vertices: Floats
+    faces: Ints
+    tree: Bvh
+    linear: tuple[Vector, Vector, Vector]  # the rows of its transform,
+    shift: Vector  # and the last column
+    least_scale: float
+    size: float  # in the world
 
 
 class Blocker:
@@ -57,11 +74,10 @@ class Blocker:
     def __init__(self, vertices: Floats, faces: Ints) -> None:
         self._vertices, self._faces = vertices, faces
         if len(faces):
-            boxes = _face_boxes(vertices, faces)
-            least, most = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
-            self._centre, self._size = (least + most) / 2, float((most - least).max()) or 1.0
-            room = np.array([[-1e-6], [1e-6]])  # so that rounding cannot make a ray miss a face's box
-            self._tree = build_bvh(((boxes - self._centre) / self._size + room).astype(np.float32))
+            self._tree = tree = bvh_of_faces(vertices, faces)
+            self._sides = (tree.boxes[0, 1].max(axis=1) - tree.boxes[0, 0].min(axis=1)) * np.float64(
+                tree.size
+            )
 
     def blocks(self, light: Floats, points: Floats, rounding: float, transform: Floats) -> Bools:
         """The homogeneous `light` and the `points` are in the world, where `transform` puts the mesh."""
@@ -73,78 +89,67 @@ class Blocker:
         if least <= _FLATTEST * most:
             flat = Blocker(transformed(transform, self._vertices), self._faces)
             return flat.blocks(light, points, rounding, np.eye(4))
-        starts = (points - shift) @ np.linalg.inv(linear).T
-        magnitudes = (abs(points).max(axis=1) + abs(shift).max()) / least
-        mesh = self._vertices, self._faces, self._tree, self._centre, self._size
-        local = local_light(transform, light)
+        x, y, z, last = map(tuple, [*linear.tolist(), shift.tolist()])
+        size = (abs(linear) @ self._sides).max()
+        target = _Target(self._vertices, self._faces, self._tree, (x, y, z), last, least, size)
+        local, starts = local_light(transform, light), (points - shift) @ np.linalg.inv(linear).T
         in_threads(
-            lambda part: _trace(mesh, local, starts[part], magnitudes[part], rounding, blocked[part]),
+            lambda part: _trace(target, local, starts[part], points[part], rounding, blocked[part]),
             shares(len(points), least=_RAYS_PER_THREAD),
         )
         return blocked
 
 
-@inlined
-def _stops(face: Any, light: Homogeneous, start: Vector, size: float, wider: float, thicker: float) -> bool:
-    """Whether a face lies between `start` and the light. Rounding makes it a little `wider` and `thicker`."""
-    a, b, c = face
-    normal, side = cross(minus(b, a), minus(c, a)), facing(a, b, c, light)
-    if side == 0:
-        return False
-
-    stored = 0.0  # how far float32 vertices may have moved the face along its normal
-    for k in range(3):
-        stored += FLOAT32 * abs(normal[k]) * max(abs(a[k]), abs(b[k]), abs(c[k]))
-    area = math.sqrt(dot(normal, normal))
-    if side * dot(normal, minus(a, start)) <= min(stored, ON_FACE * size * area) + thicker * area:
-        return False  # the point is on the face's plane, or on the same side as the light
-
-    ray = towards(light, start)
-    for tail, head in (a, b), (b, c), (c, a):
-        inwards = cross(ray, minus(head, tail))
-        if side * dot(inwards, minus(tail, start)) > wider * taxicab(inwards):
-            return False
-    return True
-
-
 @kernel
 def _trace(
-    mesh: Any, light: Homogeneous, starts: Any, magnitudes: Any, rounding: float, blocked: Any
+    target: _Target, light: Homogeneous, starts: Floats, points: Floats, rounding: float, blocked: Bools
 ) -> None:
-    vertices, faces, tree, centre, size = mesh
-    boxes, stack = tree.boxes, np.empty(STACK, np.int64)
-    origin, per_unit = np.empty(3), np.empty(3)
-    for i in range(len(starts)):
-        start = point(starts, i)
-        ray = towards(light, start)
-        for k in range(3):
-            origin[k], per_unit[k] = (start[k] - centre[k]) / size, size / (ray[k] or 1e-150)
-        wider = FLOAT64 * (magnitudes[i] + taxicab(start)) + WELDING * size
-        thicker = wider + rounding * magnitudes[i]
-        stack[0], waiting = 0, 1
-        while waiting and not blocked[i]:
-            waiting -= 1
-            node = stack[waiting]
-            for slot in range(FAN):
-                enters, leaves = 0.0, 1.0 if light[3] else np.inf
-                for k in range(3):
-                    nearer = int(per_unit[k] < 0)
-                    enters = max(enters, (boxes[node, nearer, k, slot] - origin[k]) * per_unit[k])
-                    leaves = min(leaves, (boxes[node, 1 - nearer, k, slot] - origin[k]) * per_unit[k])
-                child = FAN * node + 1 + slot
-                if enters <= leaves and child < len(boxes):
-                    stack[waiting] = child
-                    waiting += 1
-                elif enters <= leaves:
-                    face = corners(vertices, faces, tree.items[child - len(boxes)])
-                    blocked[i] |= _stops(face, light, start, size, wider, thicker)
+    """`light` and `starts` are in the mesh's space. `points` are the same starts in the world."""
+    tree, stack = target.tree, np.empty(STACK, np.int64)
+    for index in range(len(starts)):
+        start, place = point(starts, index), point(points, index)
+        step = towards(light, start)
+        # Faces are widened by the errors of float64, so that the ray cannot slip between two of them.
+        magnitude = max(_absolute(place)) + max(_absolute(target.shift))
+        margin = FLOAT64 * (magnitude / target.least_scale + taxicab(start)) + WELDING * tree.size
+        ray = ray_in_tree(tree, start, step, 1.0 if light[3] else np.inf)
+        start_walk(stack)
+        while not blocked[index]:
+            face = next_on_ray(tree, ray, stack)
+            if face < 0:
+                break
+            a, b, c = triangle = corners(target.vertices, target.faces, face)
+            # The point and the light must be on opposite sides of the face's plane.
+            normal = cross(minus(b, a), minus(c, a))
+            depth = facing_sign(a, b, c, light) * dot(normal, minus(a, start))
+            if (
+                depth > margin * math.sqrt(dot(normal, normal))
+                and ray_triangle(triangle, start, step, margin)[0]
+            ):
+                blocked[index] = not _lies_on(target, triangle, start, place, rounding * magnitude)
 
 
-@kernel
-def _face_boxes(vertices: Any, faces: Any) -> Floats:
-    boxes = np.empty((len(faces), 2, 3))
-    for face in range(len(faces)):
-        a, b, c = corners(vertices, faces, face)
-        for k in range(3):
-            boxes[face, 0, k], boxes[face, 1, k] = min(a[k], b[k], c[k]), max(a[k], b[k], c[k])
-    return boxes
+@inlined
+def _lies_on(target: _Target, triangle: Triangle, start: Vector, place: Vector, own_error: float) -> bool:
+    """Whether a point is in a face's plane. It is `start` in the mesh's space, and `place` in the world."""
+    (a, b, c), (x, y, z) = triangle, target.linear
+    ab, ac = _times(target.linear, minus(b, a)), _times(target.linear, minus(c, a))
+    normal = cross(ab, ac)
+    length = math.sqrt(dot(normal, normal))
+    distance = abs(dot(normal, _times(target.linear, minus(a, start)))) / length
+
+    own = highest(highest(_absolute(a), _absolute(b)), _absolute(c))
+    coordinates = plus(_times((_absolute(x), _absolute(y), _absolute(z)), own), _absolute(target.shift))
+    face_size = max(highest(highest(_absolute(ab), _absolute(ac)), _absolute(minus(ab, ac))))
+    across = dot(_absolute(normal), coordinates) / length
+    return distance <= own_error + tolerance(across, max(_absolute(place)), face_size, target.size)
+
+
+@inlined
+def _times(rows: tuple[Vector, Vector, Vector], vector: Vector) -> Vector:
+    return dot(rows[0], vector), dot(rows[1], vector), dot(rows[2], vector)
+
+
+@inlined
+def _absolute(vector: Vector) -> Vector:
+    return abs(vector[0]), abs(vector[1]), abs(vector[2])

@@ -1,27 +1,47 @@
-"""Lamps that touch a surface. People type a lamp onto a wall, and rounding would decide which side it is on.
+"""When things touch. People type a lamp onto a wall, and rounding must not decide which side it is on.
 
-A lamp within rounding of a solid is moved just outside it. One within rounding of an open sheet is moved into
-the sheet's plane, where the sheet blocks nothing.
+`tolerance` says how near to a face counts as on it, for lamps, points and planes alike. A lamp on a solid is
+moved just outside it. A lamp on an open sheet is moved into the sheet's plane, where it blocks nothing.
 """
 
 from collections.abc import Iterable
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.silhouettes.definition import EDGE_ON_LAMP
-from volumes.casting.solids import solid_angles, winding_numbers
-from volumes.compiling import kernel
+from volumes.casting.solids import solid_angles
+from volumes.compiling import inlined, kernel
+from volumes.geometry.mesh.components import half_edges, linked_groups
 from volumes.geometry.mesh.topology import Topology
+from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.transforms import unit_rows
 from volumes.geometry.vectors import corners
 
 ROUNDING = 5e-7  # of a coordinate: some float32 steps, or the last digit of a text file
 MOST_ROUNDING = 1e-4  # of the mesh's size, however far it is from the origin
+MOST_OF_FACE = 1e-3  # and of the face's size
 GRAZING = 1e-5  # of a face's size: from nearer than this, float32 cannot tell which side of it is seen
 STEP = 4  # how many times its rounding a lamp is moved outside
+
+Lengths = TypeVar("Lengths", float, Floats)
+
+
+@inlined
+def tolerance(across: Lengths, largest: Lengths, face_size: Lengths, mesh_size: Lengths | float) -> Lengths:
+    """How far from a face a point may be, and still be on it. A size is the longest side of an AABB.
+
+    `across` is the size of the face's coordinates, weighted by its normal. `largest` is the point's largest
+    coordinate. It counts too, since a level floor that was turned in float32 is not quite level.
+    The two limits let a float64 model far from the origin, such as a surveyed site, keep its details.
+    """
+    coordinates = np.maximum(across, np.minimum(largest, mesh_size))
+    limit = np.minimum(MOST_OF_FACE * face_size, MOST_ROUNDING * mesh_size)
+    distance: Lengths = np.minimum(ROUNDING * coordinates, limit)
+    return distance
 
 
 class PlacedMesh(NamedTuple):
@@ -31,12 +51,6 @@ class PlacedMesh(NamedTuple):
     size: float  # the longest side of its AABB in the world
 
 
-class _Contacts(NamedTuple):
-    triangles: Floats  # measured from the lamp; those of solids are wound outwards
-    closed: Bools  # whether each belongs to a solid
-    rounding: Floats  # how far each may be misplaced
-
-
 def may_touch(bounds: Floats, light: Floats) -> Bools:
     """Whether the homogeneous light is a lamp in or close to each of (n, 2, 3) AABBs."""
     room = MOST_ROUNDING * (bounds[:, 1] - bounds[:, 0]).max(axis=1, keepdims=True)
@@ -44,38 +58,46 @@ def may_touch(bounds: Floats, light: Floats) -> Bools:
     return np.asarray(near.all(axis=1) & bool(light[3]))
 
 
-def off_surfaces(light: Floats, meshes: Iterable[PlacedMesh], rounding: float | None = None) -> Floats:
-    """The homogeneous light, moved off any of these meshes that it touches.
-
-    It is moved further than the caller's own `rounding` error, or by default than that of its position.
-    """
-    found = [
-        contacts for mesh in meshes if light[3] and (contacts := _contacts(mesh, light[:3], 2 * EDGE_ON_LAMP))
-    ]
-    if not found:
-        return light
-    triangles, closed, roundings = map(np.concatenate, zip(*found, strict=True))
-    normals = _normals(triangles)
-    heights = np.vecdot(normals, triangles[:, 0])
-    shift = np.linalg.lstsq(normals, heights, rcond=1e-2)[0]  # into all the planes, as nearly as can be
-    misses, extents = abs(heights - normals @ shift), _extents(triangles)
-    # Rounding may have parted two sheets that were one. The lamp must not stay between them.
-    avoided = closed | (misses > EDGE_ON_LAMP * extents / 20)
-    if avoided.any():
-        least = misses.max() + 2 * EDGE_ON_LAMP * extents.max()
-        own = min(roundings[avoided].max(), ROUNDING * abs(light[:3]).max())
-        step = STEP * float(least + (rounding or own))
-        shift += step * _way_out(triangles[closed] - shift, normals[avoided], normals[~avoided], step)
-    return np.append(light[:3] + shift, 1.0)
-
-
 def grazes(light: Floats, mesh: PlacedMesh) -> bool:
     """Whether the light is a lamp that all but touches the mesh."""
     return bool(light[3]) and _contacts(mesh, light[:3], GRAZING) is not None
 
 
+def off_surfaces(light: Floats, meshes: Iterable[PlacedMesh], rounding: float | None = None) -> Floats:
+    """The homogeneous light, moved off any of these meshes that it touches.
+
+    It is moved further than the caller's own `rounding` error, or by default than that of its position.
+    """
+    lamp = light[:3]
+    touched = [
+        (*contacts, *_solid_sides(mesh, contacts.faces, lamp))
+        for mesh in meshes
+        if light[3] and (contacts := _contacts(mesh, lamp, 2 * EDGE_ON_LAMP))
+    ]
+    if not touched:
+        return light
+    _, triangles, tolerances, solid, outward = map(np.concatenate, zip(*touched, strict=True))
+    triangles[outward < 0] = triangles[outward < 0, ::-1]
+
+    # Move into the planes of all the faces, as nearly as can be.
+    normals = _normals(triangles)
+    heights = np.vecdot(normals, triangles[:, 0])
+    shift = np.linalg.lstsq(normals, heights, rcond=1e-2)[0]
+    misses, extents = abs(heights - normals @ shift), _extents(triangles)
+
+    # Then step off the solids. Rounding may have parted two sheets that were one, so step off those too.
+    avoided = solid | (misses > EDGE_ON_LAMP * extents / 20)
+    if avoided.any():
+        least = misses.max() + 2 * EDGE_ON_LAMP * extents.max()
+        own = min(tolerances[avoided].max(), ROUNDING * abs(lamp).max())
+        step = STEP * float(least + (rounding or own))
+        shift += step * _way_out(triangles[outward != 0] - shift, normals[avoided], normals[~avoided], step)
+    return np.append(lamp + shift, 1.0)
+
+
 def _way_out(solids: Floats, normals: Floats, sheets: Floats, step: float) -> Floats:
     """The direction that leaves the most solids, then stays in the most sheets, then clears the `normals`."""
+    # Try sums and differences of the normals, and the same slid into the sheets.
     axes = np.vstack([normals, sheets])
     axes = axes[~np.tril(abs(axes @ axes.T) > 0.999, -1).any(axis=1)][:4]  # each plane once
     ways = np.array(list(product((1, 0, -1), repeat=len(axes)))) @ axes
@@ -83,7 +105,8 @@ def _way_out(solids: Floats, normals: Floats, sheets: Floats, step: float) -> Fl
     ways = np.vstack([ways, ways - ways @ np.linalg.pinv(sheets, 1e-2) @ sheets])
     ways = unit_rows(ways[np.linalg.norm(ways, axis=1) > 1e-3])
 
-    # The faces that do not touch the lamp look the same from all these places, so they can be left out.
+    # The solid angle of the faces says how many solids a place is in. Those that do not touch the lamp look
+    # the same from all these places, so they can be left out.
     slopes = ways @ normals.T
     in_plane = abs(ways @ _normals(solids).T) < 1e-3
     angles = solid_angles(solids - step * ways[:, None, None]) * ~in_plane
@@ -96,56 +119,151 @@ def _way_out(solids: Floats, normals: Floats, sheets: Floats, step: float) -> Fl
     return best
 
 
+class _Contacts(NamedTuple):
+    faces: Ints
+    triangles: Floats  # in the world, measured from the lamp
+    tolerances: Floats
+
+
 def _contacts(mesh: PlacedMesh, lamp: Floats, closeness: float) -> _Contacts | None:
-    """The faces that the lamp lies on: within rounding, or within this share of their size."""
+    """The faces that the lamp lies on: within `tolerance`, or within this share of their size."""
     points, topology, transform, size = mesh
     linear, offset = transform[:3, :3], lamp - transform[:3, 3]
-    solids = topology.welded_solids
-    faces = topology.faces if solids is None else solids
-    near: Ints = np.arange(len(faces))
-    local, determinant = None, np.linalg.det(linear)
-    if determinant:
+    near: Ints = np.arange(len(topology.faces))
+    if np.linalg.det(linear):
         inverse = np.linalg.inv(linear)
-        local = inverse @ offset
-        near = _faces_around(points, faces, local, MOST_ROUNDING * size * abs(inverse).sum(axis=1))
+        room = MOST_ROUNDING * size * abs(inverse).sum(axis=1)
+        near = _faces_around(points, topology.faces, inverse @ offset, room)
     if not len(near):
         return None
 
-    own = points[faces[near]]
+    own = points[topology.faces[near]]
     triangles = own @ linear.T - offset
     sides = np.roll(triangles, -1, axis=1) - triangles
-    normals = unit_rows(np.cross(sides[:, 0], sides[:, 1]))
-    inwards = unit_rows(np.cross(normals[:, None], sides))
+    normals = _normals(triangles)[:, None]
+    # The lamp must be in the face's plane, and on the inner side of its three edges.
+    directions = np.hstack([normals, unit_rows(np.cross(normals, sides))])
+    distances = np.vecdot(directions, triangles[:, [0, 0, 1, 2]])
+    distances[:, 0] = abs(distances[:, 0])
+
     # Each coordinate is rounded in proportion to the numbers that it was made from.
-    sizes = (abs(own) @ abs(linear).T).max(axis=1) + abs(transform[:3, 3])
-    least = closeness * _extents(triangles)
-
-    def rounding(directions: Floats) -> Floats:
-        along = ROUNDING * np.vecdot(abs(directions), sizes[:, None])
-        return np.asarray(np.maximum(along.clip(max=MOST_ROUNDING * size), least[:, None]))
-
-    across = rounding(normals[:, None])[:, 0]
-    on = normals.any(axis=1) & (abs(np.vecdot(normals, triangles[:, 0])) <= across)
-    on &= (np.vecdot(inwards, triangles) <= rounding(inwards)).all(axis=1)
-    if not on.any():
-        return None
-    closed, inside_out = np.ones(on.sum(), bool), np.full(on.sum(), determinant < 0)
-    if solids is None:
-        closed = topology.closed_components[topology.component_of[near[on]]]
-        inside_out ^= _cavities(mesh, near[on], local)
-    wound = np.where(inside_out[:, None, None], triangles[on, ::-1], triangles[on])
-    return _Contacts(wound, closed & bool(determinant), across[on])
+    coordinates = (abs(own) @ abs(linear).T).max(axis=1, keepdims=True) + abs(transform[:3, 3])
+    face_sizes = abs(sides).max(axis=(1, 2))[:, None]
+    allowed = tolerance(np.vecdot(abs(directions), coordinates), abs(lamp).max(), face_sizes, size)
+    allowed = np.maximum(allowed, closeness * _extents(triangles)[:, None])
+    on = normals.any(axis=(1, 2)) & (distances <= allowed).all(axis=1)
+    return _Contacts(near[on], triangles[on], allowed[on, 0]) if on.any() else None
 
 
-def _cavities(mesh: PlacedMesh, faces: Ints, lamp: Floats | None) -> Bools:
-    """Which faces line a hollow: they were given wound inwards, inside a shell that was wound outwards."""
-    topology = mesh.topology
-    inward = np.bincount(topology.component_of, ~topology.flipped) == 0
-    cavities: Bools = inward[topology.component_of[faces]]
-    if lamp is None or not cavities.any():
-        return cavities & False
-    inside = winding_numbers(mesh.points, topology, np.append(lamp, 1)) > 0.99
-    return cavities & bool((inside & ~inward & topology.closed_components).any())
+def _faces_around_in_numpy(points: Floats, faces: Ints, lamp: Floats, room: Floats) -> Ints:
+    a, b, c = points[faces.T]
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    return np.flatnonzero(((low - room <= lamp) & (lamp <= high + room)).all(axis=1))
+
+
+@kernel(definition=_faces_around_in_numpy)
+def _faces_around(points: Floats, faces: Ints, lamp: Floats, room: Floats) -> Ints:
+    """Those whose AABB, grown by `room`, holds the lamp."""
+    near, count = np.empty(len(faces), np.int64), 0
+    for face in range(len(faces)):
+        a, b, c = corners(points, faces, face)
+        holds = True
+        for k in range(3):
+            holds &= min(a[k], b[k], c[k]) - room[k] <= lamp[k] <= max(a[k], b[k], c[k]) + room[k]
+        near[count] = face
+        count += holds
+    return near[:count]
+
+
+class _Shells(NamedTuple):
+    """The closed surfaces in a mesh. The first three have a row for each face."""
+
+    shell_of: Ints
+    solid: Bools  # whether it is part of a shell that has a volume
+    outward: (
+        Ints  # +1 if its front is outside, -1 if its back is; 0 for a sheet, or a face between two solids
+    )
+    wound_inwards: Bools  # for each shell, as it was given
+
+
+_SHELLS: "WeakKeyDictionary[Topology, _Shells]" = WeakKeyDictionary()
+
+
+def _solid_sides(mesh: PlacedMesh, faces: Ints, lamp: Floats) -> tuple[Bools, Ints]:
+    """`solid` and `outward` for these faces, as they are placed in the world."""
+    points, topology, transform, _ = mesh
+    if topology not in _SHELLS:
+        _SHELLS[topology] = _find_shells(points, topology)
+    shells = _SHELLS[topology]
+    handedness = int(np.sign(np.linalg.det(transform[:3, :3])))  # 0 if it is squashed into a sheet
+    outward = handedness * shells.outward[faces]
+
+    # A shell that was wound inwards, inside one that was wound outwards, is the wall of a hollow.
+    hollow = shells.wound_inwards[shells.shell_of[faces]]
+    if (hollow & (outward != 0)).any():
+        local = np.linalg.solve(transform[:3, :3], lamp - transform[:3, 3])
+        angles = solid_angles(points[topology.faces] - local) * shells.outward
+        angles[faces] = 0  # a face that the lamp is on has no clear angle
+        around = np.bincount(shells.shell_of, angles, len(shells.wound_inwards)) > 0.99 * 4 * np.pi
+        if (around & ~shells.wound_inwards).any():
+            outward[hollow] *= -1
+    return shells.solid[faces] & bool(handedness), outward
+
+
+def _find_shells(points: Floats, topology: Topology) -> _Shells:
+    # A closed component is a shell, however its faces were wound.
+    shell_of = topology.component_of.astype(np.int64)
+    solid = topology.closed_components[shell_of]
+    outward, turned_over = solid.astype(np.int64), np.bincount(shell_of, ~topology.flipped) == 0
+
+    # Solids that share an edge, as voxels do, are not closed components. But as given, their edges cancel.
+    if not solid.all():
+        faces = topology.welded_index[topology.given_faces]
+        faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+        copy_of = distinct_rows(np.sort(faces, axis=1))[1]  # `topology.faces` has each face only once
+        groups = _closed_groups(faces)
+        shared = (groups >= 0) & ~solid[copy_of]
+        faces, copy_of, groups = faces[shared], copy_of[shared], groups[shared]
+        shell_of[copy_of], solid[copy_of] = len(turned_over) + groups, True
+        np.add.at(outward, copy_of, _parity(faces) * _parity(topology.faces[copy_of]))
+
+    # The sign of a shell's volume says which way it is wound. With no volume, it is a sheet with two sides.
+    a, b, c = points[topology.faces.T]
+    normals = np.cross(b - a, c - a)
+    middles = np.empty((shell_of.max() + 1, 3))
+    middles[shell_of] = a  # any corner of each shell, to keep the numbers small
+    volumes = np.bincount(shell_of, outward * np.vecdot(normals, a - middles[shell_of]))
+    areas = np.bincount(shell_of, np.linalg.norm(normals, axis=1))
+    signs = np.sign(volumes).astype(np.int64) * (abs(volumes) > EDGE_ON_LAMP * areas**1.5)
+    wound_inwards = np.append(turned_over, signs[len(turned_over) :] < 0)
+    return _Shells(shell_of, solid & (signs != 0)[shell_of], outward * signs[shell_of], wound_inwards)
+
+
+def _closed_groups(faces: Ints) -> Ints:
+    """For each face, the number of the closed surface that it is part of, or -1."""
+    _, edge_of, rises = half_edges(faces)
+    face_of, uses = np.arange(len(edge_of)) // 3, np.bincount(edge_of)[edge_of]
+
+    def joined_by(sides: Bools) -> Ints:
+        links = np.column_stack([face_of[sides], len(faces) + edge_of[sides]])
+        return linked_groups(links, len(faces) + len(edge_of))[: len(faces)]
+
+    def is_open(groups: Ints) -> Bools:
+        """A group is closed if it runs along each edge as often one way as the other."""
+        pairs = distinct_rows(np.column_stack([groups[face_of], edge_of]))[1]
+        return np.isin(groups, groups[face_of[np.bincount(pairs, 2.0 * rises - 1)[pairs] != 0]])
+
+    # Cut the mesh at each edge that has more than two faces. A piece that is closed stays by itself. So does
+    # one that has a border, such as an awning on a wall. The others are joined again.
+    pieces = joined_by(uses == 2)
+    rejoined = is_open(pieces) & ~np.isin(pieces, pieces[face_of[uses == 1]])
+    groups = joined_by((uses == 2) | rejoined[face_of])
+    return np.where(is_open(groups), -1, groups)
+
+
+def _parity(faces: Ints) -> Ints:
+    """+1 or -1 for each face. It changes when the face is turned over."""
+    return np.where((faces < np.roll(faces, -1, axis=1)).sum(axis=1) == 2, 1, -1)
 
 
 def _normals(triangles: Floats) -> Floats:
@@ -156,17 +274,3 @@ def _extents(triangles: Floats) -> Floats:
     """An upper bound on each triangle's size, as `facing` measures it."""
     extents: Floats = 3 * abs(triangles).sum(axis=2).max(axis=1)
     return extents
-
-
-@kernel
-def _faces_around(points: Any, faces: Any, lamp: Any, room: Any) -> Ints:
-    """Those whose AABB, grown by `room`, holds the lamp."""
-    found, count = np.empty(len(faces), np.int64), 0
-    for face in range(len(faces)):
-        a, b, c = corners(points, faces, face)
-        holds = True
-        for k in range(3):
-            holds &= min(a[k], b[k], c[k]) - room[k] <= lamp[k] <= max(a[k], b[k], c[k]) + room[k]
-        found[count] = face
-        count += holds
-    return found[:count]

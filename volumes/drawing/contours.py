@@ -8,10 +8,10 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from volumes.arrays import Floats, Ints
+from volumes.casting.contact import ROUNDING
 from volumes.drawing.projection import Projection, zero_lines
-from volumes.drawing.strokes import linked_groups
 from volumes.drawing.surface import Surface
-from volumes.drawing.ties import ROUNDING
+from volumes.geometry.mesh.components import linked_groups
 from volumes.geometry.transforms import unit_rows
 
 _SHARP = np.radians(60)  # normals are not averaged across an edge that bends by more

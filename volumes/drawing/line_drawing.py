@@ -7,13 +7,13 @@ import numpy as np
 from shapely import MultiLineString
 
 from volumes.arrays import Bools, Floats, Ints
+from volumes.casting.contact import ROUNDING
 from volumes.drawing.contours import SmoothSurface
 from volumes.drawing.hidden_lines import drawn_once, lengths_of, stretches, visible_spans
 from volumes.drawing.intersections import intersections
 from volumes.drawing.projection import Projection, clip, zero_lines
 from volumes.drawing.strokes import strokes
 from volumes.drawing.surface import Surface
-from volumes.drawing.ties import ROUNDING
 
 
 class LineDrawer:

@@ -1,10 +1,9 @@
 """Meshes as flat shapes: what a viewer sees of them, as a region or as lines."""
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
 from numbers import Real
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import shapely
@@ -28,7 +27,7 @@ from volumes.scene.scene import Scene
 
 
 def outline(
-    mesh: Any,
+    mesh: object,
     *,
     direction: ArrayLike | None = None,
     up: ArrayLike = (0, 1, 0),
@@ -46,7 +45,7 @@ def outline(
 
 
 def silhouette_lines(
-    mesh: Any,
+    mesh: object,
     *,
     direction: ArrayLike | None = None,
     up: ArrayLike = (0, 1, 0),
@@ -64,7 +63,11 @@ def silhouette_lines(
 
 
 def drawing_sheet(
-    mesh: Any, *, crease: float | None = 30, smooth: bool = False, angle: Literal["first", "third"] = "third"
+    mesh: object,
+    *,
+    crease: float | None = 30,
+    smooth: bool = False,
+    angle: Literal["first", "third"] = "third",
 ) -> tuple[MultiLineString, MultiLineString]:
     """The visible and the hidden lines of the front, top, side and isometric views of `mesh`, laid out.
 
@@ -109,8 +112,8 @@ class Outliner:
     It takes what `outline` takes, and copies it in its present pose.
     """
 
-    def __init__(self, mesh: Any) -> None:
-        self._vertices, self._faces = placed_triangles(mesh, "visible")
+    def __init__(self, mesh: object) -> None:
+        self._vertices, self._faces = placed_triangles(parts_of(mesh, "visible"))
 
     @cached_property
     def _surface(self) -> Surface | None:
@@ -173,7 +176,7 @@ class Outliner:
         return self._drawer.draw(view, crease, smooth) if self._drawer else (MultiLineString(),) * 2
 
 
-def _view(direction: Any, up: Any, camera: Camera | None) -> Projection:
+def _view(direction: ArrayLike | None, up: ArrayLike, camera: Camera | None) -> Projection:
     if camera is None:
         ahead = checked_direction((0, 0, -1) if direction is None else direction, "direction")
         return Projection(looking_along(ahead, checked_direction(up, "up")))
@@ -185,38 +188,37 @@ def _view(direction: Any, up: Any, camera: Camera | None) -> Projection:
     return Projection(camera.axes(), camera.eye, camera.near, distance)
 
 
-def placed_triangles(mesh: Any, flag: Literal["visible", "casts"]) -> tuple[Floats, Ints]:
-    """Vertices and faces, with transforms and poses applied. Objects whose `flag` is off are left out.
-
-    So is the floor that staging adds, which is no part of the model.
-    """
-    vertices: list[Floats] = [np.empty((0, 3))]
-    faces, count, triangles = [np.empty((0, 3), dtype=np.int64)], 0, 0
-    for points, corners in _parts(mesh, flag):
-        vertices.append(points)
-        faces.append(corners.astype(np.int64) + count)
-        count, triangles = count + len(points), triangles + len(corners)
-        limits.check(triangles, limits.TRIANGLES, "triangles")
-    return np.concatenate(vertices), np.concatenate(faces)
-
-
-def checked_direction(value: Any, name: str) -> Floats:
+def checked_direction(value: ArrayLike, name: str) -> Floats:
     vector = finite_array(value, name, (3,))
     if not vector.any():
         raise InputError(f"{name} must not be zero")
     return vector
 
 
-def _parts(mesh: Any, flag: str) -> Iterator[tuple[Floats, Ints]]:
-    for part in mesh.objects if isinstance(mesh, Scene) else one_or_many(mesh):
-        if isinstance(part, Object) and not _counts(part, flag):
-            continue
-        points, faces = triangles_of(part)
+def parts_of(mesh: object, flag: Literal["visible", "casts"]) -> list[object]:
+    """The meshes and objects that `mesh` stands for, less those whose `flag` is off.
+
+    The floor that staging adds is left out too, as it is no part of the model.
+    """
+
+    def counts(item: Object) -> bool:
+        has_faces = len(item.mesh.faces) > 0 and item.transform.size > 0
+        return has_faces and getattr(item, flag) and not isinstance(item, StagedFloor)
+
+    parts = mesh.objects if isinstance(mesh, Scene) else one_or_many(mesh)
+    return [part for part in parts if not isinstance(part, Object) or counts(part)]
+
+
+def placed_triangles(parts: list[object]) -> tuple[Floats, Ints]:
+    """The vertices and faces of all the `parts`, in order, with transforms and poses applied."""
+    vertices: list[Floats] = [np.empty((0, 3))]
+    faces: list[Ints] = [np.empty((0, 3), dtype=np.int64)]
+    count = triangles = 0
+    for points, corners in map(triangles_of, parts):
         # Welding comes before the view's arithmetic, which might round two copies of a vertex apart.
         originals, welded = distinct_rows(points)
-        yield points[originals], welded[faces]
-
-
-def _counts(item: Object, flag: str) -> bool:
-    has_faces = len(item.mesh.faces) > 0 and item.transform.size > 0
-    return has_faces and getattr(item, flag) and not isinstance(item, StagedFloor)
+        vertices.append(points[originals])
+        faces.append(welded[corners] + count)
+        count, triangles = count + len(originals), triangles + len(corners)
+        limits.check(triangles, limits.TRIANGLES, "triangles")
+    return np.concatenate(vertices), np.concatenate(faces)

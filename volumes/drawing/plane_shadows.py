@@ -1,28 +1,32 @@
 """The shadow that a mesh throws on a plane, as a polygon."""
 
 import math
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 from shapely import MultiPolygon, Polygon
 
 from volumes.arguments import finite_array
-from volumes.arrays import Floats
-from volumes.drawing.footprints import footprint, solids_touching
-from volumes.drawing.outlines import checked_direction, placed_triangles
+from volumes.arrays import Floats, Ints
+from volumes.casting.contact import ROUNDING, PlacedMesh, may_touch, off_surfaces, tolerance
+from volumes.casting.silhouettes.definition import facing
+from volumes.drawing.outlines import checked_direction, parts_of, placed_triangles
 from volumes.drawing.projection import clip
 from volumes.drawing.regions import covered_region, cropped
-from volumes.drawing.ties import ROUNDING, face_rounding, in_plane_of
 from volumes.errors import InputError
-from volumes.geometry.transforms import looking_along
+from volumes.geometry.aabb import aabb_corners
+from volumes.geometry.mesh.intake import triangles_of
+from volumes.geometry.mesh.topology import Topology
+from volumes.geometry.transforms import looking_along, measured_from, transformed
 from volumes.scene.lights import Light
+from volumes.scene.objects import Object
 
 _SIDES = {"lit": 0, "front": 1, "back": -1}
 
 
 def shadow_on_plane(
-    mesh: Any,
+    mesh: object,
     light: Light,
     *,
     origin: ArrayLike = (0, 0, 0),
@@ -46,14 +50,20 @@ def shadow_on_plane(
         raise InputError("within must be a valid shapely polygon that is not empty")
     if not isinstance(side, str) or side not in _SIDES:
         raise InputError(f"side must be lit, front or back, not {side!r:.40}")
-    vertices, faces = placed_triangles(mesh, "casts")
+    parts = parts_of(mesh, "casts")
+    vertices, faces = placed_triangles(parts)
     axes = looking_along(-checked_direction(normal, "normal"), checked_direction(up, "up"))
-    start, source = finite_array(origin, "origin", (3,)), light.homogeneous
-    points, lamp = (vertices - start) @ axes.T, axes @ (source[:3] - source[3] * start)
-    triangles = vertices[faces]
-    margins = face_rounding(triangles, start)
+    start = finite_array(origin, "origin", (3,))
+    source, mesh_sizes = _settled(light.homogeneous, parts)
 
-    lit_side = np.sign(lamp[2]) if abs(lamp[2]) > _least_height(source, start, margins) else 0
+    # From here on, z is the height over the plane. A corner that is on the plane is put exactly in it.
+    points, lamp = (vertices - start) @ axes.T, axes @ measured_from(start, source)[:3]
+    margins = _plane_tolerances(vertices, faces, mesh_sizes, start, axes[2])
+    points[faces[abs(points[faces, 2]) <= margins[:, None]], 2] = 0
+
+    height = axes[2] @ measured_from(start, light.homogeneous)[:3]  # as it was before `_settled` moved it
+    lit_side = np.sign(height) if abs(height) > _least_height(source, start, margins) else 0
+    lit_side *= lit_side * lamp[2] > 0
     if side == "lit" and not lit_side:
         raise InputError("the light lies in the plane or shines along it, so it lights none of it")
     if side != "lit" and lit_side != _SIDES[side]:
@@ -64,26 +74,54 @@ def shadow_on_plane(
     # Only faces that reach into the space between the plane and the light can cast.
     points[:, 2] *= lit_side
     lamp[2] *= lit_side
-    points[faces[abs(points[faces, 2]) <= margins[:, None]], 2] = 0
-    heights = points[faces, 2]
-    casts = heights.max(axis=1) > 0
+    heights = points[faces.T, 2]
+    lowest, highest = heights.min(axis=0), heights.max(axis=0)
+    casts = highest > 0
     if source[3]:
-        casts &= (heights.min(axis=1) < lamp[2] - margins) & ~in_plane_of(triangles, source[:3])
-        if within is None and (casts & (heights.max(axis=1) >= lamp[2] - margins)).any():
+        casts &= (lowest < lamp[2]) & (facing(vertices, faces, source) != 0)
+    if source[3] and within is None:
+        level = min(abs(height), lamp[2]) - margins  # from here up counts as the lamp's height
+        casts &= lowest < level
+        if (casts & (highest >= level)).any():
             raise InputError(
                 "the mesh reaches as high as the lamp, so its shadow is endless: give within=polygon"
             )
 
     # Follow the ray from the light through each point down to the plane. Past the lamp, w is negative.
     shares = points[:, 2] / lamp[2]
-    thrown = np.column_stack([points[:, :2] - shares[:, None] * lamp[:2], shares, 1 - source[3] * shares])
-    thrown, casting = clip(thrown, faces[casts], shares)
-    thrown = thrown[:, [0, 1, 3]]
-    for solid in solids_touching(vertices, faces, source[:3]) if source[3] else []:
-        corners = footprint(points[solid]).reshape(-1, 2)
-        casting = np.concatenate([casting, len(thrown) + np.arange(len(corners)).reshape(-1, 3)])
-        thrown = np.concatenate([thrown, np.column_stack([corners, np.ones(len(corners))])])
-    return covered_region(thrown, casting, within)
+    thrown = np.column_stack([points[:, :2] - shares[:, None] * lamp[:2], 1 - source[3] * shares])
+    return covered_region(*clip(thrown, faces[casts], shares), within)
+
+
+def _settled(light: Floats, parts: list[object]) -> tuple[Floats, Floats]:
+    """The homogeneous light, moved off what it touches as it is for `blocks`; and each face's mesh's size."""
+    near: list[PlacedMesh] = []
+    mesh_sizes = [np.empty(0)]
+    for part in parts:
+        if isinstance(part, Object) and part.rig is None:
+            (points, faces), transforms = triangles_of(part.mesh), part.transform.reshape(-1, 4, 4)
+        else:
+            (points, faces), transforms = triangles_of(part), np.eye(4)[None]
+        used = points.T.take(faces.ravel(), axis=1)
+        corners = transformed(transforms, aabb_corners(np.array([used.min(axis=1), used.max(axis=1)])))
+        sizes = np.ptp(corners, axis=1).max(axis=1)
+        mesh_sizes.append(sizes.repeat(len(faces)))
+        bounds = np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1)
+        if (chosen := may_touch(bounds, light)).any():
+            topology = Topology(points, faces)
+            welded = points[topology.originals]
+            near += [PlacedMesh(welded, topology, transforms[k], sizes[k]) for k in np.flatnonzero(chosen)]
+    return off_surfaces(light, near), np.concatenate(mesh_sizes)
+
+
+def _plane_tolerances(
+    vertices: Floats, faces: Ints, mesh_sizes: Floats, origin: Floats, normal: Floats
+) -> Floats:
+    """For each face, how near to the plane its corners must be to lie in it."""
+    coordinates = np.maximum(abs(vertices), abs(origin))
+    across, largest = (coordinates @ abs(normal))[faces.T], coordinates.max(axis=1)[faces.T]
+    face_sizes = np.ptp(vertices.T[:, faces.T], axis=1).max(axis=0)
+    return tolerance(across.max(axis=0), largest.max(axis=0), face_sizes, mesh_sizes)
 
 
 def _least_height(source: Floats, origin: Floats, margins: Floats) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from volumes.arrays import Floats, Ints
-from volumes.drawing.ties import rounding
+from volumes.casting.contact import tolerance
 from volumes.geometry.transforms import unit_rows
 
 
@@ -26,7 +26,8 @@ class Projection(NamedTuple):
         """(..., 3) `vertices` in view space. Those within rounding of the near plane are put in it."""
         points: Floats = (vertices - self.eye) @ self.axes.T
         if self.near > 0:
-            margins = rounding(abs(vertices).max(axis=-1, initial=abs(self.eye).max()), self.near)
+            largest = abs(vertices).max(axis=-1, initial=abs(self.eye).max())
+            margins = tolerance(largest, largest, self.near, np.inf)
             points[abs(self.beyond_near(points)) <= margins, 2] = -self.near
         return points
 

@@ -2,13 +2,12 @@
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from shapely import MultiLineString
 
 from volumes.arrays import Bools, Floats, Ints
 from volumes.drawing.hidden_lines import lengths_of
+from volumes.geometry.mesh.components import linked_groups
 from volumes.geometry.mesh.welding import distinct_rows
 
 
@@ -37,13 +36,6 @@ def strokes(
         visible = _long(links, lengths, visible, speck)
         hidden = _long(links, lengths, ~visible, speck)
     return _merged(points[links[visible]], blur), _merged(points[links[hidden]], blur)
-
-
-def linked_groups(links: Ints, count: int) -> Ints:
-    """A group for each of `count` items, such that the two items of each of (n, 2) `links` share one."""
-    graph = coo_array((np.ones(len(links), bool), tuple(links.T)), shape=(count, count))
-    groups: Ints = connected_components(graph, directed=False)[1].astype(np.int64)
-    return groups
 
 
 def _long(links: Ints, lengths: Floats, chosen: Bools, least: float) -> Bools:

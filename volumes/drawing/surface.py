@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from volumes.arrays import Floats, Ints
-from volumes.drawing.ties import ROUNDING
+from volumes.casting.contact import ROUNDING
 from volumes.geometry.mesh.components import find_mates, half_edges
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.transforms import unit_rows

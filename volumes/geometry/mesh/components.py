@@ -18,6 +18,15 @@ def half_edges(faces: Ints) -> tuple[Ints, Ints, Bools]:
     return ends, distinct_rows(ends)[1], rises
 
 
+def linked_groups(links: Ints, count: int) -> Ints:
+    """A group for each of `count` items, such that the two items of each of (n, 2) `links` share one."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and most programs never need it
+
+    graph = coo_array((np.ones(len(links), bool), tuple(links.T)), shape=(count, count))
+    groups: Ints = csgraph.connected_components(graph, directed=False)[1].astype(np.int64)
+    return groups
+
+
 @kernel
 def _sorted_ends(faces: Any) -> tuple[Ints, Bools]:
     ends, rises = np.empty((faces.size, 2), faces.dtype), np.empty(faces.size, np.bool_)

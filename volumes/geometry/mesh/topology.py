@@ -97,17 +97,6 @@ class Topology:
         _, edge_of, rises = half_edges(self._proper)
         return np.bincount(edge_of), np.bincount(edge_of, rises).astype(float)
 
-    @cached_property
-    def welded_solids(self) -> Ints | None:
-        """The faces, wound outwards, if the mesh is solids that share edges or faces, as voxels do."""
-        if self.closed_components.all() or (2 * self._edge_uses[1] != self._edge_uses[0]).any():
-            return None
-        products = triple_products(self._points, self._proper)
-        volume = products.sum()
-        if abs(volume) <= 1e-9 * abs(products).sum():  # sheets with two sides
-            return None
-        return self._proper if volume > 0 else self._proper[:, ::-1].copy()
-
     @property
     def border_edges(self) -> int:
         """Edges with one face."""
