@@ -5,7 +5,7 @@ from .casting.caster import Caster as Caster
 from .casting.silhouettes.definition import Silhouette as Silhouette
 from .casting.volume import Volume as Volume
 from .comparing.comparison import compare as compare
-from .course.notebook.entry import widget as widget
+from .course.notebook.live import widget as widget
 from .drawing.outlines import Outliner as Outliner
 from .drawing.outlines import drawing_sheet as drawing_sheet
 from .drawing.outlines import outline as outline

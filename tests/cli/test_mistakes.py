@@ -25,6 +25,7 @@ def run(line):
     ("line", "advice"),
     [
         ("render Cortyard -o a.png", "did you mean courtyard?"),
+        (f"render {'a' * 300} -o a.png", "neither a file nor a built-in scene"),
         ("render shade -o a.png", "volumes demo shade"),
         ("render jump -o a.png --clip walk", "--clip is for glTF files"),
         ("render missing.stl -o no/a.gif", "its folder does not exist"),

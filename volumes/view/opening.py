@@ -1,6 +1,7 @@
 """From a name, a file or a scene to its first view."""
 
 import difflib
+import os
 from collections.abc import Iterable
 from copy import copy
 from pathlib import Path
@@ -36,7 +37,7 @@ def open_view(
     path = str(source) if isinstance(source, str | Path) else ""
     if lesson is not None or is_lesson_file(path):
         source = _lesson_in(path or str(source), lesson)
-    elif isinstance(source, str) and not Path(source).suffix and not Path(source).is_file():
+    elif isinstance(source, str) and not Path(source).suffix and not os.path.isfile(source):  # noqa: PTH113
         source = _built_in(source, clip)
     if isinstance(source, Lesson):
         setup = source.build()
@@ -67,7 +68,7 @@ def _built_in(name: str, clip: str | None) -> Lesson:
         raise InputError(f"{GAME} is a game, so it needs a window: `volumes demo {GAME}`")
     if name not in LESSONS:
         advice = _likely_name(name, LESSONS) or "`volumes demo --list` names those"
-        raise InputError(f"{name} is neither a file nor a built-in scene; {advice}")
+        raise InputError(f"{name:.80} is neither a file nor a built-in scene; {advice}")
     if clip is not None:
         raise InputError(f"--clip is for glTF files, and {name} is a built-in scene")
     return LESSONS[name]

@@ -1,4 +1,4 @@
-"""The viewer without its window: events in, a picture and its labels out. It knows nothing of Jupyter."""
+"""The widget's view: events in, a picture and its labels out. It imports without Jupyter's packages."""
 
 import math
 import threading
@@ -12,6 +12,7 @@ from PIL import Image
 from volumes.arrays import Floats
 from volumes.course.notebook.pictures import encoded
 from volumes.errors import GraphicsError, InputError
+from volumes.formats.files import optional_package
 from volumes.frame.view import View as Frustum
 from volumes.gl.contexts.opening import open_context
 from volumes.render.overlays import OVERLAYS
@@ -30,6 +31,23 @@ from volumes.view.settings import change
 from volumes.viewer.session import Session
 
 OFFERED = OVERLAYS["silhouettes"], OVERLAYS["volumes"]
+
+
+def widget(
+    scene: Scene,
+    technique: Technique | str = "stencil",
+    *,
+    size: tuple[int, int] = (640, 440),
+    time: float = 0.0,
+) -> Any:
+    """A live picture for Jupyter: drag to orbit, drag a light to move it, and click a pixel to probe it.
+
+    It draws in the kernel, which needs no display. Its `close()` frees what it holds.
+    """
+    optional_package("anywidget", "the widget", extra="notebook")
+    from volumes.course.notebook.widget import Widget  # it needs that package
+
+    return Widget(LiveView(scene, technique, size, time))
 
 
 class LiveView:
@@ -65,6 +83,10 @@ class LiveView:
                 self.session.say(error if ours else f"{type(error).__name__}: {error}")
                 self.labels = self.labels | {"message": self.session.message, "draft": False}
 
+    @property
+    def view(self) -> View:
+        return self.session.view
+
     def close(self) -> None:
         with self._lock:
             self._context.close()
@@ -72,16 +94,14 @@ class LiveView:
     # Drags are in shares of the picture's height, and places are as in `navigation`.
 
     def on_orbit(self, right: float, down: float) -> None:
-        self.session.view.own_camera = navigation.orbited(
-            self.session.view.camera, ORBIT_TURN * right, ORBIT_TURN * down
-        )
+        self.view.own_camera = navigation.orbited(self.view.camera, ORBIT_TURN * right, ORBIT_TURN * down)
 
     def on_pan(self, right: float, down: float) -> None:
-        rate = navigation.widening(self.session.view.size)
-        self.session.view.own_camera = navigation.panned(self.session.view.camera, rate * right, rate * down)
+        rate = navigation.widening(self.view.size)
+        self.view.own_camera = navigation.panned(self.view.camera, rate * right, rate * down)
 
     def on_zoom(self, steps: float) -> None:
-        self.session.view.own_camera = navigation.zoomed(self.session.view.camera, ZOOM_STEP**steps)
+        self.view.own_camera = navigation.zoomed(self.view.camera, ZOOM_STEP**steps)
 
     def on_grab(self, index: int) -> None:
         held = (evolve(each, light=evolve(each.light)) for each in self._handles() if each.index == index)
@@ -89,34 +109,32 @@ class LiveView:
 
     def on_light(self, x: float, y: float) -> None:
         if self._held:
-            self.session.view.hold_light(
-                self._held.index, self._held.dragged_to(self._frustum, np.array([x, y]))
-            )
+            self.view.hold_light(self._held.index, self._held.dragged_to(self._frustum, np.array([x, y])))
 
     def on_probe(self, x: float, y: float) -> None:
-        if Workings.VOLUMES not in self.session.view.technique.can_show:
+        if Workings.VOLUMES not in self.view.technique.can_show:
             self.session.say("A click explains a pixel only with a technique that has volumes.")
             return
-        self.session.view.click(np.array([x, y]))
+        self.view.click(np.array([x, y]))
 
     def on_technique(self, index: int) -> None:
         self.session.switch(self.session.kinds[index])
 
     def on_overlay(self, name: str) -> None:
-        self.session.view.overlays ^= {name}
+        self.view.overlays ^= {name}
 
     def on_time(self, time: float) -> None:
-        self.session.view.time = time
+        self.view.time = time
 
     def on_reset(self) -> None:
-        self.session.view.reset()
-        self.session.view.probe = None
+        self.view.reset()
+        self.view.probe = None
 
     def _handles(self) -> list[Handle]:
-        return handles(self.session.view.scene, self._frustum)
+        return handles(self.view.scene, self._frustum)
 
     def _paint(self) -> None:
-        session, view, technique = self.session, self.session.view, self.session.view.technique
+        session, view, technique = self.session, self.view, self.view.technique
         with self._context.current():
             picture = self._painter.paint(view)
             pixels = picture.sides[0].target.read()[..., :3]

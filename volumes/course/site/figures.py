@@ -61,7 +61,7 @@ def figures_of(view: View, renderer: ViewRenderer, store: Callable[[list[Pixels]
             view.choose(control.fault)
             wipe = [figure(in_words(control.fault), legend=False), Figure(cover.file, in_words(control.cure))]
         view.choose(control.cure)
-    elif view.overlays or len(view.techniques) > 1:
+    elif view.overlays:
         states = [figure(view.title)]
     else:  # there is nothing to set, so the page does what the viewer's number keys do
         heading, own = "Technique", view.technique
@@ -100,7 +100,7 @@ def _described(control: Control, value: Any) -> str:
 
 def _passes(view: View, renderer: ViewRenderer, figure: Callable[[str, str], Figure]) -> list[Figure]:
     """Without overlays, which would hide them. Of very many, the first ones and the last."""
-    view.overlays, view.rival, view.probe = set(), None, None
+    view.overlays = set()
     names, figures = renderer.passes(view), []
     for step, name in enumerate(names):
         if step < MOST_PASSES - 1 or step == len(names) - 1:
