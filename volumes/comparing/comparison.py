@@ -31,12 +31,12 @@ USUAL_IF_SOFT: dict[str, Technique | str] = {
     "soft": "soft",
 }
 TRUTH = "raytraced"
-
-Choice: TypeAlias = Technique | str
 TIMED_FRAMES = 5
 NUDGE = 1e-9  # too little to see, but enough to spoil every cache
-DAZZLING = 1e4
+DAZZLING = 1e4  # an intensity that shows wherever any of the light arrives
 NIGHT = EnvironmentLight(intensity=0)
+
+Choice: TypeAlias = Technique | str
 
 
 @frozen(eq=False, kw_only=True)

@@ -25,6 +25,7 @@ PARTIAL_LEGEND = (
     "Too dark, and",
     "too bright, by more than a tenth of a light. A stronger colour is further off.",
 )
+# The sheet's layout and colours.
 COLUMNS = 4
 NARROWEST = 300  # pixels that the figures need
 GAP, LINE = 8, 20

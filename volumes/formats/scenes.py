@@ -1,7 +1,9 @@
 """Any file as a scene. A zip archive may hold the file, with its materials and textures."""
 
+import io
 import os
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,17 +11,17 @@ from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
 
 import numpy as np
+import trimesh
 from attrs import evolve
 
 from volumes import limits
 from volumes.errors import InputError
 from volumes.formats.files import PathLike, naming, open_zip, printable, read_bytes, suffix_of, warn
 from volumes.formats.gltf import read_gltf
-from volumes.formats.mesh_data import bounded
+from volumes.formats.mesh_data import bounded, check_faces
 from volumes.formats.mesh_files.collada import read_collada
 from volumes.formats.mesh_files.obj import read_obj
 from volumes.formats.mesh_files.off import read_off
-from volumes.formats.mesh_files.others import CONVERSIONS, OTHER_SUFFIXES, read_other
 from volumes.formats.mesh_files.ply import read_ply
 from volumes.formats.mesh_files.stl import read_stl
 from volumes.formats.mesh_files.threemf import read_3mf
@@ -27,18 +29,32 @@ from volumes.formats.model import Model, check_up, choose_clip, stood_up
 from volumes.formats.staging.bounds import drawn
 from volumes.formats.staging.stage import add_highlights, stage_model
 from volumes.formats.x3d import X3D_SUFFIXES, read_x3d, read_x3d_model
+from volumes.scene.objects import Object
 from volumes.scene.scene import Scene
 
 _METRE = 1000  # millimetres; it is the unit of glTF and X3D
 _GLTF_SUFFIXES = (".gltf", ".glb", ".vrm")
 _ZIP_SUFFIXES = (".zip", ".zae", ".kmz")  # the last two hold a COLLADA file
 _READERS = {".obj": read_obj, ".stl": read_stl, ".ply": read_ply, ".off": read_off}
-_SUFFIXES = (*_READERS, *_GLTF_SUFFIXES, *X3D_SUFFIXES, ".3mf", ".dae", *OTHER_SUFFIXES)
+_SUFFIXES = (*_READERS, *_GLTF_SUFFIXES, *X3D_SUFFIXES, ".3mf", ".dae", ".3dxml", ".xaml")
 # How a file starts when a download went wrong, and what to do about it.
 _FAILED_DOWNLOADS = {
     b"version https://git-lfs": "it is a Git LFS pointer, not the model: run git lfs pull",
     b"<!doctype html": "it is a web page, not the model: download the raw file",
 }
+_FROM_ART = "open it in a program such as Blender, and export glTF (.glb)"
+_FROM_CAD = "open it in a CAD program such as FreeCAD, and export STL or 3MF"
+# Model formats that are not read, and how to convert each.
+_CONVERSIONS = {
+    **dict.fromkeys([
+        ".fbx", ".usd", ".usda", ".usdc", ".usdz", ".abc", ".blend", ".3ds", ".max", ".ma", ".mb", ".c4d",
+        ".lwo", ".x", ".md2", ".md3", ".md5mesh", ".pmx", ".skp",
+    ], _FROM_ART),
+    **dict.fromkeys([
+        ".step", ".stp", ".iges", ".igs", ".brep", ".fcstd", ".scad", ".sldprt", ".ipt", ".f3d", ".3dm",
+        ".ifc", ".dwg", ".dxf", ".amf",
+    ], _FROM_CAD),
+}  # fmt: skip
 
 
 def load_scene(path: PathLike, *, clip: str | int | None = None, up: str = "y") -> Scene:
@@ -101,7 +117,7 @@ def _only_model(folder: Path) -> Path:
     # Skip hidden files: macOS adds a "._" file with the same extension beside each real one.
     files = [path for path in sorted(folder.rglob("[!.]*")) if path.is_file()]
     models = [path for path in files if suffix_of(path) in _SUFFIXES]
-    foreign = [path for path in files if suffix_of(path) in CONVERSIONS]
+    foreign = [path for path in files if suffix_of(path) in _CONVERSIONS]
     archives = [path for path in files if suffix_of(path) in _ZIP_SUFFIXES]
     if len(models) > 1:
         raise InputError(f"it holds several models ({_names(models)}): unpack it and name one")
@@ -131,7 +147,7 @@ def _read(path: PathLike, clip: str | int | None) -> Model:
         return read_collada(_contents(path), folder)
     if suffix in _READERS:
         return Model(_READERS[suffix](_contents(path), folder))
-    return Model(read_other(_contents(path), folder, suffix))
+    return Model(_read_with_trimesh(_contents(path), folder, suffix))
 
 
 def _contents(path: PathLike) -> bytes:
@@ -140,3 +156,28 @@ def _contents(path: PathLike) -> bytes:
         if data[:100].lstrip().lower().startswith(start):
             raise InputError(cause)
     return data
+
+
+def _read_with_trimesh(data: bytes, folder: Path, suffix: str) -> list[Object]:
+    """The remaining formats that trimesh reads, such as 3DXML and XAML."""
+    kind = suffix.removeprefix(".")
+    if kind not in trimesh.exchange.load.mesh_formats():
+        name = f"{suffix} files" if suffix else "a file with no extension"
+        advice = _CONVERSIONS.get(suffix, "use OBJ, STL, PLY, OFF, 3MF, glTF, GLB, COLLADA or X3D")
+        raise InputError(f"cannot read {name}: {advice}")
+    if data.startswith(b"PK"):
+        open_zip(data)  # refuses one that unpacks past the limit
+    try:
+        scene = trimesh.load_scene(io.BytesIO(data), kind, trimesh.resolvers.FilePathResolver(str(folder)))
+    except Exception as error:  # each of trimesh's readers fails in its own way
+        raise InputError(f"cannot read it as {kind}: {error!s:.100}") from error
+    limits.check(len(scene.graph.nodes_geometry), limits.INSTANCES, "instances")
+    placements = defaultdict(list)
+    for transform, name in map(scene.graph.get, scene.graph.nodes_geometry):
+        if isinstance(mesh := scene.geometry[name], trimesh.Trimesh):
+            check_faces(mesh.vertices, mesh.faces)
+            placements[name].append(transform)
+    return [
+        Object(scene.geometry[name], stack if stack[1:] else stack[0], name=name)
+        for name, stack in placements.items()
+    ]

@@ -1,8 +1,7 @@
 """X3D and VRML97 files as scenes.
 
-`xml` and `classic` parse the two encodings to one `syntax`. `linker` resolves names and prototypes into a
-graph of `nodes`, typed by `schema`. `walk` finds each node's transform, and the other modules translate
-one family of nodes each.
+`parsing` reads both encodings, and resolves names and prototypes into a graph of typed nodes. `walk` finds
+each node's transform. `geometry`, `appearance` and the other modules translate one family of nodes each.
 """
 
 from volumes.formats.x3d.reader import read_x3d, read_x3d_model
