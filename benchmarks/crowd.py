@@ -6,12 +6,12 @@ import time
 import numpy as np
 
 import volumes as sv
-from volumes.casting.extrusion_kernel import NONE
-from volumes.casting.plan import closed_plan, extrude_compiled
-from volumes.casting.table import CasterTable, Placement, Prepared
+from volumes.cache import Cache
+from volumes.casting.caster_set import caster_set_of
+from volumes.casting.extrusion.triangles import extrude_all
+from volumes.casting.plan import Options, plan_volumes, unknown_surfaces
 from volumes.compiling import THREADS
 from volumes.gallery.stencil.crowd import crowd
-from volumes.geometry.mesh.skinning import Skinner
 
 SIZE, FRAMES, TARGET_MS = 100, 60, 16
 
@@ -23,19 +23,15 @@ def frame_times(light, *, caps=False):
     """
     scene = crowd(SIZE)
     robots = scene.objects[0]
-    mesh, rig = robots.mesh, robots.rig
-    skinner = Skinner(mesh.vertices, mesh.faces, rig.joints, rig.weights, rig.morphs)
-    table, plan = CasterTable([Prepared(skinner)], [SIZE]), closed_plan(np.arange(SIZE))
-    plan.outside[:] = True
-    if not caps:
-        plan.near_caps[:], plan.far_caps[:] = NONE, False
+    mesh, cache, position = robots.mesh, Cache(), light.homogeneous
     batch, rows = sv.CasterBatch([robots]), []
     for frame in range(-3, FRAMES):
         scene.pose(frame / 30)
         start, cpu = time.perf_counter(), time.process_time()
-        placement = Placement(table, robots.transform, [skinner.motion(robots.joint_matrices)])
+        casters = caster_set_of(cache, [robots])
         skinned = time.perf_counter()
-        made = extrude_compiled(placement, plan, light.homogeneous, np.zeros(3))
+        plan = plan_volumes(casters, np.arange(SIZE), position, Options(caps=caps), unknown_surfaces(casters))
+        made = extrude_all(casters.placement, plan, position, np.zeros(3))
         wall, cpu = time.perf_counter() - start, time.process_time() - cpu
         stages = skinned - start, made.silhouette_seconds, made.extrusion_seconds
         start = time.perf_counter()

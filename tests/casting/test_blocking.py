@@ -67,7 +67,7 @@ def test_a_placed_casters_results_are_in_the_world(how):
     mesh, lamp = creation.icosphere(1), sv.PointLight((1, 6, 2))
     ours, baked = sv.Caster(mesh, transform=TRANSFORMS[how]), sv.Caster(moved(mesh, TRANSFORMS[how]))
     assert set(map(tuple, ours.silhouette(lamp).edges)) == set(map(tuple, baked.silhouette(lamp).edges))
-    for options in {"length": 2}, {"spike": True}:
+    for options in {"length": 2}, {"length": 9, "spike": True}:
         shell, same = (caster.volume(lamp, **options).to_trimesh() for caster in (ours, baked))
         assert shell.volume == pytest.approx(same.volume) and np.allclose(shell.bounds, same.bounds)
 

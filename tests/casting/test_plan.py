@@ -1,38 +1,51 @@
 import numpy as np
 import pytest
+from attrs import evolve
 from trimesh import creation
 
 import volumes as sv
 from tests.support.casters import MESHES, lights, probes
 from tests.support.meshes import raw
 from tests.support.rays import blocked, hits, is_closed, stencil_counts
-from volumes.casting.extrusion_kernel import FACES, FAR, NEAR, SIDES
-from volumes.casting.plan import closed_plan, extrude_compiled, extrude_plainly, with_spikes
-from volumes.casting.rigid import prepare_rigid
-from volumes.casting.silhouettes.layers import most_layers
-from volumes.casting.table import CasterTable, Placement, Prepared
-from volumes.geometry.mesh.skinning import Skinner
+from volumes.cache import Cache
+from volumes.casting.caster_set import caster_set_of
+from volumes.casting.extrusion.layers import most_layers
+from volumes.casting.extrusion.outlines import FAR, NEAR, SIDES
+from volumes.casting.extrusion.triangles import extrude_all
+from volumes.casting.far_ends import Cap, Kind, Receivers, kind_of
+from volumes.casting.plan import Options, plan_volumes, unknown_surfaces
 from volumes.geometry.transforms import transformed
 
 LAMP, SUN = np.array([3.0, 4, 5, 1]), np.array([0.48, 0.64, 0.6, 0])
 IDENTITY = np.eye(4)[None]
 
 
+CACHE = Cache()
+
+
 def rigid(mesh):
-    return prepare_rigid(mesh.vertices, mesh.faces)
+    return sv.Object(mesh)
+
+
+def rigged(mesh, morphs=None):
+    return sv.Object(mesh, rig=sv.Rig(morphs=morphs))
 
 
 def extruded(source, transforms, light, *, capped=True, outside=False, origin=(0, 0, 0), **options):
-    """`options` may hold a `length`, `spike`, `tuned`, and the `blend` of a skinner's morph targets."""
-    motions = [source.motion(None, options.get("blend"))] if isinstance(source, Skinner) else []
-    placement = Placement(CasterTable([Prepared(source)], [len(transforms)]), transforms, motions)
-    plan, length = closed_plan(np.arange(len(transforms))), options.get("length")
-    plan.outside[:], plan.near_caps[:], plan.far_caps[:] = outside, capped * FACES, capped | bool(length)
-    plan.lengths[:] = length or np.inf
-    if options.get("spike"):
-        plan = with_spikes(plan, placement, light)
-    extrude = extrude_compiled if options.get("tuned", True) else extrude_plainly
-    return extrude(placement, plan, light, np.array(origin, float))
+    """`options` may hold a `length`, `spike`, `receivers`, `tuned`, and the `blend` of morph targets."""
+    thing = evolve(source, transform=transforms, morph_weights=options.get("blend"))
+    casters, length, receivers = (
+        caster_set_of(CACHE, [thing]),
+        options.get("length"),
+        options.get("receivers"),
+    )
+    kind = Kind.CLAMPED if receivers else kind_of(length, options.get("spike"))
+    choices = Options(kind, length, receivers=receivers)
+    plan = plan_volumes(casters, np.arange(len(transforms)), light, choices, unknown_surfaces(casters))
+    plan.outside[:], plan.near_caps[:], plan.far_caps[:] = outside, capped * Cap.FACES, capped | bool(length)
+    return extrude_all(
+        casters.placement, plan, light, np.array(origin, float), tuned=options.get("tuned", True)
+    )
 
 
 def parts(made, i):
@@ -70,7 +83,7 @@ def test_capped_volumes_are_closed_and_hold_just_the_blocked_points(name):
 def test_zpass_is_right_outside_the_mesh_with_sides_alone(name, light):
     mesh, rng = MESHES[name], np.random.default_rng(1)
     eye, transforms = np.array([-4.1, 5.2, 6.3, 1]), placements(rng)
-    made = extruded(Skinner(mesh.vertices, mesh.faces), transforms, light, capped=False, outside=True)
+    made = extruded(rigged(mesh), transforms, light, capped=False, outside=True)
     assert len(made.part(NEAR)) == len(made.part(FAR)) == 0
     for i, transform in enumerate(transforms):
         triangles = transformed(transform, mesh.vertices)[mesh.faces]
@@ -83,7 +96,7 @@ def test_zpass_is_right_outside_the_mesh_with_sides_alone(name, light):
 
 def test_the_fewest_triangles_are_made():
     ball = creation.icosphere(3)
-    skinner = Skinner(ball.vertices, ball.faces)
+    skinner = rigged(ball)
     for source, outside in (rigid(ball), False), (skinner, True):
         lamp, sun = (extruded(source, IDENTITY, light, outside=outside) for light in (LAMP, SUN))
         assert len(lamp.part(SIDES)) == 2 * len(lamp.edges) and len(lamp.part(FAR)) == len(lamp.edges)
@@ -91,11 +104,13 @@ def test_the_fewest_triangles_are_made():
         assert len(sun.part(NEAR)) <= len(ball.faces) / 2
 
 
-@pytest.mark.parametrize(
-    "options", [{}, {"length": 1.5}, {"length": 3, "spike": True}, {"length": 9, "spike": True}]
-)
-@pytest.mark.parametrize("name", ["box", "bowl", "hollow", "moebius"])
-def test_tuned_equals_the_definition(name, options):
+ENDS = [{}, {"length": 1.5}, {"length": 3, "spike": True}, {"length": 9, "spike": True}, {"spike": True}]
+ROOM = {"receivers": Receivers(np.array([[-6.0] * 3, [6.0] * 3]), np.inf, 1e3)}
+
+
+@pytest.mark.parametrize("options", [*ENDS, ROOM])
+@pytest.mark.parametrize("name", ["box", "bowl", "hollow", "moebius", "torus"])
+def test_numpy_gives_the_very_triangles_of_the_kernels(name, options):
     mesh, rng = MESHES[name], np.random.default_rng(2)
     caster, transforms = rigid(mesh), placements(rng)
     for light in (light.homogeneous for light in lights(rng)):
@@ -103,15 +118,24 @@ def test_tuned_equals_the_definition(name, options):
         tuned, plain = (
             extruded(caster, transforms, light, tuned=tuned, **choices) for tuned in (True, False)
         )
-        assert np.array_equal(tuned.layers, plain.layers)
-        assert same_rows(tuned.edges, plain.edges)
-        for i, capped in enumerate(choices["capped"]):
-            # At infinity the tuned path may close the same outline with fewer triangles.
-            for ours, theirs in list(zip(parts(tuned, i), parts(plain, i), strict=True))[
-                : 3 if options else 2
-            ]:
-                assert same_rows(ours, theirs)
-            assert not capped or is_closed(np.concatenate(parts(tuned, i)))
+        for field in "triangles", "edges", "starts", "layers":
+            assert np.array_equal(getattr(tuned, field), getattr(plain, field))
+        for i in np.flatnonzero(choices["capped"]):
+            assert is_closed(np.concatenate(parts(tuned, i)))
+
+
+@pytest.mark.parametrize("options", ENDS)
+@pytest.mark.parametrize("name", ["box", "bowl", "hollow", "moebius"])
+@pytest.mark.parametrize("light", [sv.PointLight((3, 4, 5)), sv.DirectionalLight((-0.48, -0.64, -0.6))])
+def test_the_kernels_equal_the_definition(name, light, options):
+    mesh, transforms = MESHES[name], placements(np.random.default_rng(2))
+    made = extruded(rigid(mesh), transforms, light.homogeneous, **options)
+    for i, transform in enumerate(transforms):
+        volume = sv.Caster(mesh, transform=transform, tuned=False).volume(light, **options)
+        # At infinity the kernels may close the same outline with fewer triangles.
+        defined = [volume.sides, volume.near_cap, volume.far_cap][: 3 if options else 2]
+        for ours, faces in zip(parts(made, i), defined, strict=False):
+            assert same_rows(ours, volume.vertices[faces])
 
 
 def same_rows(ours, theirs):
@@ -129,7 +153,7 @@ def test_scale_and_distance_from_the_origin_do_not_matter(scale, shift):
     expected = extruded(rigid(mesh), IDENTITY, LAMP, length=2)
     transform = np.diag([scale, scale, scale, 1.0])
     transform[:3, 3] = origin
-    in_vertices = prepare_rigid(mesh.vertices * scale + shift, mesh.faces)
+    in_vertices = rigid(raw(mesh.vertices * scale + shift, mesh.faces))
     for caster, transforms in (rigid(mesh), transform[None]), (in_vertices, IDENTITY):
         made = extruded(caster, transforms, transform @ LAMP, origin=origin, length=2 * scale)
         for ours, theirs in zip(parts(made, 0), parts(expected, 0), strict=True):
@@ -147,7 +171,7 @@ def test_an_instance_squashed_flat_casts_its_shadow_and_one_squashed_to_nothing_
 
 def test_a_crowd_equals_its_members_one_by_one():
     mesh, rng = MESHES["torus"], np.random.default_rng(4)
-    skinner = Skinner(mesh.vertices, mesh.faces, morphs=0.3 * np.sin(3 * mesh.vertices[None, :, ::-1]))
+    skinner = rigged(mesh, morphs=0.3 * np.sin(3 * mesh.vertices[None, :, ::-1]))
     blend, transforms = rng.random((40, 1)), np.concatenate([placements(rng) for _ in range(20)])
     capped = rng.random(40) < 0.5
     crowd = extruded(skinner, transforms, LAMP, blend=blend, capped=capped)

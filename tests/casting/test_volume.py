@@ -71,7 +71,7 @@ def test_shapes_have_their_known_size():
     spike = box.volume(NOON, 3.5, spike=True).to_trimesh()
     assert spike.volume == pytest.approx(1 + 3 / 3)
     assert spike.vertices[spike.vertices[:, 2].argmin()] == pytest.approx([0, 0, -3.5])
-    assert box.volume(NOON, spike=True).to_trimesh().bounds[0, 2] == pytest.approx(-3 * 3**0.5)
+    assert box.volume(NOON, spike=True).to_trimesh().bounds[0, 2] == pytest.approx(-3)
     assert box.volume(NOON, 0.1, spike=True).to_trimesh().volume == pytest.approx(1)
 
     far = box.volume(sv.PointLight((0, 0, 9)), 2)

@@ -131,7 +131,7 @@ def test_a_fork_while_compiling_ends_up_tuned_too(run):
 @pytest.mark.parametrize(
     "change",
     [
-        "del caching.FunctionCache",
+        "sys.modules['volumes.compiling.cache'] = None",  # as if one of its imports had moved
         "caching.FunctionCache.__init__ = lambda self, function, options: None",
         "del caching.CompileResultCacheImpl.rebuild, caching.CompileResultCacheImpl.reduce",
     ],

@@ -44,6 +44,7 @@ def test_casters_are_drawn_with_their_holes(renderer, alpha):
         return image
 
     card = Trimesh(floor(1).vertices, floor(1).faces, vertex_colors=[(255, 255, 255, 255 * alpha)] * 4)
+    card.visual.vertex_colors[1, 3] = 255  # one far corner is no hole, or it would be no caster
     caster = sv.Object(card, material=sv.Material((1, 1, 1), alpha_cutoff=0.5))
     assert middle_of_image(renderer, draw, caster).tolist() == [alpha] * 3
 

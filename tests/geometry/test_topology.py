@@ -49,11 +49,11 @@ def test_welding_joins_equal_positions_only():
     ],
 )
 def test_only_solids_may_be_culled(name, sign):
-    assert sv.Caster(MESHES[name])._rigid.solid_sign == sign
+    assert sv.Caster(MESHES[name])._mesh.solid_sign == sign
 
 
 def test_a_new_pose_is_certified_again():
     caster = sv.Caster(creation.icosphere(2))
-    assert caster._rigid.solid_sign == 1
+    assert caster._mesh.solid_sign == 1
     caster.update(MESHES["pulled-through"].vertices)
-    assert caster._rigid.solid_sign == 0
+    assert caster._mesh.solid_sign == 0

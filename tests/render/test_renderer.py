@@ -10,9 +10,10 @@ from trimesh import creation
 import volumes as sv
 from tests.support.output import messages
 from tests.support.stages import floor, placed
+from volumes.cache import IDLE_FRAMES
 from volumes.gl.api import GL
 from volumes.gl.contexts.opening import open_context
-from volumes.gl.device import IDLE_FRAMES, Device
+from volumes.gl.device import Device
 from volumes.gl.state import integer, integers
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image

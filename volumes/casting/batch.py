@@ -6,20 +6,25 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from attrs import evolve
 from numpy.typing import NDArray
 
 from volumes.arguments import finite_array, list_of
-from volumes.arrays import Bools
+from volumes.arrays import Bools, Floats
+from volumes.cache import Cache
 from volumes.casting.blocking import checked_points
 from volumes.casting.caster import checked_length
-from volumes.casting.extrusion_kernel import FAR, NEAR, NONE, SIDES
-from volumes.casting.plan import extrude_compiled
-from volumes.casting.snapshot import BatchMesh, Moment, moment_of
+from volumes.casting.caster_set import CasterSet, caster_set_of, position_of
+from volumes.casting.contact import ROUNDING
+from volumes.casting.extrusion.outlines import FAR, NEAR, SIDES
+from volumes.casting.extrusion.triangles import extrude_all
+from volumes.casting.far_ends import kind_of
+from volumes.casting.plan import Options, plan_volumes, unknown_surfaces
+from volumes.casting.slicing import Slices
 from volumes.errors import InputError
 from volumes.geometry.mesh.intake import one_or_many
 from volumes.scene.lights import Headlight, Light
-from volumes.scene.objects import Object, Rig
+from volumes.scene.objects import Object
+from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
 
 _POINTS_AT_ONCE = 2**16  # limits the memory that the (ray, caster) pairs take
@@ -47,14 +52,13 @@ class CasterBatch:
     Every call reads the list `objects` as it is then, with each one's transform and pose. A mesh is prepared
     once, however many objects and instances share it.
 
-    An object is left out if it does not cast, if its material lets light through, or if the light's own
+    An object is left out if it does not cast, if light gets through every part of it, or if the light's own
     `objects` do not include it. Stand-ins are not used.
     """
 
     def __init__(self, objects: Any) -> None:
         self.objects = [item if isinstance(item, Object) else Object(item) for item in one_or_many(objects)]
-        self._meshes: dict[tuple[int, int, int, Rig | None], BatchMesh] = {}
-        self._moment: Moment | None = None
+        self._cache = Cache()
 
     def volumes(
         self, light: Light, *, length: float | None = None, caps: bool = True, origin: Any = (0, 0, 0)
@@ -65,12 +69,10 @@ class CasterBatch:
         Positions are measured from `origin`: in a large world, choose a point near the eye.
         """
         length, origin = checked_length(length), finite_array(origin, "origin", (3,))
-        moment = self._now()
-        position, plan = moment.planned(light)
-        plan.lengths[:] = length or np.inf
-        if not caps:
-            plan.near_caps[:], plan.far_caps[:] = NONE, False
-        made: Any = extrude_compiled(moment.placement, plan, position, np.ascontiguousarray(origin))
+        casters, position, rows = casters_of(self, light)
+        options = Options(kind_of(length, spike=False), length, caps=bool(caps))
+        plan = plan_volumes(casters, np.flatnonzero(rows), position, options, unknown_surfaces(casters))
+        made: Any = extrude_all(casters.placement, plan, position, np.array(origin))
         return VolumeArrays(made.triangles, made.part(SIDES), made.part(NEAR), made.part(FAR), made.edges)
 
     def vertices(self, index: int, *, origin: Any = (0, 0, 0)) -> NDArray[np.float32]:
@@ -78,52 +80,61 @@ class CasterBatch:
 
         They are measured from `origin`. They keep their numbers, so the mesh's own faces index them.
         """
-        origin, moment = finite_array(origin, "origin", (3,)), self._now()
+        origin, casters = finite_array(origin, "origin", (3,)), self._now()
         if not isinstance(index, Integral) or not -len(self.objects) <= index < len(self.objects):
             raise InputError(f"index must name one of the {len(self.objects)} objects, not {index!r:.40}")
         thing = self.objects[index]
-        if thing not in moment.objects:
+        if thing not in casters.objects:
             return np.empty((0, len(thing.mesh.vertices), 3), np.float32)
-        placement = moment.placement
-        rows = np.flatnonzero(placement.table.entry_of == moment.objects.index(thing))
-        welded = placement.world_points(rows)[0].reshape(len(rows), -1, 3)
+        placement = casters.placement
+        rows = np.flatnonzero(casters.entry_of == casters.objects.index(thing))
+        welded = placement.world_points(rows).values.reshape(len(rows), -1, 3)
         return (
             (welded - origin).astype(np.float32).take(placement.mesh(rows[0]).topology.welded_index, axis=1)
         )
 
     def blocks(self, light: Light, points: Any) -> Bools:
         """Whether each of (..., 3) points is in shadow, by the rules of `Caster.blocks`."""
-        moment = self._now()
-        position, rows = moment.casters(light)
-        points, shape, rounding = checked_points(points)
-        blocked = np.zeros(len(points), bool)
-        for first in range(0, len(points) if rows.any() else 0, _POINTS_AT_ONCE):
-            part = slice(first, first + _POINTS_AT_ONCE)
-            blocked[part] = moment.blocks(position, rows, points[part], rounding)
-        return blocked.reshape(shape)
+        return _blocks(self, light, points)
 
-    def _now(self) -> Moment:
-        objects = [
-            thing
-            for thing in list_of(self.objects, Object, "CasterBatch objects")
-            if thing.transform.size and len(thing.mesh.faces)
-        ]
-        keys = [(id(o.mesh), hash(o.mesh.vertices), hash(o.mesh.faces), o.rig) for o in objects]
-        users = dict(zip(keys, objects, strict=True))
-        self._meshes = known = {
-            key: self._meshes.get(key) or BatchMesh(thing) for key, thing in users.items()
-        }
-        self._moment = moment = moment_of(objects, [known[key] for key in keys], self._moment)
-        return moment
+    def _now(self) -> CasterSet:
+        self._cache.end_frame()
+        return caster_set_of(self._cache, list_of(self.objects, Object, "CasterBatch objects"))
+
+
+def casters_of(
+    batch: CasterBatch, light: Light, camera_axes: Floats | None = None, origin: Floats | None = None
+) -> tuple[CasterSet, Floats, Bools]:
+    """The batch as it is now, the light's homogeneous position, and the rows that stop the light.
+
+    A lamp on a solid is moved just outside it: far enough for float32 shaders, if they have an `origin`.
+    """
+    casters, position = batch._now(), position_of(light, camera_axes)
+    rows = casters.reached_by(light) & casters.casts & bool(light.shadows)
+    rounding = None if origin is None else ROUNDING * float(abs(position[:3]).max() + abs(origin).max())
+    position = casters.settled(position, rows, rounding)
+    if isinstance(light, ParallelProjector):
+        slices = Slices(casters, light)
+        casters = caster_set_of(casters.cache, [*casters.objects, *slices.pieces], "with pieces")
+        rows = slices.in_front(rows, casters)
+    return casters, position, rows & casters.stops_light
+
+
+def _blocks(batch: CasterBatch, light: Light, points: Any, camera_axes: Floats | None = None) -> Bools:
+    casters, position, rows = casters_of(batch, light, camera_axes)
+    points, shape, rounding = checked_points(points)
+    blocked = np.zeros(len(points), bool)
+    for first in range(0, len(points) if rows.any() else 0, _POINTS_AT_ONCE):
+        part = slice(first, first + _POINTS_AT_ONCE)
+        blocked[part] = casters.blocks(position, rows, points[part], rounding)
+    return blocked.reshape(shape)
 
 
 # The prepared meshes are kept beside each scene, so that the scene itself stays plain data.
-_BATCHES: "WeakKeyDictionary[Scene, CasterBatch]" = WeakKeyDictionary()
+_BATCHES: WeakKeyDictionary[Scene, CasterBatch] = WeakKeyDictionary()
 
 
 def blocks_in_scene(scene: Scene, light: Light, points: Any) -> Bools:
-    if isinstance(light, Headlight):
-        light = evolve(light, direction=light.direction @ scene.camera.axes())
     batch = _BATCHES.setdefault(scene, CasterBatch([]))
     batch.objects = scene.objects
-    return batch.blocks(light, points)
+    return _blocks(batch, light, points, scene.camera.axes() if isinstance(light, Headlight) else None)

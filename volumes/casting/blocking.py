@@ -15,8 +15,7 @@ from numpy.typing import ArrayLike
 from volumes.arguments import finite_array, floats
 from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.contact import tolerance
-from volumes.casting.silhouettes.kernel import facing_sign
-from volumes.casting.silhouettes.outlines import local_light
+from volumes.casting.silhouettes.kernel import facing_sign, local_light
 from volumes.compiling import in_threads, inlined, kernel, shares
 from volumes.errors import InputError
 from volumes.geometry.bvh import STACK, Bvh, bvh_of_faces, start_walk

@@ -1,35 +1,40 @@
-"""A mesh prepared to cast shadows."""
+"""One mesh, prepared to cast shadows."""
 
 import math
 from numbers import Real
-from typing import Any, Protocol, cast
+from typing import Any
 
 import numpy as np
 
 from volumes.arguments import finite_array
-from volumes.arrays import Bools, Floats, Ints
-from volumes.casting.blocking import Blocker, checked_points
-from volumes.casting.contact import PlacedMesh, may_touch, off_surfaces
-from volumes.casting.extrusion import Shell, extrude
-from volumes.casting.rigid import SCANS_PER_TREE, Rigid
+from volumes.arrays import Bools, Floats
+from volumes.casting.blocking import checked_points
+from volumes.casting.caster_set import LightSource, position_of
+from volumes.casting.contact import MOST_ROUNDING, PlacedMesh, off_surfaces
+from volumes.casting.extrusion.definition import extrude
+from volumes.casting.far_ends import far_end_of, far_ends, kind_of
+from volumes.casting.mesh import SCANS_PER_TREE, CasterMesh
 from volumes.casting.silhouettes.definition import Silhouette, boundary, face_weights
-from volumes.casting.silhouettes.kernel import find_silhouette, scan_edges, weigh_faces
-from volumes.casting.silhouettes.outlines import local_light
-from volumes.casting.silhouettes.plane_tree import NO_TREE
-from volumes.casting.spike import DIAGONAL, aim_spike, default_length
-from volumes.casting.volume import Volume, assemble
+from volumes.casting.silhouettes.kernel import (
+    find_silhouette,
+    lit_only_components,
+    local_light,
+    scan_edges,
+    weigh_faces,
+)
+from volumes.casting.silhouettes.plane_tree import NO_TREE, PlaneTree
+from volumes.casting.solids import winding_numbers
+from volumes.casting.table import CasterTable, Placement
+from volumes.casting.volume import Volume
+from volumes.compiling import uncompiled
 from volumes.errors import InputError
 from volumes.geometry.aabb import aabb_corners
 from volumes.geometry.mesh.intake import triangles_of
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.transforms import transformed
+from volumes.geometry.vectors import Homogeneous
 
 _IN_PLACE = np.eye(4)
-
-
-class LightSource(Protocol):
-    @property
-    def homogeneous(self) -> Floats: ...
 
 
 class Caster:
@@ -43,8 +48,9 @@ class Caster:
     `tuned=False` swaps the compiled silhouette for the NumPy definition, which finds the same edges.
     """
 
-    _rigid: Rigid
-    _blocker: Blocker | None
+    _table: CasterTable | None
+    _placed: Floats | None
+    _around: tuple[float, list[float], list[float]] | None
 
     def __init__(
         self, vertices: Any, faces: Any = None, *, transform: Any = None, tuned: bool = True
@@ -54,10 +60,9 @@ class Caster:
         vertices, faces = triangles_of(vertices if faces is None else (vertices, faces))
         self._tuned, self.transform = tuned, transform
         vertices = np.array(vertices, order="C")
-        self._weld(vertices, faces)
-        self._pose(vertices)
+        self._pose(CasterMesh(Topology(vertices, faces), vertices))
         if tuned:
-            self._rigid.tree_for(SCANS_PER_TREE)
+            self._search_with(self._mesh.tree)
 
     @property
     def transform(self) -> Floats:
@@ -75,55 +80,52 @@ class Caster:
             raise InputError("transform must end in the row (0, 0, 0, 1): its last column translates")
         self._transform, self._moved = matrix, not np.array_equal(matrix, _IN_PLACE)
         self._mirrored = bool(np.linalg.det(matrix) < 0)
-        self._placed: Floats | None = None
+        self._forget()
 
     @property
     def vertices(self) -> Floats:
         """(n, 3), read-only: your vertices as posed by `update` and placed by `transform`."""
         if self._placed is None:
-            self._placed = _read_only(self._in_world(self._vertices))
+            self._placed = _read_only(self._in_world(self._mesh.vertices))
         return self._placed
 
     def update(self, vertices: Any) -> None:
         """Give the same faces a new pose. Vertices that were at one place may part."""
-        checked = np.array(finite_array(vertices, "vertices", self._vertices.shape), order="C")
-        copies, originals = self._seams
-        gaps = checked.take(copies, axis=0) - checked.take(originals, axis=0)
-        if abs(gaps).max(initial=0) > self._topology.tolerance:
-            self._weld(checked, self._topology.given_faces)
-        self._pose(checked)
+        checked = np.array(finite_array(vertices, "vertices", self._mesh.vertices.shape), order="C")
+        self._pose(self._mesh.posed(checked))
 
     def silhouette(self, light: LightSource) -> Silhouette:
         """The edges that bound the shadow from a point, spot or directional light."""
-        rigid, source = self._rigid, self._locate(light)[1]
+        source = self._locate(light)[1]
         if self._tuned:
-            if rigid.tree is NO_TREE:
-                rigid.tree_for(1)
-            edges, counts = find_silhouette(rigid.packed, source)
-        else:
-            topology = self._topology
-            weights = face_weights(rigid.points, topology, source, topology.closed_components)
-            edges, counts = boundary(topology, weights)
-            edges = topology.originals[edges]
+            self._scans += 1
+            if self._scans == SCANS_PER_TREE:
+                self._search_with(self._mesh.tree)
+        find = find_silhouette if self._tuned else uncompiled(find_silhouette)
+        edges, counts = find(*self._arguments, source)
         return Silhouette(edges[:, ::-1] if self._mirrored else edges, counts, self.vertices)
 
     def volume(self, light: LightSource, length: float | None = None, spike: bool = False) -> Volume:
         """The closed volume of the shadow: to infinity, or for `length` along the light from the caster.
 
         A `spike` tapers from the caster's far side to a tip `length` beyond the centre of its bounds; by
-        default, three times their diagonal. A spot light's cone and a lamp's radius do not trim the volume.
+        default, three times its longest side. A spot light's cone and a lamp's radius do not trim the volume.
         """
-        length, topology, (source, local) = checked_length(length), self._topology, self._locate(light)
-        lit_only = self._rigid.solids_without(local)
-        weights, edges = self._weights_and_edges(local, lit_only)
-        points, shape = self._in_world(self._rigid.points), None
-        if spike:
-            length = length or float(default_length(np.ptp(points[topology.used], axis=0), DIAGONAL))
-            shape = aim_spike(points, topology.used, source, length)
-        shell = extrude(points, topology, weights, edges, lit_only, source, length, shape)
+        length, (source, local) = checked_length(length), self._locate(light)
+        points, mesh, own_light = self._mesh.points, self._mesh.topology.mesh, tuple(local)
+        weigh, scan = (weigh_faces, scan_edges) if self._tuned else (face_weights, boundary)
+        lit_only = self._solids_without(own_light)
+        weights = weigh(points, mesh, own_light, lit_only)
+        edges, counts = scan(mesh, weights)
+
+        self._table = self._table or CasterTable([self._mesh], [1])
+        placement = Placement(self._table, self._transform[None])
+        ends = far_ends(kind_of(length, spike), length, placement, np.zeros(1, np.int64), source)
+        runs, end = edges.repeat(counts, axis=0), far_end_of(ends, 0, (0.0, 0.0, 0.0))
+        volume = extrude(self._in_world(points), mesh, weights, runs, lit_only, tuple(source), end)
         if self._mirrored:  # a mirroring transform turns the volume inside out
-            shell = Shell(shell.vertices, *(faces[:, ::-1] for faces in shell[1:]))
-        return assemble(shell)
+            volume.faces[:] = volume.faces[:, ::-1]
+        return volume
 
     def blocks(self, light: LightSource, points: Any) -> Bools:
         """Whether the mesh lies between each point and the light's centre: (n,) bool for (n, 3) `points`.
@@ -134,47 +136,54 @@ class Caster:
         """
         source = self._locate(light)[0]
         points, shape, rounding = checked_points(points)
-        self._blocker = self._blocker or Blocker(self._rigid.points, self._topology.faces)
-        return self._blocker.blocks(source, points, rounding, self._transform).reshape(shape)
+        return self._mesh.blocker.blocks(source, points, rounding, self._transform).reshape(shape)
 
     def _locate(self, light: LightSource) -> tuple[Floats, Floats]:
-        """The homogeneous light in the world, and in the mesh's own space."""
-        source, rigid = homogeneous(light), self._rigid
-        if not self._moved:
-            source = rigid.off_surfaces(source)
-            return source, source
-        corners = transformed(self._transform, aabb_corners(rigid.bounds))
-        bounds = np.array([corners.min(axis=0), corners.max(axis=0)])
-        if may_touch(bounds[None], source)[0]:
-            placed = PlacedMesh(rigid.points, rigid.topology, self._transform, np.ptp(bounds, axis=0).max())
-            source = off_surfaces(source, [placed])
-        return source, np.array(local_light(self._transform, source))
+        """The homogeneous light, moved off the mesh if it touches it: in the world, and in its space."""
+        source = position_of(light)
+        x, y, z, w = source.tolist()
+        if w:
+            self._around = self._around or self._box_around()
+            size, (left, bottom, back), (right, top, front) = self._around
+            if left <= x <= right and bottom <= y <= top and back <= z <= front:
+                mesh = self._mesh
+                source = off_surfaces(source, [PlacedMesh(mesh.points, mesh.topology, self._transform, size)])
+        return source, np.array(local_light(self._transform, source)) if self._moved else source
+
+    def _box_around(self) -> tuple[float, list[float], list[float]]:
+        """Its size, and a box that holds any lamp that touches it. Plain numbers are quicker to compare."""
+        corners = self._in_world(aabb_corners(self._mesh.bounds)) if self._moved else self._mesh.bounds
+        least, most = corners.min(axis=0), corners.max(axis=0)
+        size = float((most - least).max())
+        return size, (least - MOST_ROUNDING * size).tolist(), (most + MOST_ROUNDING * size).tolist()
+
+    def _solids_without(self, light: Homogeneous) -> Bools:
+        """The solids that the light is outside. For one mesh, we can afford to look inside their boxes."""
+        mesh, solids = self._mesh, self._mesh.solids
+        clear = lit_only_components(mesh.topology.closed_components, solids, light, False, False)
+        if (clear != solids.components).any():
+            clear |= solids.components & (
+                abs(winding_numbers(mesh.points, mesh.topology, np.array(light))) < 1e-4
+            )
+        return clear
 
     def _in_world(self, points: Floats) -> Floats:
         return transformed(self._transform, points) if self._moved else points
 
-    def _weights_and_edges(self, light: Floats, lit_only: Bools) -> tuple[Ints, Ints]:
-        points, topology = self._rigid.points, self._topology
-        if self._tuned:
-            weights = weigh_faces(points, topology.faces, topology.component_of, tuple(light), lit_only)
-            found = scan_edges(topology.mesh, weights)
-            edges, counts = found[:, :2], found[:, 2]
-        else:
-            weights = face_weights(points, topology, light, lit_only)
-            edges, counts = boundary(topology, weights)
-        return weights, edges.repeat(counts, axis=0)
+    def _pose(self, mesh: CasterMesh) -> None:
+        self._mesh, self._scans = mesh, 0
+        self._table = None
+        self._search_with(NO_TREE)
+        self._forget()
 
-    def _weld(self, vertices: Floats, faces: Any) -> None:
-        self._topology = topology = Topology(vertices, faces)
-        originals = topology.originals[topology.welded_index]
-        copies = np.flatnonzero(originals != np.arange(len(vertices)))
-        self._seams = copies, originals[copies]
+    def _search_with(self, tree: PlaneTree) -> None:
+        points, topology = self._mesh.points, self._mesh.topology
+        records: Any = tuple(topology.mesh), tuple(tree)
+        self._arguments = points, records[0], records[1], topology.closed_components, topology.originals
 
-    def _pose(self, vertices: Floats) -> None:
-        self._vertices, self._placed = vertices, None
-        self._blocker = None
-        points = vertices.take(self._topology.originals, axis=0) if len(self._seams[0]) else vertices
-        self._rigid = Rigid(self._topology, points)
+    def _forget(self) -> None:
+        """What depends on both the pose and the transform."""
+        self._placed = self._around = None
 
 
 def _read_only(array: Floats) -> Floats:
@@ -187,9 +196,3 @@ def checked_length(length: Any) -> float | None:
     if length is not None and not (isinstance(length, Real) and 0 < float(length) < math.inf):
         raise InputError(f"length must be a number above 0, or None for infinity, not {length!r:.40}")
     return None if length is None else float(length)
-
-
-def homogeneous(light: LightSource) -> Floats:
-    if isinstance(light, type) or (position := getattr(light, "homogeneous", None)) is None:
-        raise InputError(f"light must be one such as PointLight((1, 5, 2)), not {light!r:.40}")
-    return cast(Floats, position)

@@ -1,173 +1,123 @@
-"""The shadow volumes of many casters under one light, as triangles ready to draw."""
+"""Choosing, for all of a light's casters at once, how each volume is built and counted."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from time import perf_counter
-from typing import Any, NamedTuple
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
-from volumes.casting.extrusion import extrude
-from volumes.casting.extrusion_kernel import EDGES, FACES, write_triangles
-from volumes.casting.silhouettes.definition import boundary, face_weights
-from volumes.casting.silhouettes.layers import count_layers
-from volumes.casting.silhouettes.outlines import find_outlines, lit_only_components, local_light
-from volumes.casting.spike import aim_spike, aim_spikes
-from volumes.casting.table import Placement, caster_at
-from volumes.compiling import in_threads, shares
-from volumes.geometry.transforms import measured_from
+from volumes.casting.caster_set import CasterSet
+from volumes.casting.contact import grazes, may_touch
+from volumes.casting.far_ends import Cap, FarEnds, Kind, Receivers, far_ends
+from volumes.casting.frustum import FLOAT32_REACH, Frustum
+from volumes.geometry.aabb import distances_to, may_shadow
 
-_FACES_PER_THREAD = 30_000  # for fewer, waking a thread costs more than it saves
+OFFSET = 2e-6  # of the distances involved: some float32 steps
 
 
-class Plan(NamedTuple):
-    """How to build the volume of each of some `rows` of a caster table.
+class Counting(IntEnum):
+    ZPASS = 0
+    ZFAIL = 1
+    ZFAIL_OPAQUE = 2  # no ray passes the caster, so its near cap is known to fail the depth test
 
-    `outside` promises that the light, and every point whose count matters, can be reached from afar without
-    crossing the caster. Then the light-facing faces of any closed component are enough.
-    """
+
+class Options(NamedTuple):
+    far_end: Kind = Kind.INFINITE
+    length: float | None = None
+    method: str = "zfail"  # or "zpass", or "auto"
+    caps: bool = True
+    fans: bool = False  # whether a near cap that is never seen may be a fan
+    receivers: Receivers | None = None  # for a clamped far end
+
+
+class Surfaces(NamedTuple):
+    """What is known of each row of the caster set, as the camera sees it."""
+
+    in_view: Bools
+    stops_rays: Bools  # it is in the depth buffer, and hides everything behind its faces
+    seen_from_outside: Bools  # no point that is seen lies inside it
+
+
+class VolumePlan(NamedTuple):
+    """How to build and count the volume of each of some `rows` of a caster set."""
 
     rows: Ints
-    outside: Bools
-    every_face: Bools  # whether the count must be the number of faces crossed, even in a solid
-    near_caps: Ints  # NONE, FACES or FAN
-    far_caps: Bools
+    outside: Bools  # the light and all that is seen are outside it, so its light-facing faces are enough
+    every_face: Bools  # the count must be the number of faces crossed, even in a solid
+    near_caps: Ints  # a `Cap`
+    far_caps: Bools  # whether it has one. Its far end says what it is made of.
+    ends: FarEnds
     offsets: Floats  # how far the whole volume is moved away from the light
-    lengths: Floats  # infinite, unless the shadow ends
-    planes: Floats  # (n, 4): where the sides stop, positive towards the light; or zeros
-    tips: Floats  # (n, 3): of a spike, which has both a length and a plane
+    counting: Ints
+    in_float64: Bools  # it is too large for float32, and must be cut down to the view first
 
-    def only(self, chosen: Bools | Ints) -> "Plan":
-        return Plan._make(column[chosen] for column in self)
-
-
-def closed_plan(rows: Ints) -> Plan:
-    """Infinite volumes with both caps."""
-    n = len(rows)
-    return Plan(
-        rows=rows,
-        outside=np.zeros(n, bool),
-        every_face=np.zeros(n, bool),
-        near_caps=np.full(n, FACES),
-        far_caps=np.ones(n, bool),
-        offsets=np.zeros(n),
-        lengths=np.full(n, np.inf),
-        planes=np.zeros((n, 4)),
-        tips=np.zeros((n, 3)),
-    )
-
-
-def with_spikes(plan: Plan, placement: Placement, light: Floats) -> Plan:
-    """The volumes taper to a tip at their `lengths`."""
-    planes, tips = aim_spikes(placement.packed, placement.transforms, plan.rows, light, plan.lengths)
-    return plan._replace(planes=planes, tips=tips)
-
-
-@dataclass(frozen=True, eq=False)
-class Extrusion:
-    """Unindexed homogeneous `triangles` (k, 3, 4), wound counter-clockwise seen from outside.
-
-    All sides come first, then all near caps, then all far caps. Volume i has the triangles from
-    `starts[part, i]` to `starts[part, i + 1]` of each part. No point lies in it more than `layers[i]` times.
-    """
-
-    triangles: Floats
-    edges: Floats  # (e, 2, 3): the silhouettes, which `starts[EDGES]` divides in the same way
-    starts: Ints
-    layers: Ints
-    silhouette_seconds: float = 0
-    extrusion_seconds: float = 0
-
-    def part(self, part: int, first: int = 0, stop: int = -1) -> Floats:
-        """The SIDES, NEAR caps, FAR caps or EDGES of volumes `first` to `stop`."""
-        items = self.edges if part == EDGES else self.triangles
-        return items[self.starts[part, first] : self.starts[part, stop]]
-
-
-def extrude_compiled(
-    placement: Placement, plan: Plan, light: Floats, origin: Floats, dtype: Any = np.float32
-) -> Extrusion:
-    """The planned volumes, in world space less `origin`."""
-    began, count, packed = perf_counter(), len(plan.rows), placement.packed
-    placed = placement.transforms, placement.local_bounds
-    caps, sizes, layers = (
-        np.empty((3, count), np.int64),
-        np.empty((4, count), np.int64),
-        np.empty(count, np.int64),
-    )
-    faces = int(placement.table.face_counts[plan.rows].sum()) // max(count, 1)
-    parts = shares(count, least=_FACES_PER_THREAD // (faces + 100)) if count else []
-    found = in_threads(
-        lambda part: find_outlines(packed, *placed, light, plan, part.start, part.stop, caps, sizes, layers),
-        parts,
-    )
-    outlined = perf_counter()
-
-    starts = _starts(sizes)
-    out = np.empty((starts[2, -1], 3, 4), dtype), np.empty((starts[EDGES, -1], 2, 3), dtype)
-    given = packed, (*placed, placement.mirrored), light, origin, plan, caps, starts
-    in_threads(
-        lambda i: write_triangles(*given, found[i], parts[i].start, parts[i].stop, *out), range(len(parts))
-    )
-    return Extrusion(*out, starts, layers, outlined - began, perf_counter() - outlined)
-
-
-def extrude_plainly(
-    placement: Placement, plan: Plan, light: Floats, origin: Floats, dtype: Any = np.float32
-) -> Extrusion:
-    """The same shadows by the NumPy definitions, one caster at a time. No fans, and no stopping early."""
-    began, finding, volumes, layers = perf_counter(), 0.0, [], []
-    for row, outside, every_face, near_cap, far_cap, offset, length, plane, _ in zip(*plan, strict=True):
-        finding -= perf_counter()
-        topology, points = placement.mesh(row).topology, placement.points(row)
-        local, caster = local_light(placement.transforms[row], light), caster_at(placement.packed, row)
-        lit_only = lit_only_components(caster.closed, caster.solids, local, outside, every_face)
-        weights = face_weights(points, topology, np.array(local), lit_only)
-        edges, counts = boundary(topology, weights)
-        found, flow = np.column_stack([edges, counts]).astype(np.uint32), np.zeros(len(points), np.int32)
-        layers.append(count_layers(points, topology.faces, found, local, placement.local_bounds[row], flow))
-        finding += perf_counter()
-
-        source, world = measured_from(origin, light), offset_points(placement, row, light, origin, offset)
-        reach = length if length < np.inf else None
-        spike = aim_spike(world, topology.used, source, reach) if reach and plane.any() else None
-        shell = extrude(
-            world, topology, weights, edges.repeat(counts, axis=0), lit_only, source, reach, spike
+    def only(self, chosen: Bools | Ints) -> "VolumePlan":
+        return VolumePlan._make(
+            column.only(chosen) if isinstance(column, FarEnds) else column[chosen] for column in self
         )
-        parts = (
-            shell.sides,
-            shell.near_cap[: None if near_cap else 0],
-            shell.far_cap[: None if far_cap else 0],
-        )
-        winding = -1 if placement.mirrored[row] else 1
-        volumes.append([*(shell.vertices[faces[:, ::winding]] for faces in parts), world[edges]])
-    triangles, segments, starts = joined(volumes, dtype)
-    return Extrusion(
-        triangles, segments, starts, np.array(layers, int), finding, perf_counter() - began - finding
-    )
+
+    def stamp(self) -> object:
+        """Equal for plans that give the same triangles."""
+        columns = self.rows, self.outside, self.every_face, self.near_caps, self.far_caps, self.offsets
+        return [column.tobytes() for column in (*columns, *self.ends[:-1])]
 
 
-def offset_points(placement: Placement, row: int, light: Floats, origin: Floats, offset: float) -> Floats:
-    """A row's vertices in the world less `origin`, moved `offset` away from the light."""
-    transform = placement.transforms[row]
-    points = placement.points(row) @ transform[:3, :3].T + (transform[:3, 3] - origin)
-    away = light[3] * points - measured_from(origin, light)[:3]
-    moved: Floats = points + away * offset / np.linalg.norm(away, axis=1, keepdims=True).clip(1e-300)
-    return moved
+def unknown_surfaces(casters: CasterSet) -> Surfaces:
+    """For casters that someone else draws."""
+    # Testing each pose for self-intersection would cost more than its volume. So take it for granted that a
+    # visible caster hides the points inside it.
+    hides = casters.placement.table.deforms & casters.rows_where([thing.visible for thing in casters.objects])
+    return Surfaces(np.ones(len(casters), bool), np.zeros(len(casters), bool), hides)
 
 
-def joined(volumes: Iterable[list[Floats]], dtype: Any) -> tuple[Floats, Floats, Ints]:
-    """The first three fields of an `Extrusion`, from each volume's sides, near cap, far cap and edges."""
-    *parts, edges = list(zip(*volumes, strict=True)) or [()] * 4
-    triangles = np.concatenate([np.empty((0, 3, 4)), *(each for part in parts for each in part)], dtype=dtype)
-    sizes = np.array([list(map(len, part)) for part in (*parts, edges)], np.int64)
-    return triangles, np.concatenate([np.empty((0, 2, 3)), *edges], dtype=dtype), _starts(sizes)
+def plan_volumes(
+    casters: CasterSet,
+    rows: Ints,
+    light: Floats,
+    options: Options,
+    surfaces: Surfaces,
+    view: Frustum | None = None,
+) -> VolumePlan:
+    """With no `view`, the volumes are exact: they are not prepared for a depth buffer."""
+    placement, bounds, opaque = casters.placement, casters.bounds[rows], surfaces.stops_rays[rows]
+    ends = far_ends(options.far_end, options.length, placement, rows, light, options.receivers)
+    touched = may_touch(bounds, light)
+    outside = surfaces.seen_from_outside[rows] & ~touched
 
+    # z-pass is wrong if the shadow touches the near rectangle, where the rays start.
+    zfail = np.full(len(rows), options.method == "zfail")
+    if view and options.method == "auto":
+        centre, radius = view.near_sphere
+        zfail = may_shadow(bounds, light, centre, radius + 1e-5 * distances_to(centre, bounds)[:, None])
+    counting = np.where(zfail, np.where(opaque, Counting.ZFAIL_OPAQUE, Counting.ZFAIL), Counting.ZPASS)
 
-def _starts(sizes: Ints) -> Ints:
-    starts = np.zeros((4, sizes.shape[1] + 1), np.int64)
-    sizes.cumsum(axis=1, out=starts[:, 1:])
-    starts[1] += starts[0, -1]
-    starts[2] += starts[1, -1]
-    return starts
+    # In z-pass the caster itself closes its volume, unless rays can pass through it. In z-fail an opaque
+    # caster's near cap always fails the depth test, so only its outline matters.
+    capped = (zfail | ~opaque) & surfaces.in_view[rows] & options.caps
+    near_caps = np.where(capped, np.where(outside & options.fans, Cap.FAN, Cap.FACES), Cap.NONE)
+
+    # z-pass needs a far cap only if a ray can meet it. A clamped volume ends past all that is seen, so there
+    # the ray would have to start beyond the end.
+    far_caps = np.where(zfail, options.caps, ends.kinds != Kind.INFINITE)
+    if view and options.far_end == Kind.CLAMPED:
+        centre, radius = view.near_sphere
+        far_caps &= zfail | (ends.planes[:, :3] @ centre + ends.planes[:, 3] < radius)
+
+    offsets, in_float64 = np.zeros(len(rows)), np.zeros(len(rows), bool)
+    if view:
+        # A true near cap must fail the depth test against a surface in its own plane.
+        reaches = abs(bounds - view.anchor).max(axis=(1, 2), initial=0)
+        offsets = OFFSET * (reaches + view.anchor_reach) * ~opaque
+        # Rounding shows where the shadow of a far caster passes close to the eye.
+        endless, in_float64 = ends.kinds == Kind.INFINITE, reaches > FLOAT32_REACH * view.scale
+        if view.orthographic:
+            in_float64 |= endless
+        elif in_float64.any():
+            in_float64 &= may_shadow(bounds, light, view.eye, reaches[:, None] / FLOAT32_REACH)
+        # From a lamp on a face, that face's far cap covers a hemisphere, and float32 may pick the wrong one.
+        for i in np.flatnonzero(far_caps & endless & touched & ~in_float64):
+            in_float64[i] = grazes(light, placement.placed(rows[i]))
+
+    # Each crossing of glass tints the light again.
+    every_face = casters.translucent[rows] & casters.transmittance[rows].any(axis=1)
+    return VolumePlan(rows, outside, every_face, near_caps, far_caps, ends, offsets, counting, in_float64)

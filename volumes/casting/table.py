@@ -3,59 +3,91 @@
 A `CasterTable` says which mesh each row has. A `Placement` of it says where the rows are at one moment.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from volumes.arguments import finite_array
 from volumes.arrays import Bools, Floats, Ints
+from volumes.casting.blocking import Blocker
 from volumes.casting.contact import PlacedMesh, may_touch, off_surfaces
-from volumes.casting.rigid import Rigid
-from volumes.casting.silhouettes.plane_tree import NO_TREE, PlaneTree
+from volumes.casting.mesh import CasterMesh
+from volumes.casting.silhouettes.plane_tree import PlaneTree
 from volumes.casting.solids import Solids
-from volumes.compiling import inlined, kernel
+from volumes.compiling import each, inlined, kernel
 from volumes.errors import InputError
 from volumes.geometry.aabb import aabb_corners
-from volumes.geometry.mesh.skinning import NOT_POSED, Motion, Posed, Skinner, pose_all
+from volumes.geometry.mesh.skinning import NOT_POSED, Motion, Posed, Rigs, pose_all
 from volumes.geometry.mesh.topology import Mesh
-from volumes.geometry.pool import Pool, part
+from volumes.geometry.pool import Pool, Ragged, part, ragged
+from volumes.geometry.rays import Boxes
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import cross, dot, point, taxicab
 
 
-class Prepared:
-    """A rigid or deforming mesh, with the arrays that the kernels need of it."""
+class PooledMeshes(NamedTuple):
+    """The `arrays` of every mesh. `row_of` takes one mesh out again."""
 
-    def __init__(self, source: Rigid | Skinner) -> None:
-        self.source, self.topology = source, source.topology
-        closed = self.topology.closed_components
-        if isinstance(source, Rigid):
-            self.bounds, solids, tree = source.bounds, source.solids, source.tree
-        else:  # any pose may pass through itself, so none is taken for a solid
-            self.bounds = np.array([source.points.min(axis=0), source.points.max(axis=0)])
-            solids, tree = Solids(np.zeros_like(closed), np.zeros((len(closed), 2, 3))), NO_TREE
-        *adjacency, plain_edges = self.topology.mesh
-        numbers = np.array([plain_edges, *tree.sphere], float)
-        self.record = source.points, *adjacency, *tree[:3], numbers, closed, *solids, self.topology.used
+    points: Ragged
+    used: Ragged
+    faces: Ragged
+    component_of: Ragged
+    edges: Ragged
+    edge_starts: Ragged
+    edge_faces: Ragged
+    edge_directions: Ragged
+    plain_edges: Ragged
+    closed: Ragged
+    solids: Ragged
+    solid_bounds: Ragged
+    tree_boxes: Ragged
+    tree_edges: Ragged
+    tree_planes: Ragged
+    tree_sphere: Ragged
+
+
+class Rows(NamedTuple):
+    """All rows of a placement, as kernels take them."""
+
+    meshes: PooledMeshes
+    mesh_of: Ints
+    poses: Ragged
+    pose_of: Ints  # -1 for a row with no skinner
+    transforms: Floats
+    local_bounds: Floats
+    mirrored: Bools
+
+
+class Row(NamedTuple):
+    """One row, inside a kernel."""
+
+    points: Floats  # welded and posed, in its own space
+    used: Ints  # the points that some face uses
+    mesh: Mesh
+    tree: PlaneTree
+    closed: Bools  # for each connected component
+    solids: Solids
 
 
 class CasterTable:
     """`counts[i]` rows for each of `meshes`, in order. It shares the arrays of an `earlier` table."""
 
     def __init__(
-        self, meshes: Sequence[Prepared], counts: Sequence[int], earlier: "CasterTable | None" = None
+        self, meshes: Sequence[CasterMesh], counts: Sequence[int], earlier: "CasterTable | None" = None
     ) -> None:
         self.meshes, self.counts = meshes, np.array(counts, np.int64)
         self.entry_of = np.arange(len(meshes)).repeat(self.counts)  # the row's place in `meshes`
-        self.pool: Pool = (earlier.pool if earlier else Pool()).holding(meshes)
+        self.pool: Pool[PooledMeshes] = (earlier.pool if earlier else Pool(PooledMeshes)).holding(meshes)
         self.mesh_of = self.pool.numbers(meshes)[self.entry_of]  # and in the pool
         self.face_counts = np.array([len(mesh.topology.faces) for mesh in meshes], int)[self.entry_of]
         self.rest_bounds = np.reshape([mesh.bounds for mesh in meshes], (-1, 2, 3))[self.entry_of]
-        self.skinners = {i: mesh.source for i, mesh in enumerate(meshes) if isinstance(mesh.source, Skinner)}
-        self._rigs: Pool = (earlier._rigs if earlier else Pool()).holding(list(self.skinners.values()))
-        self._rig_numbers = self._rigs.numbers(list(self.skinners.values()))
+        self.deforms = np.array([mesh.deforms for mesh in meshes], bool)[self.entry_of]
+        self.skinners = {entry: mesh.skinner for entry, mesh in enumerate(meshes) if mesh.skinner}
+        self._rigs: Pool[Rigs] = (earlier._rigs if earlier else Pool(Rigs)).holding([*self.skinners.values()])
+        self._rig_numbers = self._rigs.numbers([*self.skinners.values()])
 
     def __len__(self) -> int:
         return len(self.entry_of)
@@ -77,9 +109,6 @@ class CasterTable:
         pose_of = (poses.cumsum() - poses)[self.entry_of] + instance * (poses > 1)[self.entry_of]
         pose_of[poses[self.entry_of] == 0] = -1
         return pose_all(self._rigs, self._rig_numbers, motions), pose_of
-
-
-Packed: TypeAlias = tuple[Any, ...]
 
 
 class Placement:
@@ -119,43 +148,52 @@ class Placement:
             self.local_bounds[self.pose_of >= 0] = self.posed.bounds[self.pose_of[self.pose_of >= 0]]
         boxes = _boxes(self.transforms, self.local_bounds)
         self.centres, self.axes, self.bounds, self.mirrored, self.has_area = boxes
+        self._posed_blockers: dict[int, Blocker] = {}
 
     def __len__(self) -> int:
         return len(self.transforms)
 
     @cached_property
-    def packed(self) -> Packed:
-        """What `caster_at` and `points_at` take, inside a kernel."""
-        pool, posed = self.table.pool, self.posed
-        return pool.arrays, pool.starts, self.table.mesh_of, posed.points, posed.starts, self.pose_of
+    def packed(self) -> Rows:
+        table, placing = self.table, (self.transforms, self.local_bounds, self.mirrored)
+        return Rows(table.pool.arrays, table.mesh_of, self.posed.points, self.pose_of, *placing)
+
+    @cached_property
+    def box_tree(self) -> Boxes:
+        return Boxes(self.bounds)
 
     @cached_property
     def corners(self) -> Floats:
         """(n, 8, 3): those of each oriented box."""
         return transformed(self.transforms, aabb_corners(self.local_bounds))
 
-    def mesh(self, row: int) -> Prepared:
-        mesh: Prepared = self.table.meshes[self.table.entry_of[row]]
+    def mesh(self, row: int) -> CasterMesh:
+        mesh: CasterMesh = self.table.meshes[self.table.entry_of[row]]
         return mesh
 
     def points(self, row: int) -> Floats:
         """A row's welded vertices as posed, in its own space."""
-        pose, starts = self.pose_of[row], self.posed.starts
-        return (
-            self.mesh(row).source.points if pose < 0 else self.posed.points[starts[pose] : starts[pose + 1]]
-        )
+        return points_of(self.packed, row)
 
-    def world_points(self, rows: Ints) -> tuple[Floats, Ints]:
-        """The welded vertices of these rows in the world, end to end, and where each row's start."""
-        meshes, pooled = self.table.mesh_of[rows], self.table.pool.starts
+    def world_points(self, rows: Ints) -> Ragged:
+        """The welded vertices of each of these rows, in the world."""
         if not len(rows):
-            return np.empty((0, 3)), np.zeros(1, np.int64)
-        starts = np.append(0, (pooled[meshes + 1, 0] - pooled[meshes, 0]).cumsum())
-        return _world_points(self.packed, self.transforms, rows, starts), starts
+            return NOT_POSED.points
+        sizes = self.packed.meshes.points.sizes(self.table.mesh_of[rows])
+        world = ragged(np.empty((sizes.sum(), 3)), sizes)
+        _place_points(self.packed, rows, world)
+        return world
 
     def placed(self, row: int) -> PlacedMesh:
         size = float(np.ptp(self.bounds[row], axis=0).max())
         return PlacedMesh(self.points(row), self.mesh(row).topology, self.transforms[row], size)
+
+    def blocker(self, row: int) -> Blocker:
+        if (pose := self.pose_of[row]) < 0:
+            return self.mesh(row).blocker
+        if pose not in self._posed_blockers:
+            self._posed_blockers[pose] = Blocker(self.points(row), self.mesh(row).topology.faces)
+        return self._posed_blockers[pose]
 
     def off_surfaces(self, light: Floats, rows: Bools, rounding: float | None = None) -> Floats:
         """The homogeneous light, moved off any of these rows that it touches."""
@@ -167,55 +205,51 @@ class Placement:
         return self.table, rows.tobytes(), self.moved_at[rows].max(initial=0)
 
 
-class Row(NamedTuple):
-    """One row of a table, inside a kernel."""
-
-    mesh: Mesh
-    tree: PlaneTree
-    closed: Bools  # for each connected component
-    solids: Solids
-    used: Ints
+@inlined
+def points_of(rows: Rows, row: int) -> Floats:
+    if rows.pose_of[row] < 0:
+        return part(rows.meshes.points, rows.mesh_of[row])
+    return part(rows.poses, rows.pose_of[row])
 
 
 @inlined
-def points_at(packed: Packed, row: int) -> Any:
-    arrays, starts, mesh_of, posed, pose_starts, pose_of = packed
-    if pose_of[row] < 0:
-        return part(arrays[0], starts, mesh_of[row], 0)
-    return posed[pose_starts[pose_of[row]] : pose_starts[pose_of[row] + 1]]
+def row_of(rows: Rows, row: int) -> Row:
+    pool, i = rows.meshes, rows.mesh_of[row]
+    mesh = Mesh(
+        part(pool.faces, i),
+        part(pool.component_of, i),
+        part(pool.edges, i),
+        part(pool.edge_starts, i),
+        part(pool.edge_faces, i),
+        part(pool.edge_directions, i),
+        pool.plain_edges.values[i],
+    )
+    x, y, z, radius = part(pool.tree_sphere, i)
+    tree = PlaneTree(
+        part(pool.tree_boxes, i), part(pool.tree_edges, i), part(pool.tree_planes, i), (x, y, z, radius)
+    )
+    solids = Solids(part(pool.solids, i), part(pool.solid_bounds, i))
+    return Row(points_of(rows, row), part(pool.used, i), mesh, tree, part(pool.closed, i), solids)
 
 
-@inlined
-def caster_at(packed: Packed, row: int) -> Row:
-    """Unpacks `Prepared.record`."""
-    a, s, i = packed[0], packed[1], packed[2][row]
-    numbers = part(a[10], s, i, 10)
-    faces, edges = (part(a[1], s, i, 1), part(a[2], s, i, 2)), (part(a[3], s, i, 3), part(a[4], s, i, 4))
-    mesh = Mesh(*faces, *edges, part(a[5], s, i, 5), part(a[6], s, i, 6), int(numbers[0]))
-    sphere = numbers[1], numbers[2], numbers[3], numbers[4]
-    tree = PlaneTree(part(a[7], s, i, 7), part(a[8], s, i, 8), part(a[9], s, i, 9), sphere)
-    solids = Solids(part(a[12], s, i, 12), part(a[13], s, i, 13))
-    return Row(mesh, tree, part(a[11], s, i, 11), solids, part(a[14], s, i, 14))
-
-
-@kernel
-def _world_points(packed: Packed, transforms: Any, rows: Any, starts: Any) -> Floats:
-    world = np.empty((starts[-1], 3))
-    for i in range(len(rows)):
-        points, m = points_at(packed, rows[i]), transforms[rows[i]]
-        for v in range(len(points)):
+@kernel(small=math.inf)
+def _place_points(rows: Rows, chosen: Ints, world: Ragged) -> None:
+    for i in range(len(chosen)):
+        points, matrix, placed = points_of(rows, chosen[i]), rows.transforms[chosen[i]], part(world, i)
+        for vertex in each(len(points)):
             for k in range(3):
-                world[starts[i] + v, k] = dot(point(m, k), point(points, v)) + m[k, 3]
-    return world
+                placed[vertex, k] = dot(point(matrix, k), point(points, vertex)) + matrix[k, 3]
 
 
 @kernel
-def _boxes(transforms: Any, local: Any) -> tuple[Floats, Floats, Floats, Bools, Bools]:
+def _boxes(transforms: Floats, local: Floats) -> tuple[Floats, Floats, Floats, Bools, Bools]:
+    """What `Placement` holds of each row's box, from its `local` bounds."""
     count = len(transforms)
     centres, axes, bounds = np.empty((count, 3)), np.empty((count, 3, 3)), np.empty((count, 2, 3))
     mirrored, has_area = np.empty(count, np.bool_), np.empty(count, np.bool_)
     for row in range(count):
         m, box = transforms[row], local[row]
+        # Along each axis of the world, each side of the box adds its lesser and its greater end.
         for k in range(3):
             low = high = m[k, 3]
             for side in range(3):
@@ -223,6 +257,7 @@ def _boxes(transforms: Any, local: Any) -> tuple[Floats, Floats, Floats, Bools, 
                 low, high = low + min(first, second), high + max(first, second)
                 axes[row, side, k] = (second - first) / 2
             bounds[row, 0, k], bounds[row, 1, k], centres[row, k] = low, high, (low + high) / 2
+        # A box that is squashed to a line has no area, and a negative determinant mirrors.
         x, y, z = point(axes[row], 0), point(axes[row], 1), point(axes[row], 2)
         has_area[row] = taxicab(cross(x, y)) + taxicab(cross(y, z)) + taxicab(cross(z, x)) > 0
         mirrored[row] = dot(point(m, 0), cross(point(m, 1), point(m, 2))) < 0

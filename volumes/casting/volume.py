@@ -7,7 +7,6 @@ import numpy as np
 
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Ints
-from volumes.casting.extrusion import Shell
 from volumes.errors import InputError
 from volumes.geometry.mesh.pinches import unpinched
 from volumes.geometry.mesh.topology import checked_faces
@@ -41,13 +40,12 @@ class Volume:
         return Trimesh(*unpinched(*unpinched(self.vertices[:, :3], self.faces)), process=False)
 
 
-def assemble(shell: Shell) -> Volume:
-    """The shell with only the vertices that it uses."""
-    faces = np.vstack([shell.near_cap, shell.sides, shell.far_cap])
-    used = np.bincount(faces.ravel(), minlength=len(shell.vertices)) > 0
+def volume_of(vertices: Floats, near_cap: Ints, sides: Ints, far_cap: Ints) -> Volume:
+    """With only the vertices that it uses."""
+    faces = np.vstack([near_cap, sides, far_cap])
+    used = np.bincount(faces.ravel(), minlength=len(vertices)) > 0
     faces = (np.cumsum(used) - 1)[faces]
-    parts = np.split(faces, np.cumsum([len(shell.near_cap), len(shell.sides)]))
-    return Volume(shell.vertices[used], faces, *parts)
+    return Volume(vertices[used], faces, *np.split(faces, np.cumsum([len(near_cap), len(sides)])))
 
 
 def volume_from(built: Any, caster: Floats) -> Volume:

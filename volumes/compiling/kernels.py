@@ -5,6 +5,7 @@ as Python, or lets its NumPy definition answer. It is compiled in the background
 """
 
 import functools
+import math
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -49,7 +50,7 @@ def following(policy: Policy) -> Iterator[None]:
 def kernel(function: Function, /) -> Function: ...
 @overload
 def kernel(
-    *, definition: Callable[..., Any] | None = None, small: int = SMALL
+    *, definition: Callable[..., Any] | None = None, small: float = SMALL
 ) -> Callable[[Function], Function]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
     """Mark a hot loop. Kernels may call each other. Division by zero gives infinity or NaN, as in NumPy.
@@ -88,16 +89,17 @@ class Kernel:
     _seconds_in_python: ClassVar[dict["Kernel", float]] = {}
 
     def __init__(
-        self, function: Callable[..., Any], definition: Callable[..., Any] | None = None, small: int = SMALL
+        self, function: Callable[..., Any], definition: Callable[..., Any] | None = None, small: float = SMALL
     ) -> None:
         functools.update_wrapper(self, function)
-        self._function, self._definition, self._small = function, definition, small
+        self._function, self._python = function, definition or function
+        self._small = math.inf if definition else small
         self._missing: Any = None  # the types of arguments that have no machine code yet
         self._failed = False  # in the background. The caller must compile it, and so sees the error.
 
     def __call__(self, *arguments: Any) -> Any:
         if _thread.interpreting:  # called by another kernel
-            return self._function(*arguments)
+            return self._python(*arguments)
         if self._missing is None:
             try:
                 return self.dispatcher(*arguments)
@@ -108,7 +110,7 @@ class Kernel:
     def _without_machine_code(self, arguments: tuple[Any, ...]) -> Any:
         spent = Kernel._seconds_in_python
         if self.policy is not Policy.ALWAYS_WAIT and not self._failed:
-            if self._definition or _numbers_in(arguments) <= self._small:
+            if _numbers_in(arguments) <= self._small:
                 start = perf_counter()
                 result = self.in_python(*arguments)
                 spent[self] = spent.get(self, 0) + perf_counter() - start
@@ -116,7 +118,7 @@ class Kernel:
                     _compile_in_background()
                 return result
             if self.policy is Policy.NEVER_WAIT:
-                spent[self] = np.inf
+                spent[self] = math.inf
                 _compile_in_background()
                 raise StillCompiling
         _say_compiling(kept=self.is_kept())
@@ -126,11 +128,8 @@ class Kernel:
         return result
 
     def in_python(self, *arguments: Any) -> Any:
-        with np.errstate(all="ignore"):
-            if self._definition:
-                return self._definition(*arguments)
-            with _setting("interpreting"):
-                return self._function(*arguments)
+        with np.errstate(all="ignore"), _setting("interpreting"):
+            return self._python(*arguments)
 
     def compile(self, signature: Any) -> None:
         """Load the machine code from the disk, or else make it."""
@@ -173,8 +172,22 @@ class _Borrowing(Kernel):
 class _Inlined(Kernel):
     _options = Kernel._options | {"forceinline": True, "no_cpython_wrapper": True}
 
-    def __call__(self, *arguments: Any) -> Any:
-        return self._function(*arguments)
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self._python(*arguments, **named)
+
+
+def _one_by_one(count: int) -> range:
+    return range(count)
+
+
+# `for i in each(n)` is `range(n)` in machine code. As Python it runs once, and `i` is an array of all the
+# indices. So a loop whose steps are independent and do not branch is its own NumPy definition.
+each = cast(Callable[[int], range], _Inlined(_one_by_one, definition=lambda count: [np.arange(count)]))
+
+
+def uncompiled(function: Function) -> Function:
+    """A kernel that runs as Python and NumPy, even if it has machine code."""
+    return cast(Function, cast(Kernel, function).in_python)
 
 
 def _compile_in_background() -> None:

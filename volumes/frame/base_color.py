@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from volumes import limits
+from volumes.casting.opacity import lets_light_through
 from volumes.frame.draw_list import Draw
-from volumes.frame.materials import PROPERTIES, lets_light_through
+from volumes.frame.materials import PROPERTIES
 from volumes.frame.pictures import CUBE_LOOKUP, picture
 from volumes.frame.shape import COLOR
 from volumes.frame.table import SceneTable

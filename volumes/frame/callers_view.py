@@ -8,11 +8,10 @@ import numpy as np
 
 from volumes.arguments import finite_array
 from volumes.arrays import Floats
+from volumes.casting.frustum import Frustum
 from volumes.errors import InputError
-from volumes.geometry.clipping import clip_triangles
 from volumes.scene.camera import Camera
 
-_FAR_ENOUGH = 1e8  # stands in for infinity, in sizes of the scene
 _ORTHOGRAPHIC_DEPTH = 1000  # in heights of the view: 24 bits then resolve a small part of a pixel
 
 
@@ -41,8 +40,8 @@ def checked_matrix(matrix: Any, name: str) -> Floats:
     return checked
 
 
-class CallersView:
-    """`to_clip` takes points that are measured from the `origin`, which is where the camera is.
+class CallersView(Frustum):
+    """`to_clip` takes points that are measured from the `eye`.
 
     In `reversed` depth, nearer surfaces have greater values. A perspective matrix shows whether it is, but
     for an orthographic one only the depth test can tell: `greater_wins`.
@@ -52,11 +51,11 @@ class CallersView:
         view, projection = checked_matrix(view, "view"), checked_matrix(projection, "projection")
         if abs(view[3] - (0, 0, 0, 1)).max() > 1e-5:
             raise InputError("view must end in the row (0, 0, 0, 1): transpose a column-major matrix")
-        self.origin: Floats = np.linalg.solve(view[:3, :3], -view[:3, 3])
+        self.eye = self.anchor = np.linalg.solve(view[:3, :3], -view[:3, 3])
         self.axes, to_camera = view[:3, :3], np.eye(4)
         to_camera[:3, :3] = self.axes
         self.to_clip: Floats = projection @ to_camera
-        self._from_clip = from_clip = np.linalg.inv(self.to_clip)
+        from_clip = np.linalg.inv(self.to_clip)
 
         self.orthographic = not projection[3, :3].any()
         # The eye is the point that lands on (0, 0, z, 0). That z is negative, unless depth is reversed.
@@ -64,25 +63,14 @@ class CallersView:
         self.mirrored = bool(np.linalg.det(self.to_clip) > 0) != self.reversed
         sign = -1 if self.reversed else 1
         self.near_plane, self.far_plane = np.array([(0.0, 0, sign, 1), (0, 0, -sign, 1)])  # in clip space
-        # How far the near rectangle reaches from the origin.
         corners = np.array([(x, y, -sign, 1) for x in (-1, 1) for y in (-1, 1)]) @ from_clip.T
-        self.near_reach = float(np.linalg.norm(corners[:, :3] / corners[:, 3:], axis=1).max())
-
-    def clipped(self, triangles: Floats, light: Floats, size: float) -> Floats:
-        """The parts in view of homogeneous triangles, in clip space. A driver would cut them in float32.
-
-        `triangles` and `light` are measured from the origin, and the casters lie within `size` of it.
-        """
-        if self.orthographic:
-            # This view has no place for a point at infinity, so each is brought in along its ray.
-            start = light[3] * light[:3]
-            reach = size + np.linalg.norm(start) + abs(self._from_clip[:3]).sum()
-            lengths = np.linalg.norm(triangles[..., :3], axis=2, keepdims=True).clip(1e-300)
-            brought = np.ones_like(triangles)
-            brought[..., :3] = start + _FAR_ENOUGH * reach * triangles[..., :3] / lengths
-            triangles = np.where(triangles[..., 3:] == 0, brought, triangles)
-        # Not a matrix product, which might round a shared corner differently in two triangles.
-        placed: Any = sum(triangles[..., k, None] * self.to_clip[:, k] for k in range(4))
-        inner = 1 - 1e-5  # so that the driver need not cut them again
+        self.scale = float(np.linalg.norm(corners[:, :3] / corners[:, 3:], axis=1).max())
+        self.near_sphere, self.extent = (self.eye, self.scale), float(abs(from_clip[:3]).sum())
+        self.anchor_reach = float(abs(self.eye).max())  # the caller may have drawn from the world's origin
+        inner = 1 - 1e-5
         sides = [(1, 0, 0, inner), (-1, 0, 0, inner), (0, 1, 0, inner), (0, -1, 0, inner)]
-        return clip_triangles(placed, np.array([*sides, self.near_plane * (1, 1, 1, 1 - 1e-6)]))[0]
+        self.inner_planes = np.array([*sides, self.near_plane * (1, 1, 1, 1 - 1e-6)]) @ self.to_clip
+
+    def turned(self, triangles: Floats) -> Floats:
+        """Into clip space. Not by a matrix product, which might round a shared corner in two ways."""
+        return np.asarray(sum(triangles[..., k, None] * self.to_clip[:, k] for k in range(4)))

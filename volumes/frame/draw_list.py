@@ -44,7 +44,9 @@ class DrawList:
         self.order: Ints = np.argsort(self._draw_of, kind="stable")
         self.places: Ints = np.argsort(self.order)  # of each row, in that order
         self.triangle_counts = np.array([len(shape.faces) for shape in shapes], int)[table.entry_of]
-        self.solid_signs = np.array([shape.solid_sign for shape in shapes], np.int8)[table.entry_of]
+        self.solid_signs = np.array([shape.source.caster.solid_sign for shape in shapes], np.int8)[
+            table.entry_of
+        ]
 
         self._batches: dict[Hashable, Batch] = {}
         self._draws: list[Draw] = []
@@ -70,5 +72,5 @@ def draw_list_of(table: SceneTable, *, merging: bool) -> DrawList:
     return table.device.keep(
         key,
         lambda: DrawList(table, table.device.kept(key), merging=merging),
-        stamp=(table.placement.table, [variants[number] for number in table.entry_materials], merging),
+        stamp=(table.shapes, table.counts, [variants[number] for number in table.entry_materials], merging),
     )

@@ -10,10 +10,10 @@ import numpy as np
 from volumes.arrays import Bools
 from volumes.frame.base_color import base_color
 from volumes.frame.constants import with_constants
+from volumes.frame.culling import Culling
 from volumes.frame.draw_list import Draw, DrawList
 from volumes.frame.instance_data import instance_uniforms
 from volumes.frame.oversized import ClippedSurface
-from volumes.frame.sight import Sight
 from volumes.frame.table import SceneTable
 from volumes.gl.api import GL
 from volumes.gl.programs import defines, glsl, program
@@ -26,9 +26,9 @@ class Drawer:
     """`generated` holds the cube maps that have been drawn for each object that mirrors its surroundings."""
 
     def __init__(
-        self, table: SceneTable, draw_list: DrawList, sight: Sight, *, srgb: bool, constants: bool
+        self, table: SceneTable, draw_list: DrawList, culling: Culling, *, srgb: bool, constants: bool
     ) -> None:
-        self._table, self._draw_list, self._sight = table, draw_list, sight
+        self._table, self._draw_list, self._culling = table, draw_list, culling
         self._srgb, self._constants = srgb, constants
         self.generated: dict[Object, dict[GeneratedCubeMap, CubeMap]] = defaultdict(dict)
         self._shaders: dict[int, tuple[str, dict[str, Any]]] = {}
@@ -38,33 +38,33 @@ class Drawer:
 
         A `to_clip` among `uniforms` draws from another point of view. Returns the count of triangles.
         """
-        sight, triangles = self._sight, 0
+        culling, triangles = self._culling, 0
         if any("to_clip" in group for group in uniforms):
             for draw in self._draw_list.draws(rows):
                 self._use(draw, fragment, uniforms)
                 triangles += draw.batch.draw(rows[draw.rows])
             return triangles
 
-        usual = rows & ~sight.oversized
+        usual = rows & ~culling.oversized
         for draw in self._draw_list.draws(usual):
             self._use(draw, fragment, uniforms)
-            chosen, sides = usual[draw.rows], sight.drawn_sides[draw.rows]
+            chosen, sides = usual[draw.rows], culling.drawn_sides[draw.rows]
             for side in set(sides[chosen].tolist()):
                 _draw_only(side)
-                triangles += draw.batch.draw(chosen & (sides == side), sight.chunks.get(draw.rows[0]))
-        for draw in self._draw_list.draws(rows & sight.oversized) if sight.oversized.any() else ():
+                triangles += draw.batch.draw(chosen & (sides == side), culling.chunks.get(draw.rows[0]))
+        for draw in self._draw_list.draws(rows & culling.oversized) if culling.oversized.any() else ():
             self._use(draw, fragment, uniforms, clipped=True)
-            for slot in np.flatnonzero((rows & sight.oversized)[draw.rows]).tolist():
+            for slot in np.flatnonzero((rows & culling.oversized)[draw.rows]).tolist():
                 row = draw.rows[slot]
-                _draw_only(sight.drawn_sides[row])
-                clip = partial(ClippedSurface, self._table, sight.view, row, slot)
-                triangles += self._table.device.keep(("clipped", row), clip, stamp=sight).draw()
+                _draw_only(culling.drawn_sides[row])
+                clip = partial(ClippedSurface, self._table, culling.view, row, slot)
+                triangles += self._table.device.keep(("clipped", row), clip, stamp=culling).draw()
         _draw_only(0)
         return triangles
 
     @cached_property
     def _uniforms(self) -> dict[str, Any]:
-        view = self._sight.view
+        view = self._culling.view
         placing = {"to_clip": view.to_clip, "view_axes": view.axes, "viewer_position": view.viewer}
         return (
             placing

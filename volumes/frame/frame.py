@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from copy import copy
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,14 +10,15 @@ from attrs import evolve
 
 from volumes.arguments import finite_array
 from volumes.arrays import Bools, Floats, Ints
-from volumes.casting.contact import ROUNDING, may_touch
+from volumes.casting.caster_set import position_of
+from volumes.casting.contact import ROUNDING
+from volumes.casting.slicing import Slices
 from volumes.frame import guest_drawing, offscreen
+from volumes.frame.culling import Culling
 from volumes.frame.draw_list import draw_list_of
 from volumes.frame.drawer import Drawer
 from volumes.frame.light import FrameLight, light_of
 from volumes.frame.optimisations import ALL
-from volumes.frame.sight import Sight
-from volumes.frame.slicing import Slices
 from volumes.frame.stats import FrameStats
 from volumes.frame.table import SceneTable
 from volumes.frame.triangles import NO_COLOR, draw_triangles
@@ -27,7 +28,6 @@ from volumes.gl.device import Device
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 from volumes.scene.camera import Camera
-from volumes.scene.lights import Headlight
 from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
@@ -63,12 +63,12 @@ class Frame:
         self.table = table
         self.draw_list = draw_list_of(table, merging="instancing" in optimisations)
 
-        self.sight = self._sight_of(camera or scene.camera)
-        self.view, self.eye = self.sight.view, self.sight.view.eye
+        self.culling = self._culling_of(camera or scene.camera)
+        self.view, self.eye = self.culling.view, self.culling.view.eye
         self.drawer = Drawer(
-            table, self.draw_list, self.sight, srgb=scene.srgb, constants="constants" in optimisations
+            table, self.draw_list, self.culling, srgb=scene.srgb, constants="constants" in optimisations
         )
-        self.layer: Bools = self.sight.shown & ~table.translucent
+        self.layer: Bools = self.culling.shown & ~table.translucent
         self.layer_number = 0
         self.stepping = False  # whether someone looks at the picture after each pass
         self.stencil_target: Target | None = None  # where stencil passes are drawing
@@ -186,7 +186,7 @@ class Frame:
     def _draw_layer(self, fragment: str) -> None:
         self.draw(self.layer, fragment)
 
-    def _sight_of(self, camera: Camera) -> Sight:
+    def _culling_of(self, camera: Camera) -> Culling:
         table = self.table
         shown = (
             table.visible if self.hidden is None else table.visible & ~table.rows_of([self.hidden], "hidden")
@@ -199,8 +199,8 @@ class Frame:
             camera.height,
         )
         return self.device.keep(
-            ("sight", self.size),
-            lambda: Sight(View(camera, self.size, table), table, self.draw_list, shown, self.optimisations),
+            ("culling", self.size),
+            lambda: Culling(View(camera, self.size, table), table, self.draw_list, shown, self.optimisations),
             stamp=(camera, lens, table.placement, self.draw_list, flags, self.optimisations),
         )
 
@@ -208,22 +208,15 @@ class Frame:
         source, table = self.scene.lights[index], self.table
         if not source.on:
             return
-        position = source.homogeneous
-        if isinstance(source, Headlight):
-            axes = self.view.axes if self.hidden is None else self.scene.camera.axes()  # not a mirror's
-            position = np.append(position[:3] @ axes, 0)
-        reached = np.ones(len(table), bool)
-        if source.objects is not None:
-            reached = table.rows_of(source.objects, f"{type(source).__name__} objects")
+        # In a mirror, a headlight still moves with the scene's own camera.
+        position = position_of(source, self.view.axes if self.hidden is None else self.scene.camera.axes())
+        reached = table.reached_by(source)
         if not self.layer_number:
             self.stats.receivers += int(np.count_nonzero(reached & table.visible & table.receives))
-        if source.shadows and may_touch(table.bounds, position).any():
-            solid = reached & table.casts & ~table.stand_ins
+        if source.shadows:
             # Shaders measure it from the anchor, in float32.
-            rounding = ROUNDING * float(abs(position[:3] - self.view.anchor).max() + self.view.anchor_step)
-            settle = partial(table.placement.off_surfaces, position, solid, rounding)
-            stamp = table.placement, position.tobytes(), solid.tobytes(), rounding
-            position = self.device.keep(("light's position", index), settle, stamp=stamp)
+            rounding = ROUNDING * float(abs(position[:3] - self.view.anchor).max() + self.view.anchor_reach)
+            position = table.settled(position, reached & table.casts & ~table.stand_ins, rounding)
         light = light_of(source, index, position, table, reached, self.layer, cull=cull)
         light.casters[self._own_rows :] = False
         if self.layer_number:
@@ -233,5 +226,6 @@ class Frame:
             turns = list(turns_with_stand_ins(light, table))
         else:
             light.casters[table.stand_ins] = False
+        slices = self._slices[source] if isinstance(source, ParallelProjector) else None
         for turn in turns:
-            yield self._slices[source].applied(turn, table) if isinstance(source, ParallelProjector) else turn
+            yield evolve(turn, casters=slices.in_front(turn.casters, table)) if slices else turn

@@ -6,13 +6,13 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from attrs import astuple, fields
+from attrs import fields
 
-from volumes.arrays import Floats
+from volumes.casting.opacity import hole_alpha
 from volumes.gl.device import Device
 from volumes.gl.textures import Table
 from volumes.scene.materials import Material
-from volumes.scene.textures import GeneratedCubeMap, Texture
+from volumes.scene.textures import GeneratedCubeMap
 
 # What a shader may read of a material, and the GLSL type. Each takes one texel of the table.
 PROPERTIES = {
@@ -34,8 +34,7 @@ class MaterialTable:
         self._device = device
         self.values = [_values(material) for material in materials]
         self.variants = [_variant(material) for material in materials]
-        flags = [(bool(m.alpha_cutoff), lets_light_through(m), m.double_sided) for m in materials]
-        self.masked, self.translucent, self.double_sided = np.array(flags, bool).reshape(-1, 3).T
+        self.double_sided = np.array([material.double_sided for material in materials], bool)
         self.mirrors = [number for number, material in enumerate(materials) if is_mirror(material)]
 
     @cached_property
@@ -53,34 +52,8 @@ def material_table(device: Device, key: Hashable, materials: Sequence[Material])
     return device.keep(("materials", key), lambda: MaterialTable(device, materials), stamp=stamp)
 
 
-def lets_light_through(material: Material) -> bool:
-    return bool(material.translucent or material.transmission)
-
-
 def is_mirror(material: Material) -> bool:
     return any(isinstance(stage.texture, GeneratedCubeMap) for stage in material.textures)
-
-
-def mean_alpha(device: Device, material: Material) -> float:
-    """A volume has one colour, so it takes the mean of each picture."""
-    alpha = material.alpha
-    for stage in material.textures:
-        if isinstance(texture := stage.texture, Texture):
-            alpha *= device.keep(("mean alpha", texture), texture.image[..., 3].mean) / 255
-    return alpha
-
-
-def transmittance(material: Material, alpha: Floats | float) -> Floats:
-    """(..., 3): the share of light that one crossing lets through, where the surface has this `alpha`."""
-    covered = np.asarray(alpha if material.translucent else np.ones_like(alpha))[..., None]
-    return np.asarray(1 - covered + covered * np.array(material.transmission or (0, 0, 0)))
-
-
-def holes_stamp(material: Material) -> object:
-    """Changes when the light that gets through the material may have."""
-    values = (value for stage in material.textures for value in astuple(stage, recurse=False))
-    stages = [value.tobytes() if isinstance(value, np.ndarray) else value for value in values]
-    return material.alpha, material.alpha_cutoff, material.translucent, material.transmission, stages
 
 
 def _values(material: Material) -> dict[str, Any]:
@@ -91,7 +64,7 @@ def _values(material: Material) -> dict[str, Any]:
         "material_emissive": material.emissive,
         "material_ambient": material.ambient,
         "material_transmission": material.transmission or (0, 0, 0),
-        "alpha_cutoff": material.alpha_cutoff or 1 / 255,  # what is wholly clear is a hole too
+        "alpha_cutoff": hole_alpha(material),
     }
 
 

@@ -1,22 +1,19 @@
-"""A mesh prepared once: for drawing, and for casting."""
+"""A mesh prepared for drawing."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Sequence
 from functools import cached_property, partial
 
 import numpy as np
-from trimesh import Trimesh
 
 from volumes.arrays import Floats, Ints
-from volumes.casting.rigid import Rigid, prepare_rigid
-from volumes.casting.table import Prepared
+from volumes.casting.caster_set import ObjectMesh, meshes_of
+from volumes.casting.opacity import uv_set
 from volumes.errors import InputError
 from volumes.frame.chunks import LARGE, Chunks
 from volumes.geometry.mesh.normals import smooth_as_given, smooth_below
-from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.gl.device import Device
-from volumes.scene.materials import Material, material_of
-from volumes.scene.objects import Object, Rig
+from volumes.scene.objects import Object
 
 # Attribute locations, as in place.glsl.
 POSITION, NORMAL, COLOR, FIRST_UV = 0, 1, 2, 3
@@ -30,22 +27,12 @@ class Shape:
     Drawn positions are measured from the middle of `bounds`. A deforming shape looks them up in each pose.
     """
 
-    def __init__(self, mesh: Trimesh, crease: float | None, rig: Rig | None) -> None:
-        self.mesh, self.rig = mesh, rig
-        # Held, so that no later attachment can take the id of one of these.
-        self._attachments = getattr(mesh.visual, "material", None), *mesh.vertex_attributes.values()
-        self.vertices, self.faces = np.array(mesh.vertices), np.array(mesh.faces)
-        source: Rigid | Skinner
-        if rig is None:
-            source = prepare_rigid(self.vertices, self.faces)
-        else:
-            source = Skinner(self.vertices, self.faces, rig.joints, rig.weights, rig.morphs)
-        self.caster = Prepared(source)
-        self.bounds = self.caster.bounds
-        self.solid_sign = source.solid_sign if isinstance(source, Rigid) else 0
-        self.welded_faces = source.topology.welded_index.astype(np.int32)[self.faces]
+    def __init__(self, source: ObjectMesh, crease: float | None) -> None:
+        mesh, rig = self.mesh, self.rig = source.mesh, source.rig
+        self.source, self.bounds = source, source.caster.bounds
+        self.vertices, self.faces, self.welded_faces = source.vertices, source.faces, source.welded_faces
 
-        rest, given = source.points - (self.bounds[0] + self.bounds[1]) / 2, None
+        rest, given = source.caster.points - (self.bounds[0] + self.bounds[1]) / 2, None
         if "normal" in mesh.vertex_attributes:
             normals = np.asarray(mesh.vertex_attributes["normal"], float)
             if normals.shape != self.vertices.shape:
@@ -63,10 +50,6 @@ class Shape:
         self.variant = rig is None, self.faceted, *self.widths.items()
 
     @cached_property
-    def material(self) -> Material:
-        return material_of(self.mesh)
-
-    @cached_property
     def chunks(self) -> Chunks:
         return Chunks(self.vertices[self.faces])
 
@@ -75,13 +58,6 @@ class Shape:
         """The farthest that any one edge runs along each axis."""
         steps: Floats = np.ptp(self.vertices[self.faces], axis=1).max(axis=0)
         return steps
-
-    @cached_property
-    def mean_alpha(self) -> float:
-        """Of its vertex or face colours."""
-        if COLOR not in self.widths:
-            return 1.0
-        return float(self.drawn[:, sum(self.widths.get(before, 0) for before in range(COLOR)) + 3].mean())
 
     def _drawn_vertices(self, rest: Floats, given: Floats | None) -> tuple[dict[int, Floats], Ints]:
         visual, smoothing = self.mesh.visual, self.smoothing
@@ -109,34 +85,14 @@ class Shape:
         return columns, indices.reshape(-1, 3)
 
 
-def uv_set(mesh: Trimesh, index: int) -> Floats | None:
-    uv = mesh.vertex_attributes.get(f"uv{index}", None if index else getattr(mesh.visual, "uv", None))
-    if uv is None or len(uv) != len(mesh.vertices):
-        return None
-    if np.shape(uv)[1:] not in ((2,), (3,), (4,)):
-        raise InputError(f"a mesh's uv{index} must have 2 to 4 columns, not the shape {np.shape(uv)}")
-    return np.asarray(uv)
-
-
-def shapes_of(device: Device, objects: Iterable[Object]) -> list[Shape | None]:
-    """Each object's prepared mesh, or None if it has no faces. An edited mesh is prepared again."""
-    found: dict[Hashable, Shape | None] = {}
-    shapes = []
-    for thing in objects:
-        key = "shape", id(thing.mesh), thing.crease, thing.rig
-        if key not in found:
-            found[key] = device.keep(key, partial(_prepared, thing), stamp=_stamp(thing.mesh))
-        shapes.append(found[key])
-    return shapes
-
-
-def _prepared(thing: Object) -> Shape | None:
-    return Shape(thing.mesh, thing.crease, thing.rig) if len(thing.mesh.faces) else None
-
-
-def _stamp(mesh: Trimesh) -> object:
-    """trimesh keeps no hash of a material or of attributes, so only replacing those is noticed."""
-    visual, attributes = mesh.visual, mesh.vertex_attributes
-    looks = (kind := visual.kind) and (kind, hash(visual), id(getattr(visual, "material", None)))
-    attached = attributes and [(name, id(value)) for name, value in attributes.items()]
-    return hash(mesh.vertices), hash(mesh.faces), looks, attached or None
+def shapes_of(device: Device, objects: Sequence[Object]) -> list[Shape | None]:
+    """Each object's shape, or None if it has no faces."""
+    keys = list(zip(meshes_of(device, objects), [thing.crease for thing in objects], strict=True))
+    shapes = {
+        (mesh, crease): device.keep(
+            ("shape", id(mesh.mesh), mesh.rig, crease), partial(Shape, mesh, crease), stamp=mesh
+        )
+        for mesh, crease in dict.fromkeys(keys)
+        if mesh
+    }
+    return [shapes[mesh, crease] if mesh else None for mesh, crease in keys]

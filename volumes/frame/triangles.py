@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.frame.oversized import cut_to_view
 from volumes.frame.view import View
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
@@ -27,7 +26,7 @@ class TriangleBuffer:
         self._origin: Floats | None = None
 
     def write(self, triangles: Floats, origin: Floats | None, weights: Floats | None = None) -> None:
-        """`triangles` are measured from `origin`, or with None are as `cut_to_view` gives them.
+        """`triangles` are measured from `origin`, or with None are as `View.cut` gives them.
 
         Their (n, 3) `weights` reach the fragment shader.
         """
@@ -61,7 +60,7 @@ def draw_triangles(
     uniforms: Mapping[str, Any],
 ) -> None:
     """`triangles` and `light` are measured from the eye, and `size` is how far from it the scene reaches."""
-    triangles = cut_to_view(triangles, view, light, size)[0]
+    triangles = view.cut(triangles, light, size)[0]
     fragment, uniforms = as_guest(
         device, fragment, uniforms, host=(glsl(__package__, "triangles.glsl"), ""), contract="void main()"
     )

@@ -1,12 +1,11 @@
 """The camera as matrices and planes."""
 
 import math
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from volumes.arrays import Floats, Ints
+from volumes.casting.frustum import Frustum
 from volumes.compiling import kernel
 from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_corners, distances_to
@@ -16,11 +15,9 @@ from volumes.scene.camera import Camera
 
 # With 24 depth bits, a near plane at this share of the farthest depth resolves 1/8,000 of it there.
 AMPLE_NEAR = 1e-3
-# Up to this many times the size of the nearest things in view, float32 rounds by a small part of a pixel.
-FLOAT32_REACH = 2048
 
 
-class View:
+class View(Frustum):
     """`near` is the camera's, moved out through empty space for the sake of depth precision.
 
     `farthest` is the depth past which there is nothing to see. A perspective view has no far plane.
@@ -48,8 +45,23 @@ class View:
         # How large the nearest things that can fill the view are.
         self.scale = half_height if self.orthographic else self.near
         # Uploaded positions are measured from a point close to the eye, which most moves leave where it is.
-        self.anchor_step = 2.0 ** math.ceil(math.log2(32 * self.scale))
-        self.anchor: Floats = np.round(self.eye / self.anchor_step) * self.anchor_step + 0.0
+        self.anchor_reach = 2.0 ** math.ceil(math.log2(32 * self.scale))
+        self.anchor = np.round(self.eye / self.anchor_reach) * self.anchor_reach + 0.0
+        self.extent = self.farthest + math.hypot(*self.half)
+        self.near_sphere = (
+            self.eye - self.near * self.axes[2],
+            math.hypot(*self.half) * (1 if self.orthographic else self.near),
+        )
+        # The sides and the near plane, positive inside, for points measured from the eye.
+        (x, y, z, w), (across, up) = self.to_clip, 1 - 1 / 16 / np.array(self.size)
+        self.planes = np.array([w + x, w - x, w + y, w - y, w + z])
+        self.inner_planes = np.array(
+            [across * w + x, across * w - x, up * w + y, up * w - y, (1 - 1e-6) * w + z]
+        )
+
+    def turned(self, triangles: Floats) -> Floats:
+        """Into the camera's axes, for `projection`."""
+        return np.concatenate([np.vecdot(triangles[..., None, :3], self.axes), triangles[..., 3:]], axis=2)
 
     def depths(self, points: Floats) -> Floats:
         depths: Floats = (self.eye - points) @ self.axes[2]
@@ -70,24 +82,6 @@ class View:
         across = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * half
         corners: Floats = self.eye + across @ self.axes[:2] - depth * self.axes[2]
         return corners
-
-    @cached_property
-    def near_sphere(self) -> tuple[Floats, float]:
-        """The centre and radius of a sphere that holds the near rectangle."""
-        radius = math.hypot(*self.half) * (1 if self.orthographic else self.near)
-        return self.eye - self.near * self.axes[2], radius
-
-    @cached_property
-    def planes(self) -> Floats:
-        """(5, 4): the four sides and the near plane, positive inside, for points measured from the eye."""
-        x, y, z, w = self.to_clip
-        return np.array([w + x, w - x, w + y, w - y, w + z])
-
-    @cached_property
-    def inner_planes(self) -> Floats:
-        """The same, 1/32 of a pixel further in, so that the driver need not clip again."""
-        (x, y, z, w), (across, up) = self.to_clip, 1 - 1 / 16 / np.array(self.size)
-        return np.array([across * w + x, across * w - x, up * w + y, up * w - y, (1 - 1e-6) * w + z])
 
     def scissor_rectangle(self, bounds: Floats) -> Ints:
         """The least and greatest (x, y) of the pixels that show whatever lies in an AABB."""
@@ -132,7 +126,7 @@ class View:
 
 
 @kernel
-def _rectangle(box: Any, to_clip: Any, width: int, height: int) -> Ints:
+def _rectangle(box: Floats, to_clip: Floats, width: int, height: int) -> Ints:
     clip = np.empty((8, 4))
     for corner in range(8):
         place = box[corner & 1, 0], box[corner >> 1 & 1, 1], box[corner >> 2, 2]

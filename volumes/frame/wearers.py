@@ -21,7 +21,10 @@ MOST_PAIRS = 1_000_000  # past this, all wearers share one turn
 
 def turns_with_stand_ins(light: FrameLight, table: SceneTable) -> Iterator[FrameLight]:
     """The light with stand-ins in place of their wearers. Each lit row is in exactly one turn."""
-    casters, shaded = light.casters & ~table.wearers, light.receivers & table.wearers & light.casters
+    casters, shaded = (
+        light.casters & ~table.has_stand_in,
+        light.receivers & table.has_stand_in & light.casters,
+    )
     yield evolve(light, casters=casters, lit=light.lit & ~shaded, receivers=light.receivers & ~shaded)
     wearers, others = np.flatnonzero(shaded), np.flatnonzero(casters)
     if not len(wearers):

@@ -1,25 +1,21 @@
 """What one context owns: its OpenGL objects, and a cache that keeps whatever recent frames have used."""
 
 import weakref
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any
 
+from volumes.cache import Cache
 from volumes.gl.api import GL
 
-Kept = TypeVar("Kept")
 
-IDLE_FRAMES = 16
-
-
-class Device:
+class Device(Cache):
     def __init__(self) -> None:
+        super().__init__()
         self.uploaded_bytes = 0
         self.programs: dict[Hashable, Any] = {}
         self._owned: set[tuple[str, int]] = set()
         self._orphans: list[tuple[str, int]] = []
-        self._kept: dict[Hashable, list[Any]] = {}
-        self._frame = 0
 
     def create(self, kind: str, owner: object) -> int:
         """A new OpenGL object of a `kind` such as "Buffers", to be deleted once `owner` is garbage."""
@@ -29,18 +25,6 @@ class Device:
         weakref.finalize(owner, self._orphans.append, (kind, name))
         return name
 
-    def keep(self, key: Hashable, make: Callable[[], Kept], *, stamp: object = None) -> Kept:
-        """The value made for `key` earlier, unless its `stamp` has changed or it has gone unused too long."""
-        entry = self._kept.get(key)
-        if entry is None or entry[2] != stamp:
-            entry = self._kept[key] = [make(), 0, stamp]
-        entry[1] = self._frame
-        return cast(Kept, entry[0])
-
-    def kept(self, key: Hashable) -> Any:
-        """The value last made for `key`, whatever its stamp, or None."""
-        return self._kept[key][0] if key in self._kept else None
-
     @contextmanager
     def frame(self) -> Iterator[None]:
         """Around a frame's work. If that fails, all that is kept is dropped: it may be half changed."""
@@ -48,16 +32,11 @@ class Device:
         try:
             yield
             self.end_frame()
+            self.delete_orphans()
         except BaseException:
-            self._kept.clear()
+            self.clear()
             self.programs.clear()  # they remember the values of their uniforms
             raise
-
-    def end_frame(self) -> None:
-        self._frame += 1
-        for key in [key for key, entry in self._kept.items() if entry[1] < self._frame - IDLE_FRAMES]:
-            del self._kept[key]
-        self.delete_orphans()
 
     def delete_orphans(self) -> None:
         while self._orphans:

@@ -10,7 +10,7 @@ MOST_INSTANCES = 32  # of one object that are sorted one by one; more are drawn 
 
 def translucent_layers(frame: Frame) -> list[Frame]:
     table, view = frame.table, frame.view
-    rows = np.flatnonzero(frame.sight.shown & table.translucent)
+    rows = np.flatnonzero(frame.culling.shown & table.translucent)
     if not len(rows):
         return []
     entries = table.entry_of[rows]

@@ -54,7 +54,7 @@ def ambient_with_light(
     yield from stencil_passes(frame, shadows.stencil, canvas.without_color, rectangle)
     canvas.target.bind()
     if twice:
-        around_fine = aabb_around(frame.sight.seen_parts[0][fine])
+        around_fine = aabb_around(frame.culling.seen_parts[0][fine])
         copied = intersection(frame.view.scissor_rectangle(around_fine), rectangle)
         configure(depth=GL.GL_GREATER, stencil=GL.GL_NOTEQUAL)  # the depth test spares the background
         with scissored(copied):
@@ -72,10 +72,10 @@ def ambient_with_light(
 
 def _fine(frame: Frame, rows: Bools) -> Bools:
     """The rows that are worth a second image."""
-    triangles = frame.sight.seen_parts[1]
+    triangles = frame.culling.seen_parts[1]
     if triangles[rows].sum() < FEW_TRIANGLES:
         return np.zeros_like(rows)
-    return rows & (frame.sight.pixels < COARSE_PIXELS * triangles)
+    return rows & (frame.culling.pixels < COARSE_PIXELS * triangles)
 
 
 def _area(rectangle: Ints) -> int:

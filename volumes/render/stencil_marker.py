@@ -4,20 +4,17 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from attrs import evolve
 
 from volumes.arrays import Floats, Ints
-from volumes.casting.batch import CasterBatch
-from volumes.casting.contact import grazes, may_touch
-from volumes.casting.extrusion_kernel import FAR, NEAR, SIDES
-from volumes.casting.plan import Extrusion, Plan, extrude_compiled
-from volumes.casting.silhouettes.layers import most_layers
+from volumes.casting.batch import CasterBatch, casters_of
+from volumes.casting.extrusion.layers import most_layers
+from volumes.casting.extrusion.outlines import FAR, NEAR, SIDES
+from volumes.casting.extrusion.triangles import Extrusion, extrude_all
+from volumes.casting.plan import Options, VolumePlan, plan_volumes, unknown_surfaces
 from volumes.casting.table import Placement
 from volumes.errors import GraphicsError, InputError
 from volumes.frame.callers_view import CallersView
-from volumes.frame.view import FLOAT32_REACH
-from volumes.geometry.aabb import intersection, may_shadow, reach_inside
-from volumes.geometry.transforms import measured_from
+from volumes.geometry.aabb import intersection, reach_inside
 from volumes.gl import state
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
@@ -27,12 +24,11 @@ from volumes.gl.device import Device
 from volumes.gl.failures import guarded
 from volumes.gl.programs import glsl, program
 from volumes.gl.targets import require_bits
-from volumes.scene.lights import Headlight, Light
+from volumes.scene.lights import Light
 from volumes.techniques.stencil.counting import make_counts_one
 
 # A near cap lies on its caster, and must count as behind it. The caller drew the caster with arithmetic of
-# their own, so the whole volume moves a few float32 steps along the light, and the cap gets a depth offset.
-ROUNDING = 2e-6  # of the coordinates
+# their own, so the plan moves the whole volume along the light, and the cap gets a depth offset.
 CAP_OFFSET = 1 / 16, 8  # (slope, depth steps), as glPolygonOffset takes them
 MOST_LAYERS = 254  # 8 bits hold 255, and earlier groups of volumes may have left a count of 1
 
@@ -61,10 +57,9 @@ class StencilMarker:
         require_bits("stencil", 8)
         greater_wins = state.integer(GL.GL_DEPTH_FUNC) in (GL.GL_GREATER, GL.GL_GEQUAL)
         camera = CallersView(view, projection, greater_wins=greater_wins)
-        if isinstance(light, Headlight):
-            light = evolve(light, direction=np.linalg.solve(camera.axes, light.direction))
-        moment = casters._now()
-        position, plan = moment.planned(light, camera.origin)
+        caster_set, position, rows = casters_of(casters, light, np.linalg.inv(camera.axes).T, camera.eye)
+        surfaces = unknown_surfaces(caster_set)
+        plan = plan_volumes(caster_set, np.flatnonzero(rows), position, Options(), surfaces, camera)
 
         rectangle, depth_range = _drawn_rectangle(), GL.glGetDoublev(GL.GL_DEPTH_RANGE)
         multisample = GL.glIsEnabled(GL.GL_MULTISAMPLE)
@@ -72,7 +67,7 @@ class StencilMarker:
             GL.glDepthRange(*depth_range)
             state.switch(GL.GL_MULTISAMPLE, multisample)
             GL.glClearBufferiv(GL.GL_STENCIL, 0, np.zeros(1, np.int32))
-            _count(self._device, camera, list(_volumes(moment.placement, plan, position, camera)))
+            _count(self._device, camera, list(_volumes(caster_set.placement, plan, position, camera)))
 
     def close(self) -> None:
         """Frees all that the marker holds."""
@@ -104,30 +99,19 @@ class _Volumes(NamedTuple):
     pass_far_plane: bool  # whether any of their casters does
 
 
-def _volumes(placement: Placement, plan: Plan, light: Floats, camera: CallersView) -> Iterator[_Volumes]:
-    bounds = placement.bounds[plan.rows]
-    reaches = abs(bounds - camera.origin).max(axis=(1, 2), initial=0)
-    plan.offsets[:] = ROUNDING * np.maximum(reaches, abs(bounds).max(axis=(1, 2), initial=0))
-    # The driver clips in float32. That is too coarse if a far caster's shadow passes close to the eye, so we
-    # clip such volumes ourselves, in float64.
-    needs_float64 = reaches > FLOAT32_REACH * camera.near_reach
-    needs_float64 &= may_shadow(bounds, light, camera.origin, reaches[:, None] / FLOAT32_REACH)
-    needs_float64 |= camera.orthographic
-    # With a lamp on a face, its far cap covers half of all directions. Float32 may get the wrong half.
-    for index in np.flatnonzero(~needs_float64 & may_touch(bounds, light)):
-        needs_float64[index] = grazes(light, placement.placed(plan.rows[index]))
-    beyond = -(camera.far_plane @ camera.to_clip)[None]
-    pass_far = bool(reach_inside(beyond, bounds - camera.origin).any())
-    for clipped in set(needs_float64.tolist()):
-        some = plan.only(needs_float64 == clipped)
-        made = extrude_compiled(placement, some, light, camera.origin, np.float64 if clipped else np.float32)
+def _volumes(
+    placement: Placement, plan: VolumePlan, light: Floats, camera: CallersView
+) -> Iterator[_Volumes]:
+    bounds = placement.bounds[plan.rows] - camera.eye
+    pass_far = bool(reach_inside(-(camera.far_plane @ camera.to_clip)[None], bounds).any())
+    for cut in set(plan.in_float64.tolist()):
+        some = plan.only(plan.in_float64 == cut)
+        made = extrude_all(placement, some, light, camera.anchor)
+        if cut:
+            made = made.cut_to(camera, light, abs(bounds).max())
         for first, stop, layers in _countable(made, placement.bounds[some.rows], light):
             near, *rest = (made.part(part, first, stop) for part in (NEAR, SIDES, FAR))
-            parts = [near, np.concatenate(rest)]
-            if clipped:
-                seen = measured_from(camera.origin, light)
-                parts = [camera.clipped(part, seen, reaches.max()).astype(np.float32) for part in parts]
-            yield _Volumes(parts[0], parts[1], np.eye(4) if clipped else camera.to_clip, layers, pass_far)
+            yield _Volumes(near, np.concatenate(rest), np.eye(4) if cut else camera.to_clip, layers, pass_far)
 
 
 def _countable(made: Extrusion, bounds: Floats, light: Floats) -> Iterator[tuple[int, int, int]]:

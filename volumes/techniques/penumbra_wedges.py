@@ -10,14 +10,14 @@ import numpy as np
 from attrs import define
 
 from volumes.arrays import Floats, Ints
-from volumes.casting.extrusion_kernel import FAR, NEAR, SIDES
-from volumes.casting.plan import Extrusion, closed_plan, extrude_compiled
+from volumes.casting.extrusion.outlines import FAR, NEAR, SIDES
+from volumes.casting.extrusion.triangles import Extrusion, extrude_all
+from volumes.casting.frustum import FLOAT32_REACH
+from volumes.casting.plan import Options, plan_volumes, unknown_surfaces
 from volumes.casting.soft.emitter import Emitter, emitter_of
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.frame.oversized import cut_to_view
 from volumes.frame.stats import timing
-from volumes.frame.view import FLOAT32_REACH
 from volumes.geometry.aabb import aabb_around, aabb_corners
 from volumes.geometry.transforms import unit_rows
 from volumes.gl.api import GL
@@ -99,8 +99,10 @@ def wedges_of(frame: Frame, light: FrameLight) -> Floats:
 
 def _hard_volumes(frame: Frame, light: FrameLight) -> Extrusion:
     """Measured from the eye. A solid casts from its lit faces only, so that it counts once."""
-    plan = closed_plan(np.flatnonzero(light.casters))
-    return extrude_compiled(frame.table.placement, plan, light.position, frame.eye, np.float64)
+    table, rows = frame.table, np.flatnonzero(light.casters)
+    plan = plan_volumes(table, rows, light.position, Options(), unknown_surfaces(table))
+    plan.outside[:], plan.every_face[:], plan.in_float64[:] = False, False, True
+    return extrude_all(table.placement, plan, light.position, frame.eye)
 
 
 def _edges_of(volumes: Extrusion) -> Floats:
@@ -143,7 +145,7 @@ def _draw(frame: Frame, light: FrameLight, part: str, faces: Floats, edges: Floa
     uniforms |= {"screen_shift": shift, "world_shift": world_shift}
     sources: Ints = np.arange(len(triangles))
     if view.orthographic or frame.reach > FLOAT32_REACH * view.scale:
-        triangles, sources = cut_to_view(triangles, view, light.seen_from(frame.eye), frame.reach)
+        triangles, sources = view.cut(triangles, light.seen_from(frame.eye), frame.reach)
         uniforms["to_clip"] = view.projection
     vertices = np.zeros((len(triangles), 3, 13), np.float32)
     vertices[..., :4] = triangles

@@ -1,4 +1,4 @@
-"""The silhouette rule, in plain NumPy. `accel.silhouette` gives the same answer faster.
+"""The silhouette rule, in plain NumPy. `kernel.py` gives the same answer faster.
 
 Turn every triangle to face the light and add up their outlines. Where neighbours face the same way, their
 shared edge is run once in each direction and cancels. What is left bounds the shadow, on any triangle soup
@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
-from volumes.geometry.mesh.topology import Topology
+from volumes.geometry.mesh.topology import Mesh, Topology
+from volumes.geometry.vectors import Homogeneous
 
 # A face that a sun meets at less than about this angle, in radians, blocks nothing.
 EDGE_ON = 1e-7
@@ -31,21 +32,21 @@ def facing(points: Floats, faces: Ints, light: Floats) -> Ints:
     return signs
 
 
-def face_weights(points: Floats, topology: Topology, light: Floats, lit_only: Bools) -> Ints:
+def face_weights(points: Floats, mesh: Mesh, light: Homogeneous, lit_only: Bools) -> Ints:
     """How each face counts: +1 as it is wound, -1 turned over, 0 not at all.
 
     The lit half of a closed component has the same outline as the unlit half, so `lit_only` components use
     just their light-facing faces. Each face is decided here, once, so that rounding cannot leave a gap.
     """
-    signs = facing(points, topology.faces, light)
-    return np.where(lit_only[topology.component_of], np.maximum(signs, 0), signs)
+    signs = facing(points, mesh.faces, np.array(light))
+    return np.where(lit_only[mesh.component_of], np.maximum(signs, 0), signs)
 
 
-def boundary(topology: Topology, weights: Ints) -> tuple[Ints, Ints]:
+def boundary(mesh: Mesh | Topology, weights: Ints, order: Ints | slice = slice(None)) -> tuple[Ints, Ints]:
     """The edges that do not cancel, each pointing the way it is run, and how many times it is."""
-    runs = weights[topology.edge_faces] * topology.edge_directions
-    sums = np.add.reduceat(runs, topology.edge_starts[:-1], dtype=np.int64)
-    edges, sums = topology.edges[sums != 0], sums[sums != 0]
+    runs = weights[mesh.edge_faces] * mesh.edge_directions
+    sums = np.add.reduceat(runs, mesh.edge_starts[:-1], dtype=np.int64)[order]
+    edges, sums = mesh.edges[order][sums != 0], sums[sums != 0]
     return np.where(sums[:, None] > 0, edges, edges[:, ::-1]), abs(sums)
 
 

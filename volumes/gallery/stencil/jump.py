@@ -67,6 +67,6 @@ JUMP = Lesson(
         {"finite": lambda: sv.Stencil(length=LENGTH), "spike": _spike, "infinite": lambda: sv.Stencil()},
         cure="spike",
     ),
-    code=("volumes.casting.extrusion:extrude",),
+    code=("volumes.casting.extrusion.definition:extrude",),
     reading=("Everitt 2002",),
 )

@@ -28,8 +28,14 @@ class Smoothing:
     count: int  # of groups
 
     @property
-    def record(self) -> tuple[Ints, Ints, Floats, Floats]:
-        return self.faces, self.groups, self.signs, self.signs * self.angles
+    def arrays(self) -> dict[str, Ints | Floats]:
+        """For a `Pool`."""
+        return {
+            "faces": self.faces,
+            "groups": self.groups,
+            "signs": self.signs,
+            "weights": self.signs * self.angles,
+        }
 
     def normals(self, points: Floats, given: Floats | None = None) -> Floats:
         """(groups, 4): each group's unit normal, or the `given` one, and its margin.

@@ -1,5 +1,6 @@
 """Posing meshes: morph targets, then linear blend skinning."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from volumes.arrays import Floats, Ints
 from volumes.compiling import in_threads, kernel, shares
 from volumes.errors import InputError
 from volumes.geometry.mesh.topology import Topology
-from volumes.geometry.pool import Pool, part
+from volumes.geometry.pool import Pool, Ragged, part, ragged
 
 _VERTICES_PER_THREAD = 20_000  # for fewer, waking a thread costs more than it saves
 _NO_MATRICES, _NO_BLEND = np.zeros((1, 0, 4, 4)), np.zeros((1, 0))
@@ -30,19 +31,27 @@ class Motion(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Posed:
-    """Poses of any meshes, end to end. Pose i has the welded vertices `points[starts[i]:starts[i + 1]]`."""
+    """Poses of any meshes."""
 
-    points: Floats  # in object space
-    starts: Ints
+    points: Ragged  # each pose's welded vertices, in object space
     bounds: Floats  # (poses, 2, 3)
 
     @property
     def vertices(self) -> Floats:
         """(poses, vertices, 3), if all the poses are of one mesh."""
-        return self.points.reshape(len(self.bounds), -1, 3)
+        return self.points.values.reshape(len(self.bounds), -1, 3)
 
 
-NOT_POSED = Posed(np.empty((0, 3)), np.zeros(1, np.int64), np.empty((0, 2, 3)))
+NOT_POSED = Posed(ragged(np.empty((0, 3)), []), np.empty((0, 2, 3)))
+
+
+class Rigs(NamedTuple):
+    """The `arrays` of some skinners, pooled."""
+
+    rest: Ragged  # (vertices, 3)
+    morphs: Ragged  # (targets * vertices, 3) offsets
+    joints: Ragged  # (vertices * influences,), the heaviest first, and -1 where there are no more
+    weights: Ragged
 
 
 class Skinner:
@@ -71,8 +80,12 @@ class Skinner:
         kept = self.topology.originals
         self._joint_count, self._target_count = int(joints.max(initial=-1)) + 1, len(morphs)
         self.points = vertices[kept]  # at rest
-        offsets = morphs[:, kept].astype(np.float32).reshape(-1, 3)
-        self.record = self.points, offsets, joints[kept].astype(np.int32).ravel(), weights[kept].ravel()
+        self.arrays = {
+            "rest": self.points,
+            "morphs": morphs[:, kept].astype(np.float32).reshape(-1, 3),
+            "joints": joints[kept].astype(np.int32).ravel(),
+            "weights": weights[kept].ravel(),
+        }
 
     def motion(self, joint_matrices: Any = None, morph_weights: Any = None) -> Motion:
         """Checks (joints, 4, 4) matrices and (targets,) weights against the rig. None leaves it at rest.
@@ -100,27 +113,25 @@ class Skinner:
         raise InputError(f"joint_matrices holds {len(matrices)} poses, but morph_weights {len(blend)}")
 
     def pose(self, joint_matrices: Any = None, morph_weights: Any = None) -> Posed:
-        rigs = Pool().holding([self])
+        rigs = Pool(Rigs).holding([self])
         return pose_all(rigs, rigs.numbers([self]), [self.motion(joint_matrices, morph_weights)])
 
 
-def pose_all(rigs: Pool, numbers: Ints, motions: Sequence[Motion]) -> Posed:
+def pose_all(rigs: Pool[Rigs], numbers: Ints, motions: Sequence[Motion]) -> Posed:
     """Puts the skinner `numbers[i]` of the pool `rigs` through `motions[i]`, for every i."""
     poses, joints, targets = np.array([(*m.matrices.shape[:2], m.blend.shape[1]) for m in motions]).T
-    vertices = rigs.starts[numbers + 1, 0] - rigs.starts[numbers, 0]
-    # For each pose, where its vertices, its matrices and its morph weights start.
-    starts = np.zeros((poses.sum() + 1, 3), np.int64)
-    np.array([vertices, joints, targets]).T.repeat(poses, axis=0).cumsum(axis=0, out=starts[1:])
-    matrices = np.concatenate([motion.matrices.reshape(-1, 4, 4) for motion in motions])
-    blend = np.concatenate([motion.blend.ravel() for motion in motions])
-
-    posed = Posed(np.empty((starts[-1, 0], 3)), starts[:, 0].copy(), np.empty((poses.sum(), 2, 3)))
-    given = rigs.arrays, rigs.starts, numbers.repeat(poses), matrices, blend, starts
+    rig_of = numbers.repeat(poses)
+    matrices = ragged(np.concatenate([m.matrices.reshape(-1, 4, 4) for m in motions]), joints.repeat(poses))
+    blends = ragged(np.concatenate([m.blend.ravel() for m in motions]), targets.repeat(poses))
+    sizes = rigs.arrays.rest.sizes(rig_of)
+    points, bounds = ragged(np.empty((sizes.sum(), 3)), sizes), np.empty((len(rig_of), 2, 3))
     in_threads(
-        lambda share: _pose(*given, share.start, share.stop, posed.points, posed.bounds),
-        shares(len(posed.bounds), least=_VERTICES_PER_THREAD // int(vertices.mean())),
+        lambda share: _pose_some(
+            rigs.arrays, rig_of, matrices, blends, share.start, share.stop, points, bounds
+        ),
+        shares(len(rig_of), least=_VERTICES_PER_THREAD * len(sizes) // len(points.values)),
     )
-    return posed
+    return Posed(points, bounds)
 
 
 def _influences(joints: Any, weights: Any, count: int) -> tuple[Floats, Floats]:
@@ -138,47 +149,74 @@ def _influences(joints: Any, weights: Any, count: int) -> tuple[Floats, Floats]:
     return joints, weights / np.where(totals > 0, totals, 1)
 
 
-@kernel
-def _pose(
-    rigs: Any,
-    rig_starts: Any,
-    rig_of: Any,
-    matrices: Any,
-    blend: Any,
-    starts: Any,
+@kernel(small=math.inf)
+def _pose_some(
+    rigs: Rigs,
+    rig_of: Ints,
+    matrices: Ragged,
+    blends: Ragged,
     first: int,
     stop: int,
-    points: Any,
-    bounds: Any,
+    points: Ragged,
+    bounds: Floats,
 ) -> None:
     for pose in range(first, stop):
         rig = rig_of[pose]
-        rest, morphs = part(rigs[0], rig_starts, rig, 0), part(rigs[1], rig_starts, rig, 1)
-        joints, weights = part(rigs[2], rig_starts, rig, 2), part(rigs[3], rig_starts, rig, 3)
-        out, m = part(points, starts, pose, 0), part(matrices, starts, pose, 1)
-        amounts = part(blend, starts, pose, 2)
-        influences = len(joints) // len(rest) if len(m) else 0
-        low_x = low_y = low_z = np.inf
-        high_x = high_y = high_z = -np.inf
-        for v in range(len(rest)):
-            x, y, z = rest[v, 0], rest[v, 1], rest[v, 2]
-            for target in range(len(amounts)):
-                if amounts[target] != 0:
-                    x += amounts[target] * morphs[target * len(rest) + v, 0]
-                    y += amounts[target] * morphs[target * len(rest) + v, 1]
-                    z += amounts[target] * morphs[target * len(rest) + v, 2]
-            if influences and joints[v * influences] >= 0:
-                sum_x = sum_y = sum_z = 0.0
-                for k in range(v * influences, (v + 1) * influences):
-                    j, weight = joints[k], weights[k]
-                    if j < 0:
-                        break
-                    sum_x += weight * (m[j, 0, 0] * x + m[j, 0, 1] * y + m[j, 0, 2] * z + m[j, 0, 3])
-                    sum_y += weight * (m[j, 1, 0] * x + m[j, 1, 1] * y + m[j, 1, 2] * z + m[j, 1, 3])
-                    sum_z += weight * (m[j, 2, 0] * x + m[j, 2, 1] * y + m[j, 2, 2] * z + m[j, 2, 3])
-                x, y, z = sum_x, sum_y, sum_z
-            out[v, 0], out[v, 1], out[v, 2] = x, y, z
-            low_x, low_y, low_z = min(low_x, x), min(low_y, y), min(low_z, z)
-            high_x, high_y, high_z = max(high_x, x), max(high_y, y), max(high_z, z)
-        for k, extreme in enumerate((low_x, low_y, low_z, high_x, high_y, high_z)):
-            bounds[pose, k // 3, k % 3] = extreme
+        skin = _Skin(
+            part(rigs.rest, rig), part(rigs.morphs, rig), part(rigs.joints, rig), part(rigs.weights, rig)
+        )
+        _pose(skin, part(matrices, pose), part(blends, pose), part(points, pose), bounds[pose])
+
+
+class _Skin(NamedTuple):
+    """One of `Rigs`."""
+
+    rest: Floats
+    morphs: Floats
+    joints: Ints
+    weights: Floats
+
+
+def _pose_by_definition(skin: _Skin, matrices: Floats, blend: Floats, points: Floats, bounds: Floats) -> None:
+    count = len(skin.rest)
+    points[:] = skin.rest
+    # Each morph target adds its offsets.
+    for amount, offsets in zip(blend, skin.morphs.reshape(-1, count, 3), strict=False):
+        points += amount * offsets
+    # Each joint then carries the vertex, and the results are mixed by weight.
+    if len(matrices):
+        joints, weights, mixed = skin.joints.reshape(count, -1), skin.weights.reshape(count, -1), 0 * points
+        for matrix, weight in zip(matrices[joints.T], weights.T, strict=True):
+            mixed += weight[:, None] * ((matrix[:, :3, :3] * points[:, None]).sum(axis=2) + matrix[:, :3, 3])
+        np.copyto(points, mixed, where=joints[:, :1] >= 0)
+    bounds[:] = points.min(axis=0), points.max(axis=0)
+
+
+@kernel(definition=_pose_by_definition)
+def _pose(skin: _Skin, matrices: Floats, blend: Floats, points: Floats, bounds: Floats) -> None:
+    rest, morphs, joints, weights = skin
+    influences, m = len(joints) // len(rest) if len(matrices) else 0, matrices
+    low_x = low_y = low_z = np.inf
+    high_x = high_y = high_z = -np.inf
+    for v in range(len(rest)):
+        x, y, z = rest[v, 0], rest[v, 1], rest[v, 2]
+        for target in range(len(blend)):
+            if blend[target] != 0:
+                x += blend[target] * morphs[target * len(rest) + v, 0]
+                y += blend[target] * morphs[target * len(rest) + v, 1]
+                z += blend[target] * morphs[target * len(rest) + v, 2]
+        if influences and joints[v * influences] >= 0:
+            sum_x = sum_y = sum_z = 0.0
+            for k in range(v * influences, (v + 1) * influences):
+                j, weight = joints[k], weights[k]
+                if j < 0:
+                    break
+                sum_x += weight * (m[j, 0, 0] * x + m[j, 0, 1] * y + m[j, 0, 2] * z + m[j, 0, 3])
+                sum_y += weight * (m[j, 1, 0] * x + m[j, 1, 1] * y + m[j, 1, 2] * z + m[j, 1, 3])
+                sum_z += weight * (m[j, 2, 0] * x + m[j, 2, 1] * y + m[j, 2, 2] * z + m[j, 2, 3])
+            x, y, z = sum_x, sum_y, sum_z
+        points[v, 0], points[v, 1], points[v, 2] = x, y, z
+        low_x, low_y, low_z = min(low_x, x), min(low_y, y), min(low_z, z)
+        high_x, high_y, high_z = max(high_x, x), max(high_y, y), max(high_z, z)
+    for k, extreme in enumerate((low_x, low_y, low_z, high_x, high_y, high_z)):
+        bounds[k // 3, k % 3] = extreme

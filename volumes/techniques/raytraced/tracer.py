@@ -5,14 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
+from volumes.casting.opacity import crossings
 from volumes.casting.silhouettes.definition import EDGE_ON, EDGE_ON_LAMP
 from volumes.errors import GraphicsError
-from volumes.frame.materials import transmittance
-from volumes.frame.shape import Shape, uv_set
 from volumes.frame.table import SceneTable
 from volumes.geometry.rays import rays_triangles
-from volumes.scene.materials import Material
-from volumes.scene.textures import Texture
 
 MOST_CROSSINGS = 64  # holes and panes that one ray passes through
 CLOSE = 1e-4  # of the casters' size: from a lamp nearer than this, float32 blurs a face's edges
@@ -158,13 +155,10 @@ class Tracer:
         holes, shares = np.zeros(len(faces), bool), np.zeros((len(faces), 3))
         entries = np.where((table.masked | table.translucent)[rows], table.entry_of[rows], -1)
         for entry in np.unique(entries[entries >= 0]):
-            own, shape = entries == entry, table.shapes[entry]
-            material = table.materials[table.entry_materials[entry]]
+            own, material = entries == entry, table.materials[table.entry_materials[entry]]
             local = faces[own] - self._starts[np.searchsorted(self._rows, rows[own])]
-            alpha = _alpha(shape, material, local, _barycentric(self._triangles[faces[own]], points[own]))
-            holes[own] = alpha < (material.alpha_cutoff or material.translucent / 255)
-            shares[own] = transmittance(material, alpha)
-        shares[holes] = 1
+            weights = _barycentric(self._triangles[faces[own]], points[own])
+            holes[own], shares[own] = crossings(table.meshes[entry].mesh, material, local, weights)
         return holes, shares
 
 
@@ -173,24 +167,3 @@ def _barycentric(triangles: Floats, points: Floats) -> Floats:
     areas = np.linalg.norm(np.cross(spokes[:, [1, 2, 0]], spokes[:, [2, 0, 1]]), axis=2)
     weights: Floats = areas / np.maximum(areas.sum(axis=1, keepdims=True), 1e-300)
     return weights
-
-
-def _alpha(shape: Shape, material: Material, faces: Ints, weights: Floats) -> Floats:
-    """The material's alpha, times that of the vertex colours and of each picture's nearest texel."""
-    mesh, corners, alpha = shape.mesh, shape.faces[faces], np.full(len(faces), float(material.alpha))
-    if mesh.visual.kind == "vertex":
-        alpha *= (mesh.visual.vertex_colors[corners, 3] * weights).sum(axis=1) / 255
-    elif mesh.visual.kind == "face":
-        alpha *= mesh.visual.face_colors[faces, 3] / 255
-    for stage in material.textures:
-        uv = None if isinstance(stage.coordinates, str) else uv_set(mesh, stage.coordinates or 0)
-        if isinstance(stage.texture, Texture) and uv is not None:
-            place = np.einsum("ik,ikj->ij", weights, uv[corners, :2])
-            place = place @ stage.transform[:2, :2].T + stage.transform[:2, 3]
-            texels = stage.texture.image[::-1, :, 3].T
-            index = np.floor(place * texels.shape).astype(int)
-            index = np.where(
-                stage.texture.repeat, index % texels.shape, index.clip(0, np.array(texels.shape) - 1)
-            )
-            alpha *= texels[index[:, 0], index[:, 1]] / 255
-    return alpha

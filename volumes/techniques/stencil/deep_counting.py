@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from volumes.casting.silhouettes.layers import most_layers
+from volumes.casting.extrusion.layers import most_layers
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gl.api import GL

@@ -1,5 +1,6 @@
 """The shadows of reference.py, made fast: plan, extrude, upload and count, each once for a whole light."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,17 +8,21 @@ from attrs import define, evolve, field
 from attrs.validators import optional
 
 from volumes import arguments
+from volumes.arrays import Bools, Floats
+from volumes.casting.far_ends import Kind, Receivers, kind_of
+from volumes.casting.frustum import FLOAT32_REACH
+from volumes.casting.plan import Options, Surfaces, VolumePlan, plan_volumes
 from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
-from volumes.geometry.aabb import aabb_around
+from volumes.geometry.aabb import aabb_around, intersection
 from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
-from volumes.techniques.stencil import culling
 from volumes.techniques.stencil.counting import count_in_stencil
 from volumes.techniques.stencil.deep_counting import TINT, count_in_floats, may_wrap, sum_logarithms
-from volumes.techniques.stencil.planning import Counting, Options, plan_volumes
-from volumes.techniques.stencil.volumes import volume_sets
+from volumes.techniques.stencil.volumes import Variant, volume_sets
+
+MOST_PAIRS = 1_000_000
 
 
 @define
@@ -41,34 +46,33 @@ class Stencil(Technique):
     rule: str = field(default="exact", kw_only=True, validator=arguments.one_of("exact", "textbook"))
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
-        options, using, tint = self._options, frame.optimisations, {}
+        using, tint = frame.optimisations, {}
         with timing(frame.stats, "cpu_seconds"):
-            counting = plan_volumes(options, frame, light)
-            tinted = frame.table.translucent[counting.plan.rows].any()
-            sets = volume_sets(options, frame, light, counting, tinted=True) if tinted else []
-        if not len(counting.plan.rows):
+            plan = self._planned(frame, light)
+            tinted = frame.table.translucent[plan.rows].any()
+            sets = volume_sets(frame, light, plan, self._variant, tinted=True) if tinted else []
+        if not len(plan.rows):
             return ShadowTerm()
         if sets:
             tint = {"logarithms": sum_logarithms(frame, sets)}
         scissor = reached = None
-        if counting.shadows is not None and options.closed and self.method != "zpass":
+        if self._is_sound and self.method != "zpass" and np.isfinite(shadows := plan.ends.shadows).all():
             if "scissor" in using:
-                scissor = frame.view.scissor_rectangle(aabb_around(counting.shadows))
-            if "reach" in using and options.finite:
-                reached = culling.overlap_any(frame.table.bounds, counting.shadows)
-        passes = self._count(frame, light, counting)
+                scissor = frame.view.scissor_rectangle(aabb_around(shadows))
+            if "reach" in using and kind_of(self.length, self.spike) != Kind.INFINITE:
+                reached = _overlap_any(frame.table.bounds, shadows)
+        passes = self._count(frame, light, plan)
         return BoundedTerm(
             stencil=passes, glsl=TINT if tint else "", uniforms=tint, scissor=scissor, reached=reached
         )
 
     def volumes(self, frame: Frame, light: FrameLight) -> list[Volume]:
-        options = self._options
-        counting = plan_volumes(options, frame, light)
-        whole = counting._replace(clipped=np.zeros_like(counting.clipped))
+        plan = self._planned(frame, light)
+        plan.in_float64[:] = False  # they are shown whole
         sets = [
             each
             for tinted in (False, True)
-            for each in volume_sets(options, frame, light, whole, tinted=tinted)
+            for each in volume_sets(frame, light, plan, self._variant, tinted=tinted)
         ]
         return [volume for volumes in sets for volume in volumes.in_world(frame.view.anchor)]
 
@@ -79,12 +83,50 @@ class Stencil(Technique):
         return Stencil("zfail", self.length, self.spike)
 
     @property
-    def _options(self) -> Options:
-        return Options(self.method, self.length, self.spike, self.caps, self.rule)
+    def _is_sound(self) -> bool:
+        """If the volumes are not, their faults can show anywhere."""
+        return self.caps and self.rule == "exact"
 
-    def _count(self, frame: Frame, light: FrameLight, counting: Counting) -> Iterator[str]:
+    @property
+    def _variant(self) -> Variant:
+        return Variant(self.rule == "textbook", (self.method, self.length, self.spike, self.caps))
+
+    def _planned(self, frame: Frame, light: FrameLight) -> VolumePlan:
+        culling, using, casters = frame.culling, frame.optimisations, light.casters
+        if "cull" in using:
+            casters = casters & culling.shadow_in_view(light.position)
+        kind = kind_of(self.length, self.spike) if self.rule == "exact" else Kind.INFINITE
+        options = Options(kind, self.length, self.method, self.caps, fans="fans" in using)
+        if kind == Kind.INFINITE and self._is_sound and "clamp" in using and light.receivers.any():
+            options = options._replace(far_end=Kind.CLAMPED, receivers=_receivers(frame, light))
+        outside = culling.stops_rays & culling.from_outside & ("outside" in using)
+        surfaces = Surfaces(culling.in_view, culling.stops_rays, outside)
+        return plan_volumes(
+            frame.table, np.flatnonzero(casters), light.position, options, surfaces, frame.view
+        )
+
+    def _count(self, frame: Frame, light: FrameLight, plan: VolumePlan) -> Iterator[str]:
         # Built only now, so that the driver draws the surfaces meanwhile.
         with timing(frame.stats, "cpu_seconds"):
-            sets = volume_sets(self._options, frame, light, counting, tinted=False)
+            sets = volume_sets(frame, light, plan, self._variant, tinted=False)
             deep = may_wrap(frame, light, sets)
         yield from count_in_floats(frame, sets) if deep else count_in_stencil(sets, apart=frame.stepping)
+
+
+def _receivers(frame: Frame, light: FrameLight) -> Receivers:
+    view, bounds = frame.view, aabb_around(frame.table.bounds[light.receivers])
+    if light.reach is not None:
+        bounds = intersection(bounds, light.reach)
+    # Volumes end behind them by more than the depth buffer's error. A power of two changes seldom.
+    room = max(2e-3 * float((bounds[1] - bounds[0]).max()), 32 * view.depth_step(view.farthest))
+    room = 2.0 ** math.ceil(math.log2(room))
+    return Receivers(
+        bounds + np.array([[-room], [room]]), light.radius + room, FLOAT32_REACH / 64 * view.anchor_reach
+    )
+
+
+def _overlap_any(bounds: Floats, others: Floats) -> Bools:
+    if len(bounds) * len(others) > MOST_PAIRS:
+        others = aabb_around(others)[None]
+    meets: Bools = (bounds[:, None, 0] <= others[:, 1]) & (others[:, 0] <= bounds[:, None, 1])
+    return np.asarray(np.any(meets.all(axis=2), axis=1))

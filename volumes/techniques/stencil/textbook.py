@@ -4,32 +4,33 @@ It trusts the winding: faces whose front is lit are the cap, and the silhouette 
 face and one unlit. That is right only for a closed, consistently wound mesh.
 """
 
-from typing import Any
-
 import numpy as np
 
 from volumes.arrays import Floats, Ints
-from volumes.casting.plan import Extrusion, Plan, joined, offset_points
-from volumes.frame.table import SceneTable
-from volumes.geometry.transforms import measured_from
+from volumes.casting.caster_set import CasterSet
+from volumes.casting.extrusion.triangles import Extrusion, placed, placing_of, starts_of
+from volumes.casting.plan import VolumePlan
+from volumes.geometry.vectors import xyz
 
 
-def extrude_by_textbook(
-    table: SceneTable, plan: Plan, light: Floats, origin: Floats, dtype: Any
-) -> Extrusion:
-    """Infinite volumes, in world space less `origin`."""
-    volumes = []
+def extrude_by_textbook(casters: CasterSet, plan: VolumePlan, light: Floats, origin: Floats) -> Extrusion:
+    """Infinite volumes, in the world less `origin`. Nothing guards them against wrapping the stencil."""
+    placement, volumes = casters.placement, []
     for row, near_capped, far_capped, offset in zip(
         plan.rows, plan.near_caps, plan.far_caps, plan.offsets, strict=True
     ):
-        points = offset_points(table.placement, row, light, origin, offset)
+        placing = placing_of(placement.transforms[row], light, xyz(origin), offset)
+        points = np.column_stack(placed(placing, xyz(placement.points(row))))
         sides, near_cap, far_cap, edges = _volume(
-            points, table.shape(row).welded_faces, measured_from(origin, light)
+            points, casters.mesh(row).welded_faces, np.array(placing.light)
         )
         volumes.append(
             [sides, near_cap[: None if near_capped else 0], far_cap[: None if far_capped else 0], edges]
         )
-    return Extrusion(*joined(volumes, dtype), layers=np.zeros(len(volumes), int))  # no guard against overflow
+    *parts, silhouettes = zip(*volumes, strict=True)
+    starts = starts_of(np.array([list(map(len, part)) for part in (*parts, silhouettes)]))
+    triangles = np.concatenate([each for part in parts for each in part])
+    return Extrusion(triangles, np.concatenate(silhouettes), starts, np.zeros(len(volumes), int))
 
 
 def _volume(points: Floats, faces: Ints, light: Floats) -> tuple[Floats, Floats, Floats, Floats]:

@@ -1,23 +1,22 @@
 """A light's shadow volumes on the graphics card: built by one kernel call, and written to one buffer."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
-from volumes.casting.extrusion_kernel import EDGES, FAR, NEAR, SIDES
-from volumes.casting.plan import Extrusion, Plan, extrude_compiled, extrude_plainly
+from volumes.arrays import Floats
+from volumes.casting.extrusion.outlines import EDGES, FAR, NEAR, SIDES
+from volumes.casting.extrusion.triangles import Extrusion, extrude_all
+from volumes.casting.plan import Counting, VolumePlan
 from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.frame.oversized import cut_to_view
 from volumes.frame.stats import timing
 from volumes.frame.triangles import NO_COLOR, TriangleBuffer
 from volumes.gl.api import GL
 from volumes.gl.state import switch
-from volumes.techniques.stencil.planning import Counting, Options
 from volumes.techniques.stencil.textbook import extrude_by_textbook
 
 # A near cap must fail the depth test against a face in its plane, though the driver rounds their corners.
@@ -40,12 +39,12 @@ class VolumeSet:
     The z-pass ones come first, then the z-fail ones of casters that rays pass through, then the rest.
     """
 
-    def __init__(
-        self, frame: Frame, buffer: TriangleBuffer, extrusion: Extrusion, rows: Ints, kinds: Ints
-    ) -> None:
-        self._frame, self._buffer, self.extrusion, self.rows = frame, buffer, extrusion, rows
-        self._first_zfail, self._first_opaque = np.searchsorted(kinds, [1, 2]).tolist()
-        self.has_zpass, self.has_zfail = self._first_zfail > 0, self._first_zfail < len(rows)
+    def __init__(self, frame: Frame, buffer: TriangleBuffer, extrusion: Extrusion, plan: VolumePlan) -> None:
+        self._frame, self._buffer, self.extrusion, self.rows = frame, buffer, extrusion, plan.rows
+        self._first_zfail, self._first_opaque = np.searchsorted(
+            plan.counting, [Counting.ZFAIL, Counting.ZFAIL_OPAQUE]
+        ).tolist()
+        self.has_zpass, self.has_zfail = self._first_zfail > 0, self._first_zfail < len(plan.rows)
 
     def draw_zpass(self, fragment: str = NO_COLOR, *uniforms: Mapping[str, Any]) -> None:
         if self.has_zpass:
@@ -85,71 +84,61 @@ class VolumeSet:
             self._frame.stats.shadow_triangles += self._buffer.draw(start, end)
 
 
+class Variant(NamedTuple):
+    """Tells the volumes of two `Stencil`s in one frame apart."""
+
+    textbook: bool
+    options: Hashable
+
+
 def volume_sets(
-    options: Options, frame: Frame, light: FrameLight, counting: Counting, *, tinted: bool
+    frame: Frame, light: FrameLight, plan: VolumePlan, variant: Variant, *, tinted: bool
 ) -> list[VolumeSet]:
     """Those of the opaque casters, or of the `tinted` ones.
 
-    Casters that have never moved have a set of their own, which a still light keeps.
+    Casters that have never moved have a set of their own, which a still light keeps. So have the volumes that
+    are cut to the view.
     """
-    table, stats, rows = frame.table, frame.stats, counting.plan.rows
-    kinds = counting.zfail * (1 + counting.opaque)
-    groups = np.where(counting.clipped, 2, table.placement.moved_at[rows] > 0)
-    groups[table.translucent[rows] != tinted] = -1
+    table, stats = frame.table, frame.stats
+    groups = np.where(plan.in_float64, 2, table.placement.moved_at[plan.rows] > 0)
+    groups[table.translucent[plan.rows] != tinted] = -1
     sets = []
     for group in set(groups.tolist()) - {-1}:
         chosen = np.flatnonzero(groups == group)
-        chosen = chosen[np.argsort(kinds[chosen], kind="stable")]
-        key = "volumes", light.key, options, tinted, group
-        plan = counting.plan.only(chosen)
-        buffer, extrusion = _uploaded(options, frame, light, plan, key, clipped=group == 2, tinted=tinted)
-        sets.append(VolumeSet(frame, buffer, extrusion, plan.rows, kinds[chosen]))
+        own = plan.only(chosen[np.argsort(plan.counting[chosen], kind="stable")])
+        key = "volumes", light.key, variant, tinted, group
+        buffer, extrusion = _uploaded(frame, light, own, key, textbook=variant.textbook, tinted=tinted)
+        sets.append(VolumeSet(frame, buffer, extrusion, own))
+        zpass = int(np.count_nonzero(own.counting == Counting.ZPASS))
         stats.silhouette_edges += len(extrusion.edges)
-        stats.zfail_casters += int(np.count_nonzero(kinds[chosen]))
-        stats.zpass_casters += int(np.count_nonzero(kinds[chosen] == 0))
+        stats.zpass_casters += zpass
+        stats.zfail_casters += len(chosen) - zpass
     return sets
 
 
 def _uploaded(
-    options: Options,
-    frame: Frame,
-    light: FrameLight,
-    plan: Plan,
-    key: Hashable,
-    *,
-    clipped: bool,
-    tinted: bool,
+    frame: Frame, light: FrameLight, plan: VolumePlan, key: Hashable, *, textbook: bool, tinted: bool
 ) -> tuple[TriangleBuffer, Extrusion]:
     device, table, view, stats = frame.device, frame.table, frame.view, frame.stats
     buffer = device.keep((key, "buffer"), lambda: TriangleBuffer(device))
-    extrude = extrude_compiled if "tuned" in frame.optimisations else extrude_plainly
+    tuned, cut = "tuned" in frame.optimisations, bool(plan.in_float64[0])
     tints = table.transmittance[plan.rows] if tinted else np.empty(0)
 
     def build() -> Extrusion:
-        dtype = np.float64 if clipped else np.float32
-        if options.rule == "textbook":
-            extrusion = extrude_by_textbook(table, plan, light.position, view.anchor, dtype)
+        if textbook:
+            extrusion = extrude_by_textbook(table, plan, light.position, view.anchor)
         else:
-            extrusion = extrude(table.placement, plan, light.position, view.anchor, dtype)
+            extrusion = extrude_all(table.placement, plan, light.position, view.anchor, tuned=tuned)
         stats.silhouette_seconds += extrusion.silhouette_seconds
         stats.extrusion_seconds += extrusion.extrusion_seconds
         with timing(stats, "upload_seconds"):
-            if clipped:
-                extrusion = _cut_to_view(extrusion, frame, light)
+            if cut:
+                extrusion = extrusion.cut_to(view, light.position, frame.reach)
             counts = np.diff(extrusion.starts[:EDGES]).ravel()
             logs = np.tile(np.log(tints.clip(DARKEST)), (3, 1)).repeat(counts, axis=0) if tinted else None
-            buffer.write(extrusion.triangles, None if clipped else view.anchor, logs)
+            buffer.write(extrusion.triangles, None if cut else view.anchor, logs)
         return extrusion
 
-    numbers = [array.tobytes() for array in (*plan, light.position, view.anchor, tints)]
-    stamp = table.placement.stamp(plan.rows), numbers, extrude, clipped and view, buffer
+    numbers = [array.tobytes() for array in (light.position, view.anchor, tints)]
+    stamp = table.placement.stamp(plan.rows), plan.stamp(), numbers, tuned, cut and view, buffer
     return buffer, device.keep(key, build, stamp=stamp if "reuse" in frame.optimisations else object())
-
-
-def _cut_to_view(extrusion: Extrusion, frame: Frame, light: FrameLight) -> Extrusion:
-    view = frame.view
-    from_eye = extrusion.triangles + extrusion.triangles[..., 3:] * (*(view.anchor - view.eye), 0)
-    triangles, sources = cut_to_view(from_eye, view, light.seen_from(view.eye), frame.reach)
-    order = np.argsort(sources, kind="stable")
-    starts = np.vstack([np.searchsorted(sources[order], extrusion.starts[:EDGES]), extrusion.starts[EDGES]])
-    return replace(extrusion, triangles=triangles[order], starts=starts)

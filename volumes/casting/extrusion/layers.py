@@ -1,10 +1,8 @@
 """Upper bounds on how many layers of shadow can cover a point. An 8-bit stencil reads 256 of them as none."""
 
-from typing import Any
-
 import numpy as np
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats, Ints, double
 from volumes.compiling import inlined, kernel
 from volumes.geometry.vectors import Homogeneous, corners, point, towards
 
@@ -12,27 +10,29 @@ _GRID = 64
 
 
 @kernel
-def count_layers(points: Any, faces: Any, edges: Any, light: Homogeneous, bounds: Any, flow: Any) -> int:
-    """A bound for one mesh, from its silhouette `edges` (tail, head, count). `flow` is zeros, one per vertex.
+def count_layers(
+    points: Floats, faces: Ints, edges: Ints, counts: Ints, light: Homogeneous, bounds: Floats, flow: Ints
+) -> int:
+    """A bound for one mesh, from its silhouette `edges` and their `counts`. `flow` is zeros, one per vertex.
 
     Slide a ray from the light across the mesh, along a meridian about one coordinate axis. Its count rises
     only where it crosses an edge that runs one way. So add up those edges, for the meridian that has most.
     """
+    # Choose the axis along which the light is farthest from the mesh.
     beside, gap = 0, -np.inf
     for k in range(3):
         distance = max(bounds[0, k] * light[3] - light[k], light[k] - bounds[1, k] * light[3])
         if distance > gap:
             beside, gap = k, distance
     across = (beside + 1) % 3  # meridians run along the third axis; short ones cross fewest edges
-    if (
-        bounds[1, across] - bounds[0, across]
-        < bounds[1, 3 - beside - across] - bounds[0, 3 - beside - across]
-    ):
-        across = 3 - beside - across
+    third = 3 - beside - across
+    if bounds[1, across] - bounds[0, across] < bounds[1, third] - bounds[0, third]:
+        across = third
     start = 0 if gap > 0 else _faces_at_poles(points, faces, light, beside, across)
     if len(edges) == 0:
         return start
 
+    # Each edge adds its count to the meridians between its two ends.
     turns = np.empty((len(edges), 2))
     least, most = np.inf, -np.inf
     for row in range(len(edges)):
@@ -40,7 +40,7 @@ def count_layers(points: Any, faces: Any, edges: Any, light: Homogeneous, bounds
         head = turns[row, 1] = _longitude(points, edges[row, 1], light, beside, across, bounds)
         least, most = min(least, tail), max(most, tail)  # every head is also a tail
         wraps = light[3] != 0 and abs(head - tail) > 2
-        count = int(edges[row, 2]) * int((head > tail) != wraps)
+        count = int(counts[row]) * int((head > tail) != wraps)
         flow[edges[row, 0]] += count
         flow[edges[row, 1]] -= count
         start += count * int(wraps)
@@ -60,11 +60,13 @@ def count_layers(points: Any, faces: Any, edges: Any, light: Homogeneous, bounds
 
 
 @inlined
-def _longitude(points: Any, vertex: Any, light: Homogeneous, beside: int, across: int, bounds: Any) -> Any:
+def _longitude(
+    points: Floats, vertex: int, light: Homogeneous, beside: int, across: int, bounds: Floats
+) -> float:
     """Rises with the angle about the polar axis, by 4 in a turn; or, in parallel light, with distance."""
-    u, v = np.float64(points[vertex, beside]), np.float64(points[vertex, across])
+    u, v = double(points[vertex, beside]), double(points[vertex, across])
     if light[3] == 0:
-        return (v - bounds[0, across]) * light[beside] - (u - bounds[0, beside]) * light[across]
+        return double((v - bounds[0, across]) * light[beside] - (u - bounds[0, beside]) * light[across])
     u, v = u - light[beside], v - light[across]
     if light[beside] > bounds[1, beside]:
         u, v = -u, -v  # keep the seam, where the angle wraps, away from the mesh
@@ -72,8 +74,13 @@ def _longitude(points: Any, vertex: Any, light: Homogeneous, beside: int, across
     return rise if u >= 0 else (2 if v >= 0 else -2) - rise
 
 
-@kernel
-def _faces_at_poles(points: Any, faces: Any, lamp: Homogeneous, i: int, j: int) -> int:
+def _at_poles_by_definition(points: Floats, faces: Ints, lamp: Homogeneous, i: int, j: int) -> int:
+    gaps = points[:, [i, j]][faces] - (lamp[i], lamp[j])
+    return int(((gaps.min(axis=1) <= 0) & (gaps.max(axis=1) >= 0)).all(axis=1).sum())
+
+
+@kernel(definition=_at_poles_by_definition)
+def _faces_at_poles(points: Floats, faces: Ints, lamp: Homogeneous, i: int, j: int) -> int:
     """How many faces may meet the line through the lamp that is square to axes `i` and `j`."""
     count = 0
     for face in range(len(faces)):
@@ -93,7 +100,7 @@ def most_layers(bounds: Floats, layers: Ints, light: Floats) -> int:
 
 
 @kernel
-def _most_layers(bounds: Any, layers: Any, light: Any) -> int:
+def _most_layers(bounds: Floats, layers: Ints, light: Floats) -> int:
     most, spans = 0, np.empty((len(bounds), 2, 2))
     for view in range(6):  # the faces of a cube around the light; parallel light needs only one
         axis, sign = view // 2, 1 - 2 * (view % 2)
@@ -107,7 +114,7 @@ def _most_layers(bounds: Any, layers: Any, light: Any) -> int:
 
 
 @inlined
-def _span(box: Any, light: Any, axis: int, sign: int, across: int) -> tuple[Any, Any]:
+def _span(box: Floats, light: Floats, axis: int, sign: int, across: int) -> tuple[float, float]:
     """What a box covers `across` the view along `axis`: nothing, if the two ends are out of order."""
     lamp = (light[0], light[1], light[2], light[3])
     low, high = towards(lamp, point(box, 0)), towards(lamp, point(box, 1))
@@ -124,7 +131,7 @@ def _span(box: Any, light: Any, axis: int, sign: int, across: int) -> tuple[Any,
 
 
 @kernel
-def _deepest(spans: Any, layers: Any) -> int:
+def _deepest(spans: Floats, layers: Ints) -> int:
     """The greatest sum of `layers` over any cell of a grid laid on these rectangles."""
     seen = [
         box
@@ -133,6 +140,7 @@ def _deepest(spans: Any, layers: Any) -> int:
     ]
     if not seen:
         return 0
+    # The first and last cell of each rectangle.
     cells = np.empty((len(spans), 2, 2), np.int64)
     for k in range(2):
         low, high = np.inf, -np.inf
@@ -142,6 +150,7 @@ def _deepest(spans: Any, layers: Any) -> int:
         for box in seen:
             for end in range(2):
                 cells[box, k, end] = max(0, min(int((spans[box, k, end] - low) * scale), _GRID - 1)) + end
+    # Mark the four corners of each. Running sums along both axes then fill them in.
     changes = np.zeros((_GRID + 1, _GRID + 1), np.int64)
     for box in seen:
         for i in range(2):

@@ -5,14 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
+from volumes.casting.frustum import FLOAT32_REACH
 from volumes.frame.draw_list import DrawList
 from volumes.frame.table import SceneTable
-from volumes.frame.view import FLOAT32_REACH, View
+from volumes.frame.view import View
 from volumes.geometry.aabb import aabb_around, aabb_corners, distances_to, reach_inside
-from volumes.geometry.transforms import transformed
+from volumes.geometry.transforms import measured_from, transformed
 
 
-class Sight:
+class Culling:
     """`shown` are the rows that the camera may see."""
 
     def __init__(
@@ -34,6 +35,12 @@ class Sight:
         self.stops_rays = shown & ~table.masked & ~table.translucent
         self.stops_rays &= table.double_sided | (self.from_outside & (draw_list.solid_signs > 0))
 
+    def shadow_in_view(self, light: Floats) -> Bools:
+        """Whether each row, or its shadow from the homogeneous light, may be seen."""
+        light_side = self.view.planes @ measured_from(self.view.eye, light)
+        # A shadow leads further out from a plane if the light is further in than the box.
+        return np.asarray(~((self.innermost < 0) & (light[3] * self.innermost < light_side)).any(axis=1))
+
     @cached_property
     def drawn_sides(self) -> Ints:
         """1 where only the counter-clockwise triangles on screen are drawn, -1 the clockwise ones, 0 both."""
@@ -44,14 +51,12 @@ class Sight:
     @cached_property
     def chunks(self) -> dict[int, Bools]:
         """For each large rigid mesh that is drawn by itself, which of its chunks may be seen."""
-        table, view, found = self._table, self.view, {}
+        table, view, seen = self._table, self.view, {}
         for draw in self._draw_list.draws(self.shown) if "chunks" in self._optimisations else ():
             if len(draw.rows) == 1 and draw.batch.shape.in_chunks:
                 from_eye = table.placement.transforms[draw.rows[0]] - np.outer((*view.eye, 0), (0, 0, 0, 1))
-                found[int(draw.rows[0])] = reach_inside(
-                    view.planes @ from_eye, draw.batch.shape.chunks.bounds
-                )
-        return found
+                seen[int(draw.rows[0])] = reach_inside(view.planes @ from_eye, draw.batch.shape.chunks.bounds)
+        return seen
 
     @cached_property
     def seen_parts(self) -> tuple[Floats, Ints]:

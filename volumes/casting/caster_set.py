@@ -1,0 +1,245 @@
+"""What casts, and how. Every technique, `CasterBatch`, `StencilMarker` and `blocks` all ask here."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property, partial
+from typing import Protocol, cast
+
+import numpy as np
+from trimesh import Trimesh
+
+from volumes.arguments import finite_array, list_of
+from volumes.arrays import Bools, Floats, Ints
+from volumes.cache import Cache
+from volumes.casting.contact import may_touch
+from volumes.casting.mesh import SCANS_PER_TREE, CasterMesh
+from volumes.casting.opacity import Alphas, color_alphas, lets_light_through, opacity_of, opacity_stamp
+from volumes.casting.table import CasterTable, Placement
+from volumes.errors import InputError
+from volumes.geometry.mesh.skinning import Skinner
+from volumes.geometry.mesh.topology import Topology
+from volumes.geometry.pool import Ragged, ragged
+from volumes.scene.lights import Headlight, Light
+from volumes.scene.materials import Material, material_of
+from volumes.scene.objects import Object, Rig
+
+
+class ObjectMesh:
+    """The mesh of some objects, as it was at one moment. `earlier` is the same mesh before an edit."""
+
+    def __init__(self, mesh: Trimesh, rig: Rig | None, earlier: "ObjectMesh | None") -> None:
+        self.mesh, self.rig, self.frames = mesh, rig, 0
+        # Held, so that no later attachment can take the id of one of these.
+        self._attachments = getattr(mesh.visual, "material", None), *mesh.vertex_attributes.values()
+        self._hashes = hash(mesh.vertices), hash(mesh.faces), len(mesh.vertices)
+        self.vertices = finite_array(np.array(mesh.vertices, order="C"), "vertices", (None, 3))
+        self.caster = self._prepared(earlier)
+        same = earlier is not None and earlier.caster.topology is self.caster.topology
+        self.faces: Ints = earlier.faces if earlier and same else np.array(mesh.faces)
+        self.welded_faces: Ints = (
+            earlier.welded_faces
+            if earlier and same
+            else self.caster.topology.welded_index.astype(np.int32)[self.faces]
+        )
+
+    def _prepared(self, earlier: "ObjectMesh | None") -> CasterMesh:
+        vertices, faces, rig = self.vertices, self.mesh.faces, self.rig
+        if earlier and earlier._hashes == self._hashes:  # only its colours or the like have changed
+            return earlier.caster
+        if rig:
+            skinner = Skinner(vertices, faces, rig.joints, rig.weights, rig.morphs)
+            return CasterMesh(skinner.topology, vertices, skinner)
+        if earlier and earlier._hashes[1:] == self._hashes[1:]:  # new vertices on the same faces are a pose
+            posed = earlier.caster.posed(vertices)
+            if not posed.is_inside_out():
+                return posed
+        return CasterMesh(Topology(vertices, faces), vertices)
+
+    @cached_property
+    def material(self) -> Material:
+        return material_of(self.mesh)
+
+    @cached_property
+    def alphas(self) -> Alphas:
+        return color_alphas(self.mesh)
+
+
+def meshes_of(cache: Cache, objects: Sequence[Object]) -> list[ObjectMesh | None]:
+    """Each object's prepared mesh, or None if it has no faces. Objects that share a mesh share this too."""
+    keys = [("mesh", id(thing.mesh), thing.rig) for thing in objects]
+    meshes = {
+        key: _mesh_of(cache, key, thing) for key, thing in dict(zip(keys, objects, strict=True)).items()
+    }
+    return [meshes[key] for key in keys]
+
+
+def _mesh_of(cache: Cache, key: Hashable, thing: Object) -> ObjectMesh | None:
+    mesh = thing.mesh
+
+    def prepare() -> ObjectMesh | None:
+        return ObjectMesh(mesh, thing.rig, cache.kept(key)) if len(mesh.faces) else None
+
+    prepared = cache.keep(key, prepare, stamp=_stamp(mesh))
+    if prepared and prepared.caster.deforms and not prepared.rig:
+        prepared.frames += 1
+        if prepared.frames > SCANS_PER_TREE:  # it has stopped deforming, so a tree pays again
+            cache.forget(key)
+    return prepared
+
+
+def _stamp(mesh: Trimesh) -> object:
+    """trimesh keeps no hash of a material or of attributes, so only replacing those is noticed."""
+    visual, attributes = mesh.visual, mesh.vertex_attributes
+    looks = (kind := visual.kind) and (kind, hash(visual), id(getattr(visual, "material", None)))
+    attached = attributes and [(name, id(value)) for name, value in attributes.items()]
+    return hash(mesh.vertices), hash(mesh.faces), looks, attached or None
+
+
+class CasterSet:
+    """Some `objects` at one moment, each with one of `meshes`. Every instance is a row of the `placement`.
+
+    A set of rows is a boolean mask. `entry_of` gives each row's place in `objects`, and `material_of` its
+    place in `materials`. `key` tells this set's entries in the `cache` from those of any other set.
+    """
+
+    def __init__(
+        self, cache: Cache, objects: list[Object], meshes: list[ObjectMesh], key: Hashable = None
+    ) -> None:
+        self.cache, self.objects, self.meshes, self.key = cache, objects, meshes, key
+        self.counts = [thing.transform.size // 16 for thing in objects]
+        self.placement = self._placed()
+        self.entry_of = self.placement.table.entry_of
+
+        numbers: dict[Material, int] = {}
+        used = (thing.material or mesh.material for thing, mesh in zip(objects, meshes, strict=True))
+        self.entry_materials = [numbers.setdefault(material, len(numbers)) for material in used]
+        self.materials = list(numbers)
+        self.material_of = np.array(self.entry_materials, int)[self.entry_of]
+        self.masked: Bools = np.array([bool(m.alpha_cutoff) for m in self.materials], bool)[self.material_of]
+        self.translucent: Bools = np.array([*map(lets_light_through, self.materials)], bool)[self.material_of]
+
+        # An object that is scaled to nothing is not there, and a clear one casts nothing.
+        self.casts: Bools = self.rows_where([thing.casts for thing in objects]) & self.placement.has_area
+        self.stops_light = self.casts  # the casters that let no light through, at least in parts
+        self.transmittance = np.zeros((len(self), 3))  # the share that one crossing of each lets through
+        if (see_through := self.masked | self.translucent).any():
+            shares, stops = np.zeros((len(objects), 3)), np.ones(len(objects), bool)
+            for entry in np.unique(self.entry_of[see_through]).tolist():
+                shares[entry], stops[entry] = opacity_of(
+                    self.materials[self.entry_materials[entry]], meshes[entry].alphas
+                )
+            self.transmittance = shares[self.entry_of]
+            self.casts = self.casts & (self.transmittance < 1).any(axis=1)
+            self.stops_light = self.casts & stops[self.entry_of]
+
+    def __len__(self) -> int:
+        return len(self.entry_of)
+
+    @property
+    def bounds(self) -> Floats:
+        """(n, 2, 3): each row's AABB."""
+        return self.placement.bounds
+
+    def mesh(self, row: int | np.integer) -> ObjectMesh:
+        mesh: ObjectMesh = self.meshes[self.entry_of[row]]
+        return mesh
+
+    def material(self, row: int) -> Material:
+        material: Material = self.materials[self.material_of[row]]
+        return material
+
+    def rows_where(self, flags: list[bool]) -> Bools:
+        """From a flag for each object."""
+        return np.array(flags, bool)[self.entry_of]
+
+    def rows_of(self, objects: Iterable[Object], name: str) -> Bools:
+        chosen = set(list_of(objects, Object, name))
+        return self.rows_where([thing in chosen for thing in self.objects])
+
+    def reached_by(self, light: Light) -> Bools:
+        """The rows that a light concerns at all."""
+        if light.objects is None:
+            return np.ones(len(self), bool)
+        return self.rows_of(light.objects, f"{type(light).__name__} objects")
+
+    def settled(self, light: Floats, casters: Bools, rounding: float | None = None) -> Floats:
+        """The homogeneous light, moved off any of these casters that it touches."""
+        if not may_touch(self.bounds, light).any():
+            return light
+        key = "settled light", self.key, light.tobytes(), casters.tobytes(), rounding
+        return self.cache.keep(
+            key, partial(self.placement.off_surfaces, light, casters, rounding), stamp=self.placement
+        )
+
+    def blocks(self, light: Floats, casters: Bools, points: Floats, rounding: float) -> Bools:
+        """Whether one of these casters lies between each point and the homogeneous light."""
+        placement, blocked = self.placement, np.zeros(len(points), bool)
+        # Each ray is tested only against the rows whose AABB it meets.
+        rays, met = placement.box_tree.pierced(points, light[:3] - light[3] * points)
+        order = np.argsort(met, kind="stable")
+        rows, starts = np.unique(met[order], return_index=True)
+        for row, own in zip(rows.tolist(), np.split(rays[order], starts[1:]), strict=False):
+            if casters[row] and len(lit := own[~blocked[own]]):
+                blocked[lit] = placement.blocker(row).blocks(
+                    light, points[lit], rounding, placement.transforms[row]
+                )
+        return blocked
+
+    def triangles(self, rows: Ints) -> Ragged:
+        """The given faces of each of these rows, as (k, 3, 3) corners in the world."""
+        points, starts = self.placement.world_points(rows)
+        faces = [self.meshes[entry].welded_faces for entry in self.entry_of[rows].tolist()]
+        counts = list(map(len, faces))
+        indices = np.concatenate([np.empty((0, 3), np.int32), *faces]) + starts[:-1].repeat(counts)[:, None]
+        return ragged(points[indices], counts)
+
+    def stamp(self, rows: Bools) -> object:
+        """Equal for as long as these rows block the same light."""
+        see_through = np.flatnonzero(rows & (self.masked | self.translucent))
+        materials = [
+            opacity_stamp(self.materials[number]) for number in set(self.material_of[see_through].tolist())
+        ]
+        meshes = [self.meshes[entry] for entry in set(self.entry_of[see_through].tolist())]
+        which = see_through.tobytes(), self.material_of[see_through].tobytes()
+        return self.placement.stamp(np.flatnonzero(rows)), which, materials, meshes
+
+    def _placed(self) -> Placement:
+        """While nothing moves, it is the same one as in the frame before."""
+        cache, objects, meshes = self.cache, self.objects, [mesh.caster for mesh in self.meshes]
+        table_key, placement_key = ("caster table", self.key), ("placement", self.key)
+        table = cache.keep(
+            table_key,
+            lambda: CasterTable(meshes, self.counts, cache.kept(table_key)),
+            stamp=(meshes, self.counts),
+        )
+        numbers = b"".join([thing.transform.tobytes() for thing in objects])
+        motions = [
+            skinner.motion(objects[entry].joint_matrices, objects[entry].morph_weights)
+            for entry, skinner in table.skinners.items()
+        ]
+
+        def place() -> Placement:
+            transforms = np.frombuffer(numbers).reshape(-1, 4, 4).copy()
+            return Placement(table, transforms, motions, cache.kept(placement_key))
+
+        return cache.keep(placement_key, place, stamp=(table, numbers, [motion.stamp for motion in motions]))
+
+
+def caster_set_of(cache: Cache, objects: Iterable[Object], key: Hashable = None) -> CasterSet:
+    """Of those objects that have faces and instances."""
+    placed = [thing for thing in objects if thing.transform.size]
+    pairs = [(thing, mesh) for thing, mesh in zip(placed, meshes_of(cache, placed), strict=True) if mesh]
+    return CasterSet(cache, [thing for thing, _ in pairs], [mesh for _, mesh in pairs], key)
+
+
+class LightSource(Protocol):
+    @property
+    def homogeneous(self) -> Floats: ...
+
+
+def position_of(light: LightSource, camera_axes: Floats | None = None) -> Floats:
+    """(x, y, z, 1) for a lamp, or the way towards a sun with w = 0. A headlight turns with the camera."""
+    if isinstance(light, type) or (position := getattr(light, "homogeneous", None)) is None:
+        raise InputError(f"light must be one such as PointLight((1, 5, 2)), not {light!r:.40}")
+    if camera_axes is not None and isinstance(light, Headlight):
+        return np.append(position[:3] @ camera_axes, 0)
+    return cast(Floats, position)

@@ -1,0 +1,1 @@
+"""From silhouettes to the triangles of shadow volumes: the NumPy definition beside its kernels."""

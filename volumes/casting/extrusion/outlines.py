@@ -1,0 +1,142 @@
+"""The first of two kernels for a light: which edges and faces of each caster make up its volume."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from volumes.arrays import Floats, Ints
+from volumes.casting.extrusion.definition import turned
+from volumes.casting.extrusion.layers import count_layers
+from volumes.casting.far_ends import Cap, far_cap, meets_at_a_point
+from volumes.casting.plan import VolumePlan
+from volumes.casting.silhouettes.kernel import (
+    lit_only_components,
+    local_light,
+    scan_edges,
+    search_edges,
+    weigh_faces,
+)
+from volumes.casting.table import Rows, row_of
+from volumes.compiling import each, inlined, kernel
+from volumes.geometry.vectors import Homogeneous
+
+SIDES, NEAR, FAR, EDGES = range(4)  # the parts of a volume
+
+
+class Measures(NamedTuple):
+    """What `find_outlines` fills in, with a column for each volume of the plan."""
+
+    sizes: Ints  # (4, n): the triangles in its SIDES, NEAR cap and FAR cap, and its silhouette EDGES
+    far_caps: Ints  # a `Cap`
+    layers: Ints  # no point lies in the volume more often than this
+
+
+@kernel(small=math.inf)
+def find_outlines(
+    rows: Rows, world_light: Floats, plan: VolumePlan, first: int, stop: int, out: Measures
+) -> Ints:
+    """A list of three numbers a line, for volumes `first` to `stop` of the plan.
+
+    Each volume has a line (tail, head, edge number) for each time that a silhouette edge counts. Then come
+    the corners of the faces in its near cap, and in its far cap.
+    """
+    lines: Ints = np.empty((1024, 3), np.uint32)
+    used, flow = 0, np.zeros(0, np.int32)
+    weights: Ints = np.empty(0, np.int8)
+    sun_or_lamp = world_light[0], world_light[1], world_light[2], world_light[3]
+    for i in range(first, stop):
+        # Work in the caster's own space, so that only the light has to be transformed.
+        row, kind = plan.rows[i], plan.ends.kinds[i]
+        caster, box = row_of(rows, row), rows.local_bounds[row]
+        points, mesh, light = caster.points, caster.mesh, local_light(rows.transforms[row], world_light)
+        lit_only = lit_only_components(
+            caster.closed, caster.solids, light, plan.outside[i], plan.every_face[i]
+        )
+
+        far = Cap.NONE
+        if plan.far_caps[i]:
+            far = far_cap(kind, sun_or_lamp, plan.near_caps[i] == Cap.FAN or _is_clear_of(box, light))
+        near_faces, far_faces = plan.near_caps[i] == Cap.FACES, far == Cap.FACES or far == Cap.BACK_FACES
+
+        # The tree finds the silhouette without weighing every face, but a cap of faces needs them all.
+        if len(caster.tree.boxes) and not near_faces and not far_faces:
+            edges, counts = search_edges(points, mesh, caster.tree, light, lit_only)
+        else:
+            weights = weigh_faces(points, mesh, light, lit_only)
+            edges, counts = scan_edges(mesh, weights)
+        if len(flow) < len(points):
+            flow = np.zeros(len(points), np.int32)
+        out.layers[i] = count_layers(points, mesh.faces, edges, counts, light, box, flow)
+
+        # List the silhouette. Each run of an edge is a side, and a triangle of any fan.
+        runs = int(counts.sum())
+        lines = _with_room(lines, used, runs + len(mesh.faces) * (int(near_faces) + int(far_faces)))
+        _list_runs(edges, counts, lines[used:])
+        used += runs
+        near_size = runs if plan.near_caps[i] == Cap.FAN else 0
+        far_size = runs if far == Cap.FAN else 0
+
+        # List the caps. The far one faces the other way.
+        if near_faces:
+            near_size = _list_faces(mesh.faces, weights, lines[used:])
+            used += near_size
+        if far_faces:
+            for face in each(len(weights)):
+                weights[face] = int(far == Cap.BACK_FACES) * lit_only[mesh.component_of[face]] - weights[face]
+            far_size = _list_faces(mesh.faces, weights, lines[used:])
+            used += far_size
+
+        out.sizes[SIDES, i] = runs if meets_at_a_point(kind, sun_or_lamp) else 2 * runs
+        out.sizes[NEAR, i], out.sizes[FAR, i], out.sizes[EDGES, i] = near_size, far_size, len(edges)
+        out.far_caps[i] = far
+    return lines[:used]
+
+
+@inlined
+def _is_clear_of(box: Floats, light: Homogeneous) -> bool:
+    """Whether the lamp is outside the box, and not in the plane of a flat one."""
+    size, clear = max(box[1, 0] - box[0, 0], box[1, 1] - box[0, 1], box[1, 2] - box[0, 2]), False
+    for k in range(3):
+        clear |= max(box[0, k] - light[k], light[k] - box[1, k]) > 1e-3 * size
+    return clear and light[3] != 0
+
+
+@inlined
+def _with_room(lines: Ints, used: int, more: int) -> Ints:
+    if used + more <= len(lines):
+        return lines
+    grown = np.empty((2 * (used + more), 3), np.uint32)
+    for line in each(used):
+        for k in range(3):
+            grown[line, k] = lines[line, k]
+    return grown
+
+
+def _list_runs_by_definition(edges: Ints, counts: Ints, lines: Ints) -> None:
+    lines[: counts.sum()] = np.column_stack([edges, np.arange(len(edges))]).repeat(counts, axis=0)
+
+
+@kernel(definition=_list_runs_by_definition)
+def _list_runs(edges: Ints, counts: Ints, lines: Ints) -> None:
+    line = 0
+    for edge in range(len(edges)):
+        for _ in range(counts[edge]):
+            lines[line, 0], lines[line, 1], lines[line, 2] = edges[edge, 0], edges[edge, 1], edge
+            line += 1
+
+
+def _list_faces_by_definition(faces: Ints, weights: Ints, lines: Ints) -> int:
+    cap = turned(faces, weights)
+    lines[: len(cap)] = cap
+    return len(cap)
+
+
+@kernel(definition=_list_faces_by_definition)
+def _list_faces(faces: Ints, weights: Ints, lines: Ints) -> int:
+    line = 0
+    for face in range(len(faces)):
+        for k in range(3 if weights[face] else 0):
+            lines[line, k] = faces[face, k if weights[face] > 0 else 2 - k]
+        line += weights[face] != 0
+    return line

@@ -1,0 +1,209 @@
+"""The shadow volumes of many casters under one light, as triangles ready to draw.
+
+`find_outlines` lists and counts what each volume is made of. A second kernel then writes the triangles. It
+always computes a vertex by the same arithmetic, so triangles that share it get the same bits.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from volumes.arrays import Floats, Ints, unsigned
+from volumes.casting.extrusion.outlines import EDGES, FAR, NEAR, SIDES, Measures, find_outlines
+from volumes.casting.far_ends import Cap, apex, far_end_of, meets_at_a_point, steps_for, swept
+from volumes.casting.frustum import Frustum
+from volumes.casting.plan import VolumePlan
+from volumes.casting.table import Placement, Rows, points_of
+from volumes.compiling import each, in_threads, inlined, kernel, shares, uncompiled
+from volumes.geometry.transforms import measured_from
+from volumes.geometry.vectors import Homogeneous, Vector, dot, minus, plus, point, scaled, towards
+
+_FACES_PER_THREAD = 30_000  # for fewer, waking a thread costs more than it saves
+
+
+@dataclass(frozen=True, eq=False)
+class Extrusion:
+    """Unindexed homogeneous `triangles` (k, 3, 4), wound counter-clockwise seen from outside.
+
+    All sides come first, then all near caps, then all far caps. Volume i has the triangles from
+    `starts[part, i]` to `starts[part, i + 1]` of each part. No point lies in it more than `layers[i]` times.
+    """
+
+    triangles: Floats
+    edges: Floats  # (e, 2, 3): the silhouettes, which `starts[EDGES]` divides in the same way
+    starts: Ints
+    layers: Ints
+    silhouette_seconds: float = 0
+    extrusion_seconds: float = 0
+
+    def part(self, part: int, first: int = 0, stop: int = -1) -> Floats:
+        """The SIDES, NEAR caps, FAR caps or EDGES of volumes `first` to `stop`."""
+        items = self.edges if part == EDGES else self.triangles
+        return items[self.starts[part, first] : self.starts[part, stop]]
+
+    def cut_to(self, view: Frustum, light: Floats, size: float) -> "Extrusion":
+        """Its parts in view. It must be measured from the view's anchor; the rest is as for `Frustum.cut`."""
+        from_eye = self.triangles + self.triangles[..., 3:] * (*(view.anchor - view.eye), 0)
+        triangles, sources = view.cut(from_eye, measured_from(view.eye, light), size)
+        order = np.argsort(sources, kind="stable")
+        starts = np.vstack([np.searchsorted(sources[order], self.starts[:EDGES]), self.starts[EDGES]])
+        return replace(self, triangles=triangles[order].astype(np.float32), starts=starts)
+
+
+class _Output(NamedTuple):
+    triangles: Floats
+    edges: Floats
+    starts: Ints
+
+
+def extrude_all(
+    placement: Placement, plan: VolumePlan, light: Floats, origin: Floats, *, tuned: bool = True
+) -> Extrusion:
+    """The planned volumes, in the world less `origin`. If not `tuned`, NumPy gives the same triangles."""
+    count = len(plan.rows)
+    find, write = (find_outlines, _write) if tuned else (uncompiled(find_outlines), uncompiled(_write))
+    faces = int(placement.table.face_counts[plan.rows].sum()) // max(count, 1)
+    parts = shares(count, least=_FACES_PER_THREAD // (faces + 100)) if count else []
+
+    began = perf_counter()
+    measures = Measures(np.empty((4, count), np.int64), np.empty(count, np.int64), np.empty(count, np.int64))
+    lines = in_threads(
+        lambda part: find(placement.packed, light, plan, part.start, part.stop, measures), parts
+    )
+    outlined = perf_counter()
+
+    starts, dtype = starts_of(measures.sizes), np.float64 if plan.in_float64.any() else np.float32
+    out = _Output(
+        np.empty((starts[FAR, -1], 3, 4), dtype), np.empty((starts[EDGES, -1], 2, 3), dtype), starts
+    )
+    in_threads(
+        lambda i: write(
+            placement.packed, light, origin, plan, parts[i].start, parts[i].stop, measures, lines[i], out
+        ),
+        range(len(parts)),
+    )
+    return Extrusion(*out, measures.layers, outlined - began, perf_counter() - outlined)
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """`Extrusion.starts`, from the (4, n) sizes of the parts."""
+    starts = np.zeros((4, sizes.shape[1] + 1), np.int64)
+    sizes.cumsum(axis=1, out=starts[:, 1:])
+    starts[NEAR] += starts[SIDES, -1]
+    starts[FAR] += starts[NEAR, -1]
+    return starts
+
+
+class Placing(NamedTuple):
+    """How one caster's vertices get to where its volume starts."""
+
+    x: Vector  # the first three rows of its transform
+    y: Vector
+    z: Vector
+    shift: Vector  # and its last column, less the origin
+    light: Homogeneous  # less the origin
+    offset: float
+
+
+@inlined
+def placing_of(matrix: Floats, light: Floats, origin: Vector, offset: float) -> Placing:
+    x, y, z = towards((light[0], light[1], light[2], light[3]), origin)
+    shift = minus((matrix[0, 3], matrix[1, 3], matrix[2, 3]), origin)
+    return Placing(point(matrix, 0), point(matrix, 1), point(matrix, 2), shift, (x, y, z, light[3]), offset)
+
+
+@inlined
+def placed(placing: Placing, vertex: Vector) -> Vector:
+    """In the world less the origin, and then moved by the offset away from the light."""
+    world = plus((dot(placing.x, vertex), dot(placing.y, vertex), dot(placing.z, vertex)), placing.shift)
+    if placing.offset:
+        to_light = towards(placing.light, world)
+        return minus(world, scaled(to_light, steps_for(placing.offset, to_light)))
+    return world
+
+
+@kernel(small=math.inf)
+def _write(
+    rows: Rows,
+    world_light: Floats,
+    world_origin: Floats,
+    plan: VolumePlan,
+    first: int,
+    stop: int,
+    measures: Measures,
+    lines: Ints,
+    out: _Output,
+) -> None:
+    """Fills `out` for volumes `first` to `stop`, from their `lines` as `find_outlines` lists them."""
+    origin, line = (world_origin[0], world_origin[1], world_origin[2]), 0
+    triangles, segments, starts = out
+    for i in range(first, stop):
+        row = plan.rows[i]
+        points, flip = points_of(rows, row), rows.mirrored[row]  # a mirror turns a volume inside out
+        placing = placing_of(rows.transforms[row], world_light, origin, plan.offsets[i])
+        light, end = placing.light, far_end_of(plan.ends, i, origin)
+        side, near, far, edge = starts[SIDES, i], starts[NEAR, i], starts[FAR, i], starts[EDGES, i]
+        near_fan, far_fan = plan.near_caps[i] == Cap.FAN, measures.far_caps[i] == Cap.FAN
+
+        # The fans meet at the caster's centre, and at the far end's apex.
+        box = rows.local_bounds[row]
+        centre = placed(placing, scaled(plus(point(box, 0), point(box, 1)), 0.5))
+        top = apex(end, centre, light)
+
+        # Each run of a silhouette edge is swept into a side, and gives one triangle to each fan.
+        per_side = 1 if meets_at_a_point(end.kind, light) else 2
+        runs = measures.sizes[SIDES, i] // per_side
+        for run in each(runs):
+            a, b = (
+                placed(placing, point(points, lines[line + run, 0])),
+                placed(placing, point(points, lines[line + run, 1])),
+            )
+            far_a, far_b = swept(end, a, light), swept(end, b, light)
+            number = unsigned(edge + lines[line + run, 2])
+            for k in range(3):
+                segments[number, 0, k], segments[number, 1, k] = a[k], b[k]
+            _put(triangles, side + per_side * run, _near(b), _near(a), far_a, flip)
+            if per_side == 2:
+                _put(triangles, side + 2 * run + 1, _near(b), far_a, far_b, flip)
+            if near_fan:
+                _put(triangles, near + run, _near(a), _near(b), _near(centre), flip)
+            if far_fan:
+                _put(triangles, far + run, far_b, far_a, top, flip)
+        line += runs
+
+        # A cap that is no fan is made of the caster's faces: where they are, or swept to the far end.
+        for cap, is_fan in (NEAR, near_fan), (FAR, far_fan):
+            count = 0 if is_fan else measures.sizes[cap, i]
+            for face in each(count):
+                a = placed(placing, point(points, lines[line + face, 0]))
+                b = placed(placing, point(points, lines[line + face, 1]))
+                c = placed(placing, point(points, lines[line + face, 2]))
+                if cap == NEAR:
+                    _put(triangles, near + face, _near(a), _near(b), _near(c), flip)
+                else:
+                    _put(
+                        triangles,
+                        far + face,
+                        swept(end, a, light),
+                        swept(end, b, light),
+                        swept(end, c, light),
+                        flip,
+                    )
+            line += count
+
+
+@inlined
+def _near(vertex: Vector) -> Homogeneous:
+    return vertex[0], vertex[1], vertex[2], 1.0
+
+
+@inlined
+def _put(triangles: Floats, index: int, a: Homogeneous, b: Homogeneous, c: Homogeneous, flip: bool) -> None:
+    row = unsigned(index)
+    for k in range(4):
+        triangles[row, 0, k], triangles[row, 1, k], triangles[row, 2, k] = (
+            (c[k], b[k], a[k]) if flip else (a[k], b[k], c[k])
+        )

@@ -1,0 +1,272 @@
+"""Where a shadow volume ends. Everything that differs between the kinds of far end is in this file.
+
+To add a kind, give it a name in `Kind`, and a case in `far_ends`, `swept` and `far_cap`. The NumPy
+definition and the kernels both call those, so they need no change.
+"""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from volumes.arrays import Bools, Floats, Ints
+from volumes.casting.table import Placement, Rows, row_of
+from volumes.compiling import inlined, kernel
+from volumes.geometry.vectors import Homogeneous, Vector, dot, minus, plus, point, scaled, towards
+
+SPIKE_SIZES = 3.0  # a spike's usual length, in longest sides of its caster
+LEAST_LEAD = 1e-3  # how far past the lamp a spike's caster must begin, as a share of where it ends
+LEAST_SLOPE = 0.02  # a ray that heads for a plane at less than this angle would run too far to reach it
+
+
+class Kind(IntEnum):
+    INFINITE = 0
+    FINITE = 1  # each vertex is swept the same `length`
+    SPIKE = 2  # swept to a `plane` just past the caster, and from there tapered to a `tip`
+    CLAMPED = 3  # an infinite volume, cut off at a `plane` past which it could darken nothing
+
+
+class Cap(IntEnum):
+    """What a cap is made of."""
+
+    NONE = 0
+    FACES = 1  # the faces that bound the silhouette
+    BACK_FACES = 2  # the same, but a solid gives its unlit half: its shadow is measured from there
+    FAN = 3  # one triangle for each silhouette edge, all meeting at one point
+
+
+class FarEnd(NamedTuple):
+    """Of one volume. Each kind uses only the fields that it names."""
+
+    kind: int
+    length: float
+    plane: Homogeneous  # positive towards the light
+    tip: Vector
+
+
+class FarEnds(NamedTuple):
+    """Of many volumes, in the world."""
+
+    kinds: Ints
+    lengths: Floats
+    planes: Floats
+    tips: Floats
+    shadows: Floats  # an AABB around what each volume can darken; it is infinite if nothing is known
+
+    def only(self, chosen: Bools | Ints) -> "FarEnds":
+        return FarEnds._make(column[chosen] for column in self)
+
+
+class Receivers(NamedTuple):
+    """All that a light's shadows can fall on: inside this AABB, and within this radius of a lamp."""
+
+    bounds: Floats
+    radius: float
+    longest: float  # a volume that would be longer than this stays infinite, which float32 draws better
+
+
+def kind_of(length: float | None, spike: bool) -> Kind:
+    """What the options of `Stencil`, `Caster.volume` and `CasterBatch.volumes` ask for."""
+    return Kind.SPIKE if spike else Kind.INFINITE if length is None else Kind.FINITE
+
+
+def far_ends(
+    kind: Kind,
+    length: float | None,
+    placement: Placement,
+    rows: Ints,
+    light: Floats,
+    receivers: Receivers | None = None,
+) -> FarEnds:
+    """The far ends of these rows' volumes. A row that cannot have this kind gets a simpler one."""
+    count, bounds = len(rows), placement.bounds[rows]
+    ends = FarEnds(
+        kinds=np.full(count, int(kind)),
+        lengths=np.full(count, length or 0.0),
+        planes=np.zeros((count, 4)),
+        tips=np.zeros((count, 3)),
+        shadows=np.tile([[-np.inf], [np.inf]], (count, 1, 3)),
+    )
+    if kind == Kind.FINITE:
+        ends.shadows[:] = _swept_bounds(bounds, light, ends.lengths)
+    elif kind == Kind.SPIKE and count:
+        if length is None:  # from the mesh at rest, so that a spike does not change as it turns or bends
+            scales = np.linalg.norm(placement.transforms[rows, :3, :3], axis=1)
+            ends.lengths[:] = SPIKE_SIZES * (scales * np.ptp(placement.table.rest_bounds[rows], axis=1)).max(
+                axis=1
+            )
+        _aim_spikes(placement.packed, rows, light, ends)
+        diagonals = np.linalg.norm(bounds[:, 1] - bounds[:, 0], axis=1)
+        ends.shadows[:] = _swept_bounds(bounds, light, ends.lengths + diagonals)
+    elif kind == Kind.CLAMPED:
+        assert receivers is not None
+        _clamp(bounds, light, receivers, ends)
+    return ends
+
+
+@inlined
+def far_end_of(ends: FarEnds, i: int, origin: Vector) -> FarEnd:
+    """Volume i's, measured from `origin`."""
+    x, y, z = normal = point(ends.planes, i)
+    plane = x, y, z, ends.planes[i, 3] + dot(normal, origin)
+    return FarEnd(ends.kinds[i], ends.lengths[i], plane, minus(point(ends.tips, i), origin))
+
+
+@inlined
+def swept(end: FarEnd, vertex: Vector, light: Homogeneous) -> Homogeneous:
+    """Where the ray from the light through a vertex leaves the sides of the volume.
+
+    The vertex's x, y and z may be arrays, so do not branch on them.
+    """
+    away = scaled(towards(light, vertex), -1.0)
+    if end.kind == Kind.INFINITE:
+        return away[0], away[1], away[2], 0.0  # w = 0: infinitely far in that direction
+    if end.kind == Kind.FINITE:
+        steps = steps_for(end.length, away)
+    else:  # to the plane
+        steps = np.maximum((dot(vertex, end.plane[:3]) + end.plane[3]) / -dot(away, end.plane[:3]), 0.0)
+    x, y, z = plus(vertex, scaled(away, steps))
+    return x, y, z, 1.0
+
+
+@inlined
+def steps_for(length: float, step: Vector) -> float:
+    """How many of these steps make up `length`. A vertex that is at the lamp has no step, and stays there."""
+    size: float = np.sqrt(dot(step, step))
+    return length / (size + (size == 0))
+
+
+@inlined
+def far_cap(kind: int, light: Homogeneous, fan_closes: bool) -> Cap:
+    """What closes the far end. `fan_closes` is false if the shadow may lie all round the lamp."""
+    if meets_at_a_point(kind, light):
+        return Cap.NONE
+    if kind == Kind.FINITE:
+        return Cap.BACK_FACES
+    if kind == Kind.INFINITE and not fan_closes:
+        return Cap.FACES
+    return Cap.FAN  # on a plane, or at infinity, only the outline of a cap matters
+
+
+@inlined
+def meets_at_a_point(kind: int, light: Homogeneous) -> bool:
+    """Parallel rays all end at one point at infinity. Then a side is one triangle, and needs no cap."""
+    return bool(kind == Kind.INFINITE and light[3] == 0)
+
+
+@inlined
+def apex(end: FarEnd, centre: Vector, light: Homogeneous) -> Homogeneous:
+    """Where the triangles of a far cap's fan meet, for a caster with this centre."""
+    if end.kind == Kind.SPIKE:
+        return end.tip[0], end.tip[1], end.tip[2], 1.0
+    return swept(end, centre, light)
+
+
+def _swept_bounds(bounds: Floats, light: Floats, lengths: Floats) -> Floats:
+    """Boxes that hold each box as it moves its length away from the light."""
+    away = light[3] * bounds - light[:3]
+    nearest = np.linalg.norm(np.clip(0, away[:, 0], away[:, 1]), axis=1)
+    directions = away / np.maximum(nearest, 1e-200)[:, None, None]
+    grown: Floats = bounds + lengths[:, None, None] * np.clip(directions, [[-1], [0]], [[0], [1]])
+    return grown
+
+
+@kernel(small=math.inf)
+def _aim_spikes(rows: Rows, chosen: Ints, light: Floats, ends: FarEnds) -> None:
+    """A spike tapers from its caster's far side. From the silhouette itself, it would cover lit faces."""
+    for i in range(len(chosen)):
+        caster, matrix = row_of(rows, chosen[i]), rows.transforms[chosen[i]]
+        x, y, z = point(matrix, 0), point(matrix, 1), point(matrix, 2)
+        # The spike's axis runs from the light through the centre of the caster's AABB in the world.
+        middle = (
+            _middle(caster.points, caster.used, x),
+            _middle(caster.points, caster.used, y),
+            _middle(caster.points, caster.used, z),
+        )
+        centre = plus(middle, (matrix[0, 3], matrix[1, 3], matrix[2, 3]))
+        to_light = towards((light[0], light[1], light[2], light[3]), centre)
+        axis = scaled(to_light, -steps_for(1.0, to_light))
+        # How far past its centre the caster begins and ends, along that axis.
+        own_axis = plus(plus(scaled(x, axis[0]), scaled(y, axis[1])), scaled(z, axis[2]))
+        least, most = _extent(caster.points, caster.used, own_axis)
+        first, last, distance = least - dot(axis, middle), most - dot(axis, middle), -dot(axis, to_light)
+        if light[3] and distance + first <= LEAST_LEAD * (distance + last):
+            ends.kinds[i] = Kind.FINITE  # it reaches round the lamp, and so has no far side
+            continue
+        for k in range(3):
+            ends.planes[i, k], ends.tips[i, k] = -axis[k], centre[k] + max(ends.lengths[i], last) * axis[k]
+        ends.planes[i, 3] = dot(axis, centre) + last
+
+
+@inlined
+def _middle(points: Floats, used: Ints, direction: Vector) -> float:
+    least, most = _extent(points, used, direction)
+    return (least + most) / 2
+
+
+def _extent_by_definition(points: Floats, used: Ints, direction: Vector) -> tuple[float, float]:
+    heights = (points[used] * direction).sum(axis=1)
+    return heights.min(), heights.max()
+
+
+@kernel(definition=_extent_by_definition)
+def _extent(points: Floats, used: Ints, direction: Vector) -> tuple[float, float]:
+    least, most = np.inf, -np.inf
+    for vertex in used:
+        height = dot(point(points, vertex), direction)
+        least, most = min(least, height), max(most, height)
+    return least, most
+
+
+@kernel(small=8000)
+def _clamp(bounds: Floats, light: Floats, receivers: Receivers, ends: FarEnds) -> None:
+    """Stops each box's volume at whichever of seven planes, all past the receivers, is the nearest."""
+    corners, rays, plane = np.empty((8, 3)), np.empty((8, 3)), np.empty(4)
+    for box in range(len(bounds)):
+        # The rays from the light through the box's corners, and the axis that runs between them.
+        for corner in range(8):
+            for k in range(3):
+                corners[corner, k] = bounds[box, corner >> k & 1, k]
+                rays[corner, k] = light[3] * corners[corner, k] - light[k]
+        axis = plus(point(rays, 0), point(rays, 7))
+        axis = scaled(axis, steps_for(1.0, axis))
+        for corner in range(8):
+            to_unit = steps_for(1.0, point(rays, corner))
+            for k in range(3):
+                rays[corner, k] *= to_unit
+
+        # Try the six sides of the receivers' box, and a plane across the axis.
+        shortest = receivers.longest
+        for side in range(7):
+            plane[3] = 0
+            for k in range(3):
+                plane[k] = -axis[k] if side == 6 else (1 - 2 * (side % 2)) * (k == side // 2)
+                plane[3] -= min(plane[k] * receivers.bounds[0, k], plane[k] * receivers.bounds[1, k])
+            normal = plane[0], plane[1], plane[2]
+            if side == 6:
+                plane[3] = min(plane[3], receivers.radius - dot(normal, (light[0], light[1], light[2])))
+            run = 0.0  # of the ray that takes longest to reach it
+            for corner in range(8):
+                slope = -dot(normal, point(rays, corner))
+                height = dot(normal, point(corners, corner)) + plane[3]
+                run = max(run, height / slope if slope > LEAST_SLOPE else np.inf)
+            if run < shortest:
+                shortest = run
+                for k in range(4):
+                    ends.planes[box, k] = plane[k]
+
+        # The shadow lies between the box and where its corners' rays meet the plane.
+        if shortest == receivers.longest:
+            ends.kinds[box] = Kind.INFINITE
+        normal = point(ends.planes, box)
+        for k in range(3):
+            low, high = bounds[box, 0, k], bounds[box, 1, k]
+            for corner in range(8):
+                height = dot(normal, point(corners, corner)) + ends.planes[box, 3]
+                run = max(height / -dot(normal, point(rays, corner)), 0.0)
+                end = corners[corner, k] + run * rays[corner, k]
+                low, high = min(low, end), max(high, end)
+            if shortest == receivers.longest:
+                low, high = receivers.bounds[0, k], receivers.bounds[1, k]
+            ends.shadows[box, 0, k], ends.shadows[box, 1, k] = low, high

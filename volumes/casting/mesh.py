@@ -1,0 +1,107 @@
+"""A mesh prepared for casting. What depends on its pose is worked out when it is first needed."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volumes.arrays import Floats, Ints
+from volumes.casting.blocking import Blocker
+from volumes.casting.silhouettes.plane_tree import NO_TREE, PlaneTree, build_plane_tree
+from volumes.casting.solids import Solids, find_solids
+from volumes.geometry.mesh.components import triple_products
+from volumes.geometry.mesh.skinning import Skinner
+from volumes.geometry.mesh.topology import Topology
+
+SCANS_PER_TREE = 32  # a tree costs about this many scans, so a new pose is scanned until it has paid for one
+FACES_FOR_A_TREE = 500  # fewer are scanned as fast as a tree is searched
+
+
+class CasterMesh:
+    """`vertices` are as they were given, and `points` are the welded ones that `topology` counts.
+
+    A mesh `deforms` if it has a `skinner`, or is a new pose of another. Then a tree and a test for solids
+    would cost more than they save, so the table does without them.
+    """
+
+    def __init__(
+        self, topology: Topology, vertices: Floats, skinner: Skinner | None = None, *, deforms: bool = False
+    ) -> None:
+        self.topology, self.vertices, self.skinner = topology, vertices, skinner
+        self.deforms = deforms or skinner is not None
+        welded = topology.vertex_count < len(vertices)
+        self.points = vertices.take(topology.originals, axis=0) if welded else vertices
+
+    def posed(self, vertices: Floats) -> Self:
+        """The same faces on new vertices. They are welded again only if a seam has opened."""
+        topology, (copies, originals) = self.topology, self._seams
+        gaps = vertices.take(copies, axis=0) - vertices.take(originals, axis=0)
+        if abs(gaps).max(initial=0) > topology.tolerance:
+            return type(self)(Topology(vertices, topology.given_faces), vertices, deforms=True)
+        posed = type(self)(topology, vertices, deforms=True)
+        posed._seams = self._seams
+        return posed
+
+    @cached_property
+    def _seams(self) -> tuple[Ints, Ints]:
+        """The vertices that were welded to an earlier one, and those earlier ones."""
+        originals = self.topology.originals[self.topology.welded_index]
+        copies = np.flatnonzero(originals != np.arange(len(originals)))
+        return copies, originals[copies]
+
+    def is_inside_out(self) -> bool:
+        """Whether this pose has turned a closed component inside out, as mirroring does."""
+        faces, component_of, closed = (
+            self.topology.faces,
+            self.topology.component_of,
+            self.topology.closed_components,
+        )
+        return bool(
+            closed.any()
+            and (np.bincount(component_of, triple_products(self.points, faces))[closed] < 0).any()
+        )
+
+    @cached_property
+    def bounds(self) -> Floats:
+        coordinates = self.points.T.take(self.topology.used, axis=1)
+        return np.array([coordinates.min(axis=1), coordinates.max(axis=1)])
+
+    @cached_property
+    def tree(self) -> PlaneTree:
+        return build_plane_tree(self.points, self.topology, self.bounds)
+
+    @cached_property
+    def solids(self) -> Solids:
+        return find_solids(self.points, self.topology, self.bounds)
+
+    @cached_property
+    def blocker(self) -> Blocker:
+        return Blocker(self.points, self.topology.faces)
+
+    @cached_property
+    def solid_sign(self) -> int:
+        """+1 if only the fronts of the given faces show from outside, -1 if only their backs, else 0."""
+        flipped, closed = self.topology.flipped, self.topology.closed_components
+        if self.deforms or not len(flipped) or not closed.all() or flipped.any() != flipped.all():
+            return 0
+        return (-1 if flipped[0] else 1) if self.solids.components.all() else 0
+
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Its share of `table.PooledMeshes`."""
+        topology, closed = self.topology, self.topology.closed_components
+        tree = NO_TREE if self.deforms or len(topology.faces) < FACES_FOR_A_TREE else self.tree
+        solids = Solids(np.zeros_like(closed), np.zeros((len(closed), 2, 3))) if self.deforms else self.solids
+        return topology.mesh._asdict() | {
+            "plain_edges": np.array([topology.plain_edges]),
+            "points": self.points,
+            "used": topology.used,
+            "closed": closed,
+            "solids": solids.components,
+            "solid_bounds": solids.bounds,
+            "tree_boxes": tree.boxes,
+            "tree_edges": tree.edges,
+            "tree_planes": tree.planes,
+            "tree_sphere": np.array(tree.sphere),
+        }
