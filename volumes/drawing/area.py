@@ -5,7 +5,6 @@ Between one end or crossing and the next, the covered length changes linearly, s
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -25,16 +24,19 @@ def swept_area(segments: Floats, counts: Ints) -> float:
 
 
 @kernel
-def _sweep(rows: Any, weights: Any, stops: Any, steps: int) -> float:
+def _sweep(rows: Floats, weights: Ints, stops: Floats, steps: int) -> float:
     """`rows` are (x0, y0, x1, y1), sorted by x0. `stops` are all their x, sorted."""
+    # The segments in the strip between two stops, from the bottom up, and their y at its two sides.
     met, left, right = np.empty(len(rows), np.int64), np.empty(len(rows)), np.empty(len(rows))
     count, upcoming, area = 0, 0, 0.0
     for stop in range(len(stops) - 1):
+        # Drop the segments that have ended.
         x, width, kept = stops[stop], stops[stop + 1] - stops[stop], 0
         for place in range(count):
             if rows[met[place], 2] > x:
                 met[kept], left[kept], kept = met[place], right[place], kept + 1
         count = kept
+        # Insert those that start here, in order.
         while upcoming < len(rows) and rows[upcoming, 0] <= x:
             if rows[upcoming, 2] > x:
                 place = count
@@ -42,6 +44,7 @@ def _sweep(rows: Any, weights: Any, stops: Any, steps: int) -> float:
                     met[place], left[place], place = met[place - 1], left[place - 1], place - 1
                 met[place], left[place], count = upcoming, rows[upcoming, 1], count + 1
             upcoming += 1
+        # Follow each to the right side of the strip.
         for place in range(count):
             row = met[place]
             share = (stops[stop + 1] - rows[row, 0]) / (rows[row, 2] - rows[row, 0])
@@ -50,6 +53,7 @@ def _sweep(rows: Any, weights: Any, stops: Any, steps: int) -> float:
         # Cross the strip from 0 to 1. Neighbours that are out of order at its right side cross within it.
         done, swap = 0.0, 1
         while swap:
+            # Add up the covered gaps, and find the next crossing.
             until, swap, winding, at_left, at_right = 1.0, 0, 0, 0.0, 0.0
             for place in range(1, count):
                 winding += weights[met[place - 1]]
@@ -57,7 +61,7 @@ def _sweep(rows: Any, weights: Any, stops: Any, steps: int) -> float:
                 if winding:
                     at_left, at_right = at_left + gap_left, at_right + gap_right
                 if gap_right < 0:
-                    crossing = max(done, gap_left / (gap_left - gap_right) if gap_left > 0 else 0)
+                    crossing = max(done, gap_left / (gap_left - gap_right) if gap_left > 0 else 0.0)
                     if crossing <= until:
                         until, swap = crossing, place
             area += width * (until - done) * (at_left + (at_right - at_left) * (done + until) / 2)

@@ -5,6 +5,7 @@ have the same winding number. As in a stencil buffer, the cells where it is not 
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -122,6 +123,13 @@ def _count_segments_below(x: Floats, y: Floats, segments: Floats, counts: Ints) 
     return numbers
 
 
+class _Fences(NamedTuple):
+    corners: Floats  # (n, 4, 2)
+    windings: Ints  # the winding number at each one's first corner
+    starts: Ints  # fence k may cross the segments `nearby[starts[k]:starts[k + 1]]`
+    nearby: Ints
+
+
 def _buried(suspects: Floats, segments: Floats, counts: Ints, margin: float) -> Bools:
     """Which `suspects` are no part of the outline, because all the way round them the winding is above zero.
 
@@ -139,20 +147,22 @@ def _buried(suspects: Floats, segments: Floats, counts: Ints, margin: float) -> 
         batch = slice(first, first + _BATCH)
         fence, nearby = tree.query(shapely.linestrings(fences[batch]))
         starts = np.searchsorted(fence, np.arange(len(fences[batch]) + 1))
-        answers[batch] = _stays_covered(fences[batch], windings[batch], starts, nearby, segments, counts)
+        answers[batch] = _stays_covered(
+            _Fences(fences[batch], windings[batch], starts, nearby), segments, counts
+        )
     return answers
 
 
 @kernel
-def _stays_covered(
-    fences: Floats, windings: Ints, starts: Ints, nearby: Ints, segments: Floats, counts: Ints
-) -> Bools:
-    """Walks round each fence, and keeps count at the `nearby` segments that it crosses."""
+def _stays_covered(batch: _Fences, segments: Floats, counts: Ints) -> Bools:
+    """Walks round each fence, and keeps count at the segments that it crosses."""
+    fences, windings, starts, nearby = batch
     covered = np.zeros(len(fences), dtype=np.bool_)
     places, changes = np.empty(4 * len(segments)), np.empty(4 * len(segments), dtype=np.int64)
     for fence in range(len(fences)):
         winding = least = windings[fence]
-        found = 0
+        # List the crossings. Their places run from 0 to 4, with 1 for each side.
+        crossed = 0
         for side in range(4):
             x, y = fences[fence, side]
             dx, dy = fences[fence, (side + 1) % 4, 0] - x, fences[fence, (side + 1) % 4, 1] - y
@@ -163,10 +173,11 @@ def _stays_covered(
                 if (left0 > 0) != (left1 > 0):
                     place = (x1 * y0 - y1 * x0) / (left0 - left1)
                     if 0 <= place < 1:
-                        places[found] = side + place
-                        changes[found] = counts[other] if left0 > 0 else -counts[other]
-                        found += 1
-        for crossing in np.argsort(places[:found]):
+                        places[crossed] = side + place
+                        changes[crossed] = counts[other] if left0 > 0 else -counts[other]
+                        crossed += 1
+        # Pass them in order, and note the least winding number on the way.
+        for crossing in np.argsort(places[:crossed], kind="mergesort"):
             winding += changes[crossing]
             least = min(least, winding)
         # If rounding lost a crossing, the count does not come back to where it began.

@@ -1,22 +1,51 @@
-"""Which stretches of 3D lines can be seen, found with no sampling.
+"""Which stretches of lines to draw: those that no face hides, and that no other line runs along.
 
 A line and the eye span a plane. Whatever hides the line crosses that plane in front of it. So each nearby
 triangle is cut by the plane, and the part of the cut that is in front is taken from the line. Near triangles
 come first, and the search ends once nothing is left, so a hidden line costs little however much hides it.
+
+What is left of a line is a list of spans, in order: (start, end) pairs, from 0 to 1 along the drawn line.
 """
 
 import math
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from volumes.arrays import Floats, Ints
 from volumes.compiling import inlined, kernel
+from volumes.drawing.intersections import between, cut, distances, tree_around
 from volumes.drawing.projection import Projection
-from volumes.drawing.search import next_item, tree_around
-from volumes.drawing.sections import between, section, snapped, unit
-from volumes.geometry.bvh import STACK
-from volumes.geometry.vectors import Vector, corners, cross, dot, minus, point, towards
+from volumes.geometry.bvh import STACK, Box, Bvh, meets_box, start_walk, walk_with
+from volumes.geometry.vectors import Homogeneous, Vector, corners, cross, dot, minus, point, towards
+
+
+class _Lines(NamedTuple):
+    ends: Floats  # (k, 2, 3) in view space
+    drawn: Floats  # (k, 2, 2) on the paper
+    w: Floats  # (k, 2)
+    blur: Floats  # how far each drawn line may be misplaced
+
+
+class _Occluders(NamedTuple):
+    points: Floats  # in view space
+    faces: Ints
+    w: Floats  # of each point
+    slack: Floats  # how far each point may be misplaced
+
+
+class _Segment(NamedTuple):
+    """From (x, y) to (x + dx, y + dy) on the paper. `nx * x + ny * y + offset` is the distance leftwards."""
+
+    x: float
+    y: float
+    dx: float
+    dy: float
+    nx: float
+    ny: float
+    offset: float
+    length: float
+    blur: float
 
 
 def visible_spans(
@@ -24,56 +53,55 @@ def visible_spans(
 ) -> Floats:
     """A row of (line's number, start, end) for each stretch of (k, 2, 3) `lines` that no face hides.
 
-    Everything is in view space, beyond the near plane. Start and end run from 0 to 1 along the drawn line.
-    `blur` is how far each drawn line may be misplaced, and `slack` how far each of the `points` may.
+    Everything is in view space, beyond the near plane. `blur` is how far each drawn line may be misplaced,
+    and `slack` how far each of the `points` may.
     """
     if not len(faces):
         return np.column_stack([np.arange(len(lines)), np.zeros(len(lines)), np.ones(len(lines))])
     tree = tree_around(np.dstack([view.drawn(points[faces]), points[faces, 2]]))
-    mesh, drawn = (points, faces, view.w(points), slack), view.drawn(lines)
-    return _visible(lines, drawn, view.w(lines), blur, mesh, tree, tuple(view.viewer))
+    mesh = _Occluders(points, faces, view.w(points), slack)
+    return _visible(_Lines(lines, view.drawn(lines), view.w(lines), blur), mesh, tree, view.viewer)
 
 
 @kernel
-def _visible(lines: Any, drawn: Any, ends_w: Any, blur: Any, mesh: Any, tree: Any, eye: Any) -> Floats:
+def _visible(lines: _Lines, mesh: _Occluders, tree: Bvh, eye: Homogeneous) -> Floats:
     points, faces, w, slack = mesh
     spans, stack, rows = np.empty((len(faces) + 2, 2)), np.empty(STACK, np.int64), [0.0][:0]
-    for line in range(len(lines)):
-        start, end = point(lines[line], 0), point(lines[line], 1)
-        sideways = unit(cross(minus(end, start), towards(eye, start)))
-        forwards = unit(cross(sideways, minus(end, start)))  # at right angles to the line, on the eye's side
-        segment, room, depth = drawn[line], blur[line], min(start[2], end[2])
-        nx, ny, offset, length = line_through(segment)
+    for line in range(len(lines.ends)):
+        start, end = point(lines.ends[line], 0), point(lines.ends[line], 1)
+        segment, w0, w1 = _segment(lines.drawn, line, lines.blur[line]), lines.w[line, 0], lines.w[line, 1]
+        sideways = _unit(cross(minus(end, start), towards(eye, start)))
+        forwards = _unit(cross(sideways, minus(end, start)))  # at right angles to the line, on the eye's side
         # The place along the drawn line, times w, is a linear function of a point's (x, y, w).
-        ruler = ny / length, -nx / length, (nx * segment[0, 1] - ny * segment[0, 0]) / length
+        nx, ny, length, blur = segment.nx, segment.ny, segment.length, segment.blur
+        ruler = ny / length, -nx / length, (nx * segment.y - ny * segment.x) / length
 
-        spans[0, 0], spans[0, 1], count, stack[0], waiting = 0, 1, 1, 0, 1
+        spans[0, 0], spans[0, 1], count = 0, 1, 1
+        start_walk(stack)
         while count:
-            x0, y0, x1, y1 = bounds_of(segment, spans[0, 0], spans[count - 1, 1], room)
-            low, high = (x0, y0, depth), (x1, y1, math.inf)
-            face, waiting = next_item(tree, stack, waiting, low, high, (nx, ny, offset, room))
+            strip = _strip(segment, spans[0, 0], spans[count - 1, 1], min(start[2], end[2]), math.inf)
+            face = _next_in_strip(tree, strip, stack)
             if face < 0:
                 break
             i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
-            a, b, c = corners(points, faces, face)
+            a, b, c = triangle = corners(points, faces, face)
             # Cut the face with the plane through the line and the eye. A corner is snapped to that plane in
             # the same way for all of its faces, so no gap opens between them.
-            found, p, q = section(
+            along_the_line = (
                 (dot(ruler, (a[0], a[1], w[i])), w[i], dot(forwards, minus(a, start))),
                 (dot(ruler, (b[0], b[1], w[j])), w[j], dot(forwards, minus(b, start))),
                 (dot(ruler, (c[0], c[1], w[k])), w[k], dot(forwards, minus(c, start))),
-                snapped(dot(sideways, minus(a, start)), room * w[i]),
-                snapped(dot(sideways, minus(b, start)), room * w[j]),
-                snapped(dot(sideways, minus(c, start)), room * w[k]),
             )
-            first, last = _in_front(p, q) if found else (0.0, 0.0)
+            margins = blur * w[i], blur * w[j], blur * w[k]
+            crossing = cut(along_the_line, distances(triangle, start, sideways, margins))
+            first, last = _in_front(crossing.start, crossing.end) if crossing.meets else (0.0, 0.0)
             if first < last:
                 # A face that the line lies on, within rounding, does not hide it.
-                normal, (w0, w1) = unit(cross(minus(b, a), minus(c, a))), ends_w[line]
+                normal = _unit(cross(minus(b, a), minus(c, a)))
                 gap0, gap1 = dot(normal, minus(start, a)) / w0, dot(normal, minus(end, a)) / w1
                 gap = max(_gap_at(first, gap0, gap1, w0, w1), _gap_at(last, gap0, gap1, w0, w1))
-                if gap > max(slack[i], slack[j], slack[k], room * min(w0, w1)):
-                    count = without(spans, count, first, last, room / length)
+                if gap > max(slack[i], slack[j], slack[k], blur * min(w0, w1)):
+                    count = _without(spans, count, first, last, blur / length)
         for span in range(count):
             rows.extend((float(line), spans[span, 0], spans[span, 1]))
     return np.array(rows).reshape(-1, 3)
@@ -85,6 +113,7 @@ def _in_front(p: Vector, q: Vector) -> tuple[float, float]:
 
     Each end is (place along the line times w, w, distance in front of the line).
     """
+    # Keep the part that is after the line's start, before its end, and in front of it.
     enters, leaves = 0.0, 1.0
     for at_p, at_q in (p[0], q[0]), (p[1] - p[0], q[1] - q[0]), (p[2], q[2]):
         if at_p < 0 and at_q < 0:
@@ -105,10 +134,17 @@ def _gap_at(place: float, gap0: float, gap1: float, w0: float, w1: float) -> flo
     return abs(gap0 + place * (gap1 - gap0)) / ((1 - place) / w0 + place / w1)
 
 
+@inlined
+def _unit(a: Vector) -> Vector:
+    length = math.sqrt(dot(a, a))
+    return a[0] / length, a[1] / length, a[2] / length
+
+
 def drawn_once(segments: Floats, blur: Floats) -> tuple[Floats, Ints]:
     """The parts of (n, 2, 2) `segments` that no earlier one runs along, and the segment that each is from.
 
-    `blur` is how far each segment may be misplaced.
+    `blur` is how far each may be misplaced. Lines that only cross are left whole: cutting them at each
+    crossing would cost far more than the drawing.
     """
     # The slope is the tree's third axis, so that a search passes over the segments that only cross.
     dx, dy = abs(segments[:, 1] - segments[:, 0]).T
@@ -118,32 +154,33 @@ def drawn_once(segments: Floats, blur: Floats) -> tuple[Floats, Ints]:
 
 
 @kernel
-def _uncovered(segments: Any, slopes: Any, blur: Any, tree: Any) -> Floats:
+def _uncovered(segments: Floats, slopes: Floats, blur: Floats, tree: Bvh) -> Floats:
     spans, stack, rows = np.empty((len(segments) + 2, 2)), np.empty(STACK, np.int64), [0.0][:0]
     for index in range(len(segments)):
-        segment, room = segments[index], blur[index]
-        nx, ny, offset, length = line_through(segment)
-        spans[0, 0], spans[0, 1], count, stack[0], waiting = 0, 1, 1, 0, 1
+        segment = _segment(segments, index, blur[index])
+        least = segment.blur / segment.length
+        spans[0, 0], spans[0, 1], count = 0, 1, 1
+        start_walk(stack)
         while count:
-            x0, y0, x1, y1 = bounds_of(segment, spans[0, 0], spans[count - 1, 1], room)
-            low, high = (x0, y0, slopes[index, 0]), (x1, y1, slopes[index, 1])
-            other, waiting = next_item(tree, stack, waiting, low, high, (nx, ny, offset, room))
+            strip = _strip(segment, spans[0, 0], spans[count - 1, 1], slopes[index, 0], slopes[index, 1])
+            other = _next_in_strip(tree, strip, stack)
             if other < 0:
                 break
             if other < index:
-                start, end, apart = _shared(segment, segments[other], nx, ny, length)
-                if end - start > room / length / 2 and apart <= max(room, blur[other]):
-                    count = without(spans, count, start, end, room / length)
+                start, end, apart = _shared(segment, segments[other])
+                if end - start > least / 2 and apart <= max(segment.blur, blur[other]):
+                    count = _without(spans, count, start, end, least)
         for span in range(count):
             rows.extend((float(index), spans[span, 0], spans[span, 1]))
     return np.array(rows).reshape(-1, 3)
 
 
 @inlined
-def _shared(segment: Any, other: Any, nx: float, ny: float, length: float) -> tuple[float, float, float]:
+def _shared(segment: _Segment, other: Floats) -> tuple[float, float, float]:
     """The stretch of `segment` that `other` runs beside, and the most that they are apart there."""
-    x0, y0 = other[0, 0] - segment[0, 0], other[0, 1] - segment[0, 1]
-    x1, y1 = other[1, 0] - segment[0, 0], other[1, 1] - segment[0, 1]
+    nx, ny, length = segment.nx, segment.ny, segment.length
+    x0, y0 = other[0, 0] - segment.x, other[0, 1] - segment.y
+    x1, y1 = other[1, 0] - segment.x, other[1, 1] - segment.y
     along0, along1 = (ny * x0 - nx * y0) / length, (ny * x1 - nx * y1) / length
     across0, across1 = nx * x0 + ny * y0, nx * x1 + ny * y1
     start, end = max(min(along0, along1), 0.0), min(max(along0, along1), 1.0)
@@ -151,12 +188,50 @@ def _shared(segment: Any, other: Any, nx: float, ny: float, length: float) -> tu
     return start, end, max(abs(across0 + (start - along0) * drift), abs(across0 + (end - along0) * drift))
 
 
+@inlined
+def _segment(segments: Floats, index: int, blur: float) -> _Segment:
+    x, y = segments[index, 0, 0], segments[index, 0, 1]
+    dx, dy = segments[index, 1, 0] - x, segments[index, 1, 1] - y
+    length = np.hypot(dx, dy)
+    return _Segment(x, y, dx, dy, -dy / length, dx / length, (dy * x - dx * y) / length, length, blur)
+
+
+class _Strip(NamedTuple):
+    """What is in a box, and within the blur of a segment's line."""
+
+    box: Box
+    segment: _Segment
+
+
+@inlined
+def _strip(segment: _Segment, start: float, end: float, least_z: float, most_z: float) -> _Strip:
+    """Around one stretch of a segment."""
+    x, y, dx, dy, room = segment.x, segment.y, segment.dx, segment.dy, segment.blur
+    x0, y0, x1, y1 = x + start * dx, y + start * dy, x + end * dx, y + end * dy
+    low = min(x0, x1) - room, min(y0, y1) - room, least_z
+    return _Strip(Box(low, (max(x0, x1) + room, max(y0, y1) + room, most_z)), segment)
+
+
+@inlined
+def _meets_strip(boxes: Floats, node: int, slot: int, strip: _Strip) -> bool:
+    line = strip.segment
+    x0, x1 = line.nx * boxes[node, 0, 0, slot], line.nx * boxes[node, 1, 0, slot]
+    y0, y1 = line.ny * boxes[node, 0, 1, slot], line.ny * boxes[node, 1, 1, slot]
+    # The box must reach the line from the left, and from the right.
+    meets = meets_box(boxes, node, slot, strip.box) & (min(x0, x1) + min(y0, y1) + line.offset <= line.blur)
+    return bool(meets & (max(x0, x1) + max(y0, y1) + line.offset >= -line.blur))
+
+
+_next_in_strip = walk_with(_meets_strip)
+
+
 @kernel
-def without(spans: Any, count: int, start: float, end: float, least: float) -> int:
+def _without(spans: Floats, count: int, start: float, end: float, least: float) -> int:
     """Removes `start` to `end` from the first `count` spans, and returns their new count.
 
     What is left of a span is removed too, if it is no longer than `least`.
     """
+    # The spans from `first` up to `stop` are touched.
     first = 0
     while first < count and spans[first, 1] <= start:
         first += 1
@@ -165,6 +240,7 @@ def without(spans: Any, count: int, start: float, end: float, least: float) -> i
         stop += 1
     if stop == first:
         return count
+    # They make way for at most two pieces, one at each end. Move the later spans to fit.
     before, after = spans[first, 0], spans[stop - 1, 1]
     kept = int(start - before > least) + int(after - end > least)
     shift = kept - (stop - first)
@@ -176,22 +252,6 @@ def without(spans: Any, count: int, start: float, end: float, least: float) -> i
     if after - end > least:
         spans[first + kept - 1, 0], spans[first + kept - 1, 1] = end, after
     return count + shift
-
-
-@inlined
-def bounds_of(segment: Any, start: float, end: float, room: float) -> tuple[float, float, float, float]:
-    """Least x and y, and greatest x and y, of one stretch of a (2, 2) `segment`, with `room` around it."""
-    x, y, dx, dy = segment[0, 0], segment[0, 1], segment[1, 0] - segment[0, 0], segment[1, 1] - segment[0, 1]
-    x0, y0, x1, y1 = x + start * dx, y + start * dy, x + end * dx, y + end * dy
-    return min(x0, x1) - room, min(y0, y1) - room, max(x0, x1) + room, max(y0, y1) + room
-
-
-@inlined
-def line_through(segment: Any) -> tuple[float, float, float, float]:
-    """(a, b, c, length) of a (2, 2) `segment`, where a x + b y + c is the distance to its left."""
-    x, y, dx, dy = segment[0, 0], segment[0, 1], segment[1, 0] - segment[0, 0], segment[1, 1] - segment[0, 1]
-    length = math.hypot(dx, dy)
-    return -dy / length, dx / length, (dy * x - dx * y) / length, length
 
 
 def stretches(segments: Floats, rows: Floats) -> tuple[Floats, Ints]:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.contact import tolerance
 from volumes.geometry.transforms import unit_rows
+from volumes.geometry.vectors import Homogeneous
 
 
 class Projection(NamedTuple):
@@ -18,9 +19,9 @@ class Projection(NamedTuple):
     distance: float | None = None  # the depth that is drawn at true size; None if the view is orthographic
 
     @property
-    def viewer(self) -> Floats:
+    def viewer(self) -> Homogeneous:
         """The eye as a homogeneous point in view space."""
-        return np.array([0.0, 0, 1, 0] if self.distance is None else [0.0, 0, 0, 1])
+        return (0.0, 0.0, 1.0, 0.0) if self.distance is None else (0.0, 0.0, 0.0, 1.0)
 
     def seen(self, vertices: Floats) -> Floats:
         """(..., 3) `vertices` in view space. Those within rounding of the near plane are put in it."""
@@ -54,7 +55,7 @@ def clip(vertices: Floats, faces: Ints, distances: Floats) -> tuple[Floats, Ints
         return vertices, faces
     kept = inside.sum(axis=1)
 
-    def led_by(corners_kept: int, lone: np.ndarray) -> Ints:
+    def led_by(corners_kept: int, lone: Bools) -> Ints:
         """The corners of the faces that keep so many, starting from the one that is alone on its side."""
         chosen = kept == corners_kept
         turns = (lone[chosen].argmax(axis=1)[:, None] + np.arange(3)) % 3

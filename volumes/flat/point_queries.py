@@ -8,6 +8,7 @@ the gaps that rounding leaves between blocks which should touch.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,22 @@ from volumes.compiling import inlined, kernel
 from volumes.flat import plane
 from volumes.flat.lamps import Lamp
 from volumes.flat.prisms import Prisms
+
+
+class _Walls(NamedTuple):
+    ends: Floats  # (n, 2, 2)
+    spans: Floats  # (n, 2) the base and the top
+    tolerance: float
+
+
+class _Rays(NamedTuple):
+    """From a lamp at the origin to some points, sorted by angle."""
+
+    angles: Floats
+    directions: Floats  # (n, 2) the cosine and the sine
+    lengths: Floats  # along the ground
+    heights: Floats  # at the lamp
+    levels: Floats  # at the point
 
 
 @inlined
@@ -45,28 +62,29 @@ def hidden_from_sun(prisms: Prisms, direction: Floats, points: Floats, levels: F
     length = float(np.hypot(*direction))
     x, y = direction / length if length else (0.0, 1.0)
     # Turn the world so that the sun is towards +x. A wall then matters only to the points in its range of y.
-    points, walls = plane.turned(points, -x, y), plane.turned(prisms.walls, -x, y)
+    points = plane.turned(points, -x, y)
+    walls = _Walls(plane.turned(prisms.walls, -x, y), prisms.spans[prisms.wall_blocks], prisms.tolerance)
     order = np.argsort(points[:, 1])
-    spans = prisms.spans[prisms.wall_blocks]
     hidden = np.empty(len(points), dtype=bool)
-    hidden[order] = _count_towards_sun(points[order], levels[order], walls, spans, length, prisms.tolerance)
+    hidden[order] = _count_towards_sun(points[order], levels[order], walls, length)
     return hidden
 
 
 @kernel
-def _count_towards_sun(
-    points: Floats, levels: Floats, walls: Floats, spans: Floats, length: float, tolerance: float
-) -> Bools:
+def _count_towards_sun(points: Floats, levels: Floats, walls: _Walls, length: float) -> Bools:
+    """`points` are sorted by y. Their rays run along +x, and rise by 1 in each `length`."""
+    ends, spans, tolerance = walls
     counts, touched = np.zeros(len(points), dtype=np.int64), np.zeros(len(points), dtype=np.bool_)
     ys = points[:, 1].copy()
-    for wall in range(len(walls)):
-        x0, y0, x1, y1 = walls[wall, 0, 0], walls[wall, 0, 1], walls[wall, 1, 0], walls[wall, 1, 1]
+    for wall in range(len(ends)):
+        x0, y0, x1, y1 = ends[wall, 0, 0], ends[wall, 0, 1], ends[wall, 1, 0], ends[wall, 1, 1]
         base, top = spans[wall, 0], spans[wall, 1]
         for point in range(np.searchsorted(ys, min(y0, y1) - tolerance), len(points)):
             x, y, level = points[point, 0], ys[point], levels[point]
             if y > max(y0, y1) + tolerance:
                 break
             if top > level:
+                # The stretch of the ray that is between the wall's base and its top.
                 near, far = length * max(base - level, 0.0), length * (top - level)
                 count, touches = _meeting(x0 - x, y0 - y, x1 - x, y1 - y, near, far, tolerance)
                 counts[point] += count
@@ -77,33 +95,31 @@ def _count_towards_sun(
 
 def hidden_from_lamp(prisms: Prisms, lamp: Lamp, points: Floats, levels: Floats) -> Bools:
     """Which of (n, 2) `points`, at heights `levels`, are in the lamp's shadows or beyond its radius."""
-    tolerance, points = prisms.tolerance, points - lamp.position
     prisms = prisms.only(prisms.meeting(lamp.position - lamp.radius, lamp.position + lamp.radius))
-    walls, angles, reaches = prisms.walls - lamp.position, plane.angles_of(points), plane.lengths(points)
+    walls = _Walls(prisms.walls - lamp.position, prisms.spans[prisms.wall_blocks], prisms.tolerance)
+    points = points - lamp.position
+    angles, reaches = plane.angles_of(points), plane.lengths(points)
     hidden = reaches >= lamp.radius
     order = np.flatnonzero(~hidden)[np.argsort(angles[~hidden])]
+    angles, levels = angles[order], levels[order]
     heights = levels if lamp.height is None else np.full(len(levels), float(lamp.height))
-    rays = np.column_stack([angles, plane.units(angles), reaches, heights, levels])[order]
-    spans = prisms.spans[prisms.wall_blocks]
-    hidden[order] = _count_from_lamp(rays, walls, spans, plane.distances(walls), tolerance)
+    rays = _Rays(angles, plane.units(angles), reaches[order], heights, levels)
+    hidden[order] = _count_from_lamp(rays, walls, plane.distances(walls.ends))
     return hidden
 
 
 @kernel
-def _count_from_lamp(
-    rays: Floats, walls: Floats, spans: Floats, distances: Floats, tolerance: float
-) -> Bools:
-    """Each row of `rays` is an angle, its cosine and sine, a length, and the heights at both ends.
-
-    The lamp is at the origin, and the rows are sorted by angle. A wall matters only to the rays near it.
-    """
-    counts, touched = np.zeros(len(rays), dtype=np.int64), np.zeros(len(rays), dtype=np.bool_)
-    angles = np.concatenate((rays[:, 0], rays[:, 0] + math.tau))
-    for wall in range(len(walls)):
-        x0, y0, x1, y1 = walls[wall, 0, 0], walls[wall, 0, 1], walls[wall, 1, 0], walls[wall, 1, 1]
+def _count_from_lamp(rays: _Rays, walls: _Walls, distances: Floats) -> Bools:
+    """`distances` are from the lamp to each wall."""
+    (ends, spans, tolerance), total = walls, len(rays.angles)
+    counts, touched = np.zeros(total, dtype=np.int64), np.zeros(total, dtype=np.bool_)
+    angles = np.concatenate((rays.angles, rays.angles + math.tau))  # twice round, so that no range wraps
+    for wall in range(len(ends)):
+        x0, y0, x1, y1 = ends[wall, 0, 0], ends[wall, 0, 1], ends[wall, 1, 0], ends[wall, 1, 1]
         base, top = spans[wall, 0], spans[wall, 1]
+        # A wall matters only to the rays in its range of angles.
         at_lamp = distances[wall] <= 2 * tolerance
-        first, last = 0, len(rays)
+        first, last = 0, total
         if not at_lamp:
             turn = math.atan2(x0 * y1 - y0 * x1, x0 * x1 + y0 * y1)
             margin = 2 * tolerance / distances[wall] + 1e-12
@@ -113,9 +129,10 @@ def _count_from_lamp(
                 np.searchsorted(angles, start + abs(turn) + 2 * margin),
             )
         for index in range(first, last):
-            ray = index if index < len(rays) else index - len(rays)
-            cos, sin, length = rays[ray, 1], rays[ray, 2], rays[ray, 3]
-            height, level = rays[ray, 4], rays[ray, 5]
+            ray = index if index < total else index - total
+            cos, sin, length = rays.directions[ray, 0], rays.directions[ray, 1], rays.lengths[ray]
+            height, level = rays.heights[ray], rays.levels[ray]
+            # The stretch of the ray that is between the wall's base and its top.
             if height == level and base <= level < top:
                 near, far = 0.0, length
             elif height != level and top > min(height, level) and base < max(height, level):
@@ -128,6 +145,7 @@ def _count_from_lamp(
                 if far < 4 * tolerance <= length:  # the ray leaves the block's heights at once
                     continue
                 near = far
+            # Turn the wall so that the ray is the x axis.
             along0, across0 = x0 * cos + y0 * sin, y0 * cos - x0 * sin
             along1, across1 = x1 * cos + y1 * sin, y1 * cos - x1 * sin
             count, touches = _meeting(along0, across0, along1, across1, near, far, tolerance)

@@ -170,7 +170,7 @@ def _nearest_walls(directions: Floats, ends: Ints, normals: Floats, exits: Ints)
     """For each sector, the nearest wall on each of its two rays, and the sum of its walls' `exits`."""
     count = len(directions) - 1
     nearest, depths = np.zeros((count, 2), dtype=np.int64), np.zeros(count, dtype=np.int64)
-    closeness = np.zeros((count, 2))
+    closeness = np.zeros((count, 2))  # 1 / distance
     for wall in range(len(ends)):
         sector = ends[wall, 0]
         while sector != ends[wall, 1]:
