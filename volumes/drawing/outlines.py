@@ -113,7 +113,7 @@ class Outliner:
     """
 
     def __init__(self, mesh: object) -> None:
-        self._vertices, self._faces = placed_triangles(parts_of(mesh, "visible"))
+        self._vertices, self._faces, _ = placed_triangles(parts_of(mesh, "visible"))
 
     @cached_property
     def _surface(self) -> Surface | None:
@@ -209,8 +209,8 @@ def parts_of(mesh: object, flag: Literal["visible", "casts"]) -> list[object]:
     return [part for part in parts if not isinstance(part, Object) or counts(part)]
 
 
-def placed_triangles(parts: list[object]) -> tuple[Floats, Ints]:
-    """The vertices and faces of all the `parts`, in order, with transforms and poses applied."""
+def placed_triangles(parts: list[object]) -> tuple[Floats, Ints, list[int]]:
+    """The vertices and faces of all the `parts`, posed and placed; and how many faces each part has."""
     vertices: list[Floats] = [np.empty((0, 3))]
     faces: list[Ints] = [np.empty((0, 3), dtype=np.int64)]
     count = triangles = 0
@@ -221,4 +221,4 @@ def placed_triangles(parts: list[object]) -> tuple[Floats, Ints]:
         faces.append(welded[corners] + count)
         count, triangles = count + len(originals), triangles + len(corners)
         limits.check(triangles, limits.TRIANGLES, "triangles")
-    return np.concatenate(vertices), np.concatenate(faces)
+    return np.concatenate(vertices), np.concatenate(faces), list(map(len, faces[1:]))

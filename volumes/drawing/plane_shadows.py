@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from shapely import MultiPolygon, Polygon
 
 from volumes.arguments import finite_array
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats
 from volumes.casting.contact import ROUNDING, PlacedMesh, may_touch, off_surfaces, tolerance
 from volumes.casting.silhouettes.definition import facing
 from volumes.drawing.outlines import checked_direction, parts_of, placed_triangles
@@ -51,17 +51,34 @@ def shadow_on_plane(
     if not isinstance(side, str) or side not in _SIDES:
         raise InputError(f"side must be lit, front or back, not {side!r:.40}")
     parts = parts_of(mesh, "casts")
-    vertices, faces = placed_triangles(parts)
+    vertices, faces, face_counts = placed_triangles(parts)
     axes = looking_along(-checked_direction(normal, "normal"), checked_direction(up, "up"))
     start = finite_array(origin, "origin", (3,))
-    source, mesh_sizes = _settled(light.homogeneous, parts)
+
+    # The bounds of each face, and of each instance of each part.
+    corners, instances = vertices[faces.T], np.array([_instances(part) for part in parts], np.int64)
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    counts = (np.array(face_counts, np.int64) // instances).repeat(instances)
+    firsts = counts.cumsum() - counts
+    bounds = np.stack([np.minimum.reduceat(low, firsts), np.maximum.reduceat(high, firsts)], axis=1)
+    mesh_sizes = np.ptp(bounds, axis=1).max(axis=1)
+
+    # A lamp on a surface is moved off it, just as it is for `blocks`.
+    grown = bounds + 0.01 * mesh_sizes[:, None, None] * [[-1], [1]]
+    near = np.unique(np.arange(len(parts)).repeat(instances)[may_touch(grown, light.homogeneous)])
+    meshes = [placed for index in near for placed in _placed_meshes(parts[index], light.homogeneous)]
+    source = off_surfaces(light.homogeneous, meshes)
 
     # From here on, z is the height over the plane. A corner that is on the plane is put exactly in it.
     points, lamp = (vertices - start) @ axes.T, axes @ measured_from(start, source)[:3]
-    margins = _plane_tolerances(vertices, faces, mesh_sizes, start, axes[2])
+    coordinates = np.maximum(np.maximum(-low, high), abs(start))
+    face_sizes = (high - low).max(axis=1)
+    margins = tolerance(
+        coordinates @ abs(axes[2]), coordinates.max(axis=1), face_sizes, mesh_sizes.repeat(counts)
+    )
     points[faces[abs(points[faces, 2]) <= margins[:, None]], 2] = 0
 
-    height = axes[2] @ measured_from(start, light.homogeneous)[:3]  # as it was before `_settled` moved it
+    height = axes[2] @ measured_from(start, light.homogeneous)[:3]  # as it was before it was moved
     lit_side = np.sign(height) if abs(height) > _least_height(source, start, margins) else 0
     lit_side *= lit_side * lamp[2] > 0
     if side == "lit" and not lit_side:
@@ -93,35 +110,26 @@ def shadow_on_plane(
     return covered_region(*clip(thrown, faces[casts], shares), within)
 
 
-def _settled(light: Floats, parts: list[object]) -> tuple[Floats, Floats]:
-    """The homogeneous light, moved off what it touches as it is for `blocks`; and each face's mesh's size."""
-    near: list[PlacedMesh] = []
-    mesh_sizes = [np.empty(0)]
-    for part in parts:
-        if isinstance(part, Object) and part.rig is None:
-            (points, faces), transforms = triangles_of(part.mesh), part.transform.reshape(-1, 4, 4)
-        else:
-            (points, faces), transforms = triangles_of(part), np.eye(4)[None]
-        used = points.T.take(faces.ravel(), axis=1)
-        corners = transformed(transforms, aabb_corners(np.array([used.min(axis=1), used.max(axis=1)])))
-        sizes = np.ptp(corners, axis=1).max(axis=1)
-        mesh_sizes.append(sizes.repeat(len(faces)))
-        bounds = np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1)
-        if (chosen := may_touch(bounds, light)).any():
-            topology = Topology(points, faces)
-            welded = points[topology.originals]
-            near += [PlacedMesh(welded, topology, transforms[k], sizes[k]) for k in np.flatnonzero(chosen)]
-    return off_surfaces(light, near), np.concatenate(mesh_sizes)
+def _instances(part: object) -> int:
+    return part.transform.size // 16 if isinstance(part, Object) and part.rig is None else 1
 
 
-def _plane_tolerances(
-    vertices: Floats, faces: Ints, mesh_sizes: Floats, origin: Floats, normal: Floats
-) -> Floats:
-    """For each face, how near to the plane its corners must be to lie in it."""
-    coordinates = np.maximum(abs(vertices), abs(origin))
-    across, largest = (coordinates @ abs(normal))[faces.T], coordinates.max(axis=1)[faces.T]
-    face_sizes = np.ptp(vertices.T[:, faces.T], axis=1).max(axis=0)
-    return tolerance(across.max(axis=0), largest.max(axis=0), face_sizes, mesh_sizes)
+def _placed_meshes(part: object, light: Floats) -> list[PlacedMesh]:
+    """The instances of a part that the homogeneous light may touch."""
+    if isinstance(part, Object) and part.rig is None:
+        (points, faces), transforms = triangles_of(part.mesh), part.transform.reshape(-1, 4, 4)
+    else:
+        (points, faces), transforms = triangles_of(part), np.eye(4)[None]
+    topology = Topology(points, faces)
+    points = points[topology.originals]
+    used = points[topology.used]
+    corners = transformed(transforms, aabb_corners(np.array([used.min(axis=0), used.max(axis=0)])))
+    bounds = np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1)
+    sizes = np.ptp(bounds, axis=1).max(axis=1)
+    return [
+        PlacedMesh(points, topology, transforms[k], sizes[k])
+        for k in np.flatnonzero(may_touch(bounds, light))
+    ]
 
 
 def _least_height(source: Floats, origin: Floats, margins: Floats) -> float:
