@@ -109,4 +109,4 @@ def _probe(session: Session, place: Floats) -> None:
         session.paused = True
     else:
         keys = ", ".join(kind.key for kind in WITH_BUTTONS if can_probe(kind.make()))
-        session.say(f"A click explains the pixel under shadow volumes or a shadow map: keys {keys}.")
+        session.say(f"A click explains the pixel with these techniques: {keys}.")

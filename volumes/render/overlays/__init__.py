@@ -135,10 +135,12 @@ def draw_overlays(subject: Subject, names: Collection[str]) -> Findings:
     shown = [OVERLAYS[name] for name in findings.shown] + [_FROZEN_VIEW] * (
         subject.built is not subject.frame
     )
-    for overlay in sorted(shown, key=lambda overlay: overlay.layer):
-        if overlay.all_lights or casting_light(subject.built, subject.technique, subject.light_index):
-            legend = overlay.draw(subject)
-            findings.legends += [legend] if legend else []
+    legends = {
+        overlay.name: overlay.draw(subject)
+        for overlay in sorted(shown, key=lambda overlay: overlay.layer)
+        if overlay.all_lights or casting_light(subject.built, subject.technique, subject.light_index)
+    }
+    findings.legends = [legend for name in OVERLAYS if (legend := legends.get(name))]
     return findings
 
 
