@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import volumes as sv
-from volumes.frame.view import View
+from volumes.frame.camera_view import CameraView
 from volumes.view import navigation
 from volumes.view.light_handles import handles
 from volumes.view.navigation import distance, place_of
@@ -13,7 +13,7 @@ both_projections = pytest.mark.parametrize("camera", [CAMERA, attrs.evolve(CAMER
 
 
 def view_of(camera):
-    return View(camera, (200, 100))
+    return CameraView(camera, (200, 100))
 
 
 def test_orbiting_keeps_the_distance_and_turns_the_scene_with_the_mouse():
@@ -75,7 +75,7 @@ def test_a_light_has_a_handle_on_screen_that_follows_the_mouse(camera, light):
 
 @both_projections
 def test_a_narrow_picture_sees_as_wide_as_one_of_four_by_three(camera):
-    narrow, usual = (View(navigation.fitted(camera, size), size) for size in ((100, 150), (400, 300)))
+    narrow, usual = (CameraView(navigation.fitted(camera, size), size) for size in ((100, 150), (400, 300)))
     assert narrow.half[0] == pytest.approx(usual.half[0]) and usual.camera.fov == camera.fov
 
 

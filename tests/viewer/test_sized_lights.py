@@ -8,7 +8,7 @@ import pytest
 import volumes as sv
 from tests.support.painting import headless, session_of
 from tests.support.stages import half_roofed, ramp_panel
-from volumes.frame.view import View
+from volumes.frame.camera_view import View
 from volumes.techniques.registry import TECHNIQUES
 from volumes.view import drafts
 from volumes.view import painter as painting

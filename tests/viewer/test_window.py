@@ -15,7 +15,7 @@ from PIL import Image, ImageGrab
 import volumes as sv
 from tests.support.display import virtual_display
 from tests.support.output import messages
-from volumes.frame.view import View
+from volumes.frame.camera_view import CameraView
 from volumes.gallery.lessons import LESSONS
 from volumes.view.light_handles import handles
 from volumes.view.navigation import fitted, place_of
@@ -90,7 +90,7 @@ def differing(a, b):
 
 def light_handle(path):
     scene, size = sv.load_scene(path), (640 - WIDTH, 400)
-    view = View(fitted(scene.camera, size), size)
+    view = CameraView(fitted(scene.camera, size), size)
     return (place_of(view, handles(scene, view)[0].point) * size + (WIDTH, 0)).astype(int)
 
 

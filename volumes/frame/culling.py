@@ -6,9 +6,9 @@ import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.frustum import FLOAT32_REACH
-from volumes.frame.draw_list import DrawList
+from volumes.frame.camera_view import CameraView
+from volumes.frame.surfaces.draw_list import DrawList
 from volumes.frame.table import SceneTable
-from volumes.frame.view import View
 from volumes.geometry.aabb import aabb_around, aabb_corners, distances_to, reach_inside
 from volumes.geometry.transforms import measured_from, transformed
 
@@ -17,7 +17,12 @@ class Culling:
     """`shown` are the rows that the camera may see."""
 
     def __init__(
-        self, view: View, table: SceneTable, draw_list: DrawList, shown: Bools, optimisations: frozenset[str]
+        self,
+        view: CameraView,
+        table: SceneTable,
+        draw_list: DrawList,
+        shown: Bools,
+        optimisations: frozenset[str],
     ) -> None:
         self.view, self._table, self._draw_list, self._optimisations = view, table, draw_list, optimisations
         placement, planes = table.placement, view.planes

@@ -13,17 +13,18 @@ from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.caster_set import position_of
 from volumes.casting.contact import ROUNDING
 from volumes.casting.slicing import Slices
-from volumes.frame import guest_drawing, offscreen
+from volumes.frame import guest_drawing
+from volumes.frame.camera_view import CameraView
 from volumes.frame.culling import Culling
-from volumes.frame.draw_list import draw_list_of
-from volumes.frame.drawer import Drawer
 from volumes.frame.light import FrameLight, light_of
 from volumes.frame.optimisations import ALL
+from volumes.frame.stand_in_passes import passes_with_stand_ins
 from volumes.frame.stats import FrameStats
+from volumes.frame.surfaces import offscreen
+from volumes.frame.surfaces.draw_list import draw_list_of
+from volumes.frame.surfaces.drawer import Drawer
 from volumes.frame.table import SceneTable
 from volumes.frame.triangles import NO_COLOR, draw_triangles
-from volumes.frame.view import View
-from volumes.frame.wearers import turns_with_stand_ins
 from volumes.gl.device import Device
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
@@ -140,7 +141,7 @@ class Frame:
         """The lights that are on, for this layer. One that is asked for by number has no radius or cone."""
         numbers = range(len(self.scene.lights)) if only is None else [only]
         cull = "cull" in self.optimisations and only is None
-        return [turn for index in numbers for turn in self._turns(index, stand_ins=stand_ins, cull=cull)]
+        return [one for index in numbers for one in self._light_passes(index, stand_ins=stand_ins, cull=cull)]
 
     def draw(self, rows: Bools, fragment: str, *uniforms: Mapping[str, Any]) -> None:
         """Draws surfaces, as `Drawer.draw` does."""
@@ -200,11 +201,13 @@ class Frame:
         )
         return self.device.keep(
             ("culling", self.size),
-            lambda: Culling(View(camera, self.size, table), table, self.draw_list, shown, self.optimisations),
+            lambda: Culling(
+                CameraView(camera, self.size, table), table, self.draw_list, shown, self.optimisations
+            ),
             stamp=(camera, lens, table.placement, self.draw_list, flags, self.optimisations),
         )
 
-    def _turns(self, index: int, *, stand_ins: bool, cull: bool) -> Iterator[FrameLight]:
+    def _light_passes(self, index: int, *, stand_ins: bool, cull: bool) -> Iterator[FrameLight]:
         source, table = self.scene.lights[index], self.table
         if not source.on:
             return
@@ -221,11 +224,11 @@ class Frame:
         light.casters[self._own_rows :] = False
         if self.layer_number:
             light = evolve(light, key=(index, "layer", self.layer_number))
-        turns = [light]
+        passes = [light]
         if stand_ins and table.stand_ins.any():
-            turns = list(turns_with_stand_ins(light, table))
+            passes = list(passes_with_stand_ins(light, table))
         else:
             light.casters[table.stand_ins] = False
         slices = self._slices[source] if isinstance(source, ParallelProjector) else None
-        for turn in turns:
-            yield evolve(turn, casters=slices.in_front(turn.casters, table)) if slices else turn
+        for one in passes:
+            yield evolve(one, casters=slices.in_front(one.casters, table)) if slices else one

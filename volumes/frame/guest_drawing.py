@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from volumes.arguments import finite_array
-from volumes.arrays import Bools, Floats
+from volumes.arrays import Bools, Floats, Ints
 from volumes.errors import InputError
-from volumes.frame.drawer import Drawer
+from volumes.frame.camera_view import CameraView
+from volumes.frame.surfaces.drawer import Drawer
 from volumes.frame.table import SceneTable
-from volumes.frame.view import View
 from volumes.geometry.mesh.adjacency import with_adjacency
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
@@ -61,7 +61,7 @@ def draw_casters(
 
 
 def draw_adjacency(
-    table: SceneTable, view: View, rows: Bools, reach: float, geometry: str, uniforms: Mapping[str, Any]
+    table: SceneTable, view: CameraView, rows: Bools, reach: float, geometry: str, uniforms: Mapping[str, Any]
 ) -> int:
     """Returns the count of triangles that went into the shader."""
     device, host = table.device, glsl(__package__, "adjacency.glsl")
@@ -89,12 +89,12 @@ def draw_adjacency(
     return count
 
 
-def _points(table: SceneTable, rows: Any, origin: Floats) -> Buffer:
-    return Buffer(table.device, (table.placement.world_points(rows)[0] - origin).astype(np.float32))
+def _points(table: SceneTable, rows: Ints, origin: Floats) -> Buffer:
+    return Buffer(table.device, (table.placement.world_points(rows).values - origin).astype(np.float32))
 
 
-def _indexed(table: SceneTable, rows: Any) -> tuple[VertexArray, int]:
-    entries, starts = table.entry_of[rows].tolist(), table.placement.world_points(rows)[1]
+def _indexed(table: SceneTable, rows: Ints) -> tuple[VertexArray, int]:
+    entries, starts = table.entry_of[rows].tolist(), table.placement.world_points(rows).starts
     sixes = {entry: with_adjacency(table.shapes[entry].welded_faces) for entry in set(entries)}
     indices = np.concatenate([sixes[entry] + start for entry, start in zip(entries, starts, strict=False)])
     array = VertexArray(table.device)

@@ -26,7 +26,7 @@ class FrameLight:
     source: Light
     position: Floats
     index: int  # among the scene's lights
-    key: Hashable  # names it from frame to frame; a light may be added in several turns
+    key: Hashable  # names it from frame to frame; a light may be added in several passes
     casters: Bools  # none, if its shadows are off
     lit: Bools  # the surfaces in view that it shines on
     receivers: Bools  # those of them that shadows may fall on

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from volumes.arrays import Floats, Ints
 from volumes.casting.caster_set import ObjectMesh, meshes_of
 from volumes.casting.opacity import uv_set
 from volumes.errors import InputError
-from volumes.frame.chunks import LARGE, Chunks
-from volumes.geometry.mesh.normals import smooth_as_given, smooth_below
+from volumes.geometry.mesh.normals import Smoothing, smooth_as_given, smooth_below
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.gl.device import Device
 from volumes.scene.objects import Object
@@ -19,39 +19,70 @@ from volumes.scene.objects import Object
 POSITION, NORMAL, COLOR, FIRST_UV = 0, 1, 2, 3
 UV_SETS = 4
 FACETED_MARGIN = 1e-3  # a normal that leans less than this from its triangle differs only by rounding
+CHUNKS = 256
+LARGE = 8192  # triangles; for a smaller mesh, drawing is faster than culling
+
+
+class Chunks:
+    """A mesh cut into runs of nearby triangles, so that a view can skip most of a large one.
+
+    Chunk i is the triangles `order[starts[i]:starts[i + 1]]`. They lie within `bounds[i]`.
+    """
+
+    def __init__(self, vertices: Floats, faces: Ints, earlier: "Chunks | None") -> None:
+        count = len(faces)
+        self.starts = np.linspace(0, count, min(count, CHUNKS) + 1).astype(np.int32)
+        self.order: Ints = earlier.order if earlier else np.arange(count)
+        if count >= LARGE and not earlier:
+            nearby = KDTree(vertices[faces].mean(axis=1), leafsize=count // CHUNKS // 4).indices
+            # Within a chunk the mesh's own order is kept, since neighbours there tend to share vertices.
+            chunk_of = np.arange(CHUNKS).repeat(np.diff(self.starts))
+            self.order = np.sort(chunk_of * count + nearby) % count
+        self._corners: Ints = earlier._corners if earlier else faces[self.order].ravel()
+        coordinates = np.ascontiguousarray(vertices.T).take(self._corners, axis=1)
+        ends = (extreme.reduceat(coordinates, 3 * self.starts[:-1], axis=1).T for extreme in (np.minimum, np.maximum))
+        self.bounds = np.stack(list(ends), axis=1)
 
 
 class Shape:
     """`drawn` holds a row of attributes for each drawn vertex, `widths` wide, and `indices` its triangles.
 
-    Drawn positions are measured from the middle of `bounds`. A deforming shape looks them up in each pose.
+    Drawn positions are measured from the middle of `bounds`. A shape with a rig looks them up in each pose.
     """
 
-    def __init__(self, source: ObjectMesh, crease: float | None) -> None:
+    smoothing: Smoothing
+    indices: Ints
+    _given: Floats | None  # the normal of each smoothing group, if the mesh gives them
+    _corners: Ints  # the corner that each drawn vertex was taken from
+
+    def __init__(self, source: ObjectMesh, crease: float | None, earlier: "Shape | None") -> None:
+        """`earlier` is the shape before its mesh was edited. What still holds of it is not made again."""
         mesh, rig = self.mesh, self.rig = source.mesh, source.rig
         self.source, self.bounds = source, source.caster.bounds
         self.vertices, self.faces, self.welded_faces = source.vertices, source.faces, source.welded_faces
+        rest = source.caster.points - (self.bounds[0] + self.bounds[1]) / 2
+        earlier = earlier if earlier and earlier.faces is self.faces else None
 
-        rest, given = source.caster.points - (self.bounds[0] + self.bounds[1]) / 2, None
-        if "normal" in mesh.vertex_attributes:
-            normals = np.asarray(mesh.vertex_attributes["normal"], float)
-            if normals.shape != self.vertices.shape:
-                raise InputError(f"a mesh's normals must be {self.vertices.shape}, not {normals.shape}")
-            self.smoothing, given = smooth_as_given(normals[self.faces], rest, self.welded_faces)
+        self.in_chunks = rig is None and len(self.faces) >= LARGE
+        if self.in_chunks:
+            self.chunks = Chunks(self.vertices, self.faces, earlier.chunks if earlier else None)
+        self._corner_kinds = mesh.vertex_attributes.get("normal"), mesh.visual.kind == "face"
+        if earlier and earlier._has_corners_of(self, rest):
+            self.smoothing, self._given, self._corners = earlier.smoothing, earlier._given, earlier._corners
+            self.indices = earlier.indices
         else:
-            self.smoothing = smooth_below(crease, rest, self.welded_faces)
+            self._merge_corners(crease, rest)
+
         self.faceted = False  # whether each triangle has one normal all over
-        columns, indices = self._drawn_vertices(rest, given)
+        columns = self._attributes(rest)
         self.widths = {location: column.shape[1] for location, column in columns.items()}
         self.drawn = np.concatenate(list(columns.values()), axis=1, dtype=np.float32)
-        self.in_chunks = rig is None and len(indices) >= LARGE
-        self.indices = (indices[self.chunks.order] if self.in_chunks else indices).astype(np.uint32)
         # Shapes that agree in this can share a vertex buffer and a shader.
         self.variant = rig is None, self.faceted, *self.widths.items()
 
     @cached_property
     def chunks(self) -> Chunks:
-        return Chunks(self.vertices[self.faces])
+        return Chunks(self.vertices, self.faces, None)
 
     @cached_property
     def longest_steps(self) -> Floats:
@@ -59,40 +90,51 @@ class Shape:
         steps: Floats = np.ptp(self.vertices[self.faces], axis=1).max(axis=0)
         return steps
 
-    def _drawn_vertices(self, rest: Floats, given: Floats | None) -> tuple[dict[int, Floats], Ints]:
-        visual, smoothing = self.mesh.visual, self.smoothing
-        colored = visual.kind
-        # Corners that agree in everything become one drawn vertex.
-        keys = (smoothing.groups * np.int64(2) + (smoothing.signs < 0)) * len(self.vertices) + self.faces
-        corners, indices = distinct_rows((np.arange(keys.size) if colored == "face" else keys).reshape(-1, 1))
+    def _has_corners_of(self, later: "Shape", rest: Floats) -> bool:
+        (normals, by_face), (later_normals, later_by_face) = self._corner_kinds, later._corner_kinds
+        return normals is later_normals and by_face == later_by_face and self.smoothing.fits(rest)
+
+    def _merge_corners(self, crease: float | None, rest: Floats) -> None:
+        """Corners that agree in everything become one drawn vertex."""
+        normals, colored_by_face = self._corner_kinds
+        if normals is None:
+            self.smoothing, self._given = smooth_below(crease, rest, self.welded_faces), None
+        elif np.shape(normals) == self.vertices.shape:
+            self.smoothing, self._given = smooth_as_given(np.asarray(normals, float)[self.faces], rest, self.welded_faces)
+        else:
+            raise InputError(f"a mesh's normals must be {self.vertices.shape}, not {np.shape(normals)}")
+        keys = (self.smoothing.groups * np.int64(2) + (self.smoothing.signs < 0)) * len(self.vertices) + self.faces
+        self._corners, indices = distinct_rows((np.arange(keys.size) if colored_by_face else keys).reshape(-1, 1))
+        self.indices = indices.reshape(-1, 3)[self.chunks.order if self.in_chunks else slice(None)].astype(np.uint32)
+
+    def _attributes(self, rest: Floats) -> dict[int, Floats]:
+        visual, smoothing, corners = self.mesh.visual, self.smoothing, self._corners
         vertex, self.drawn_welded = self.faces.take(corners), self.welded_faces.take(corners)
         group, sign = smoothing.groups.take(corners), smoothing.signs.take(corners)
-
         if self.rig is None:
-            normals = smoothing.normals(rest, given)[group]
+            normals = smoothing.normals(rest, self._given).take(group, axis=0)
             normals[:, :3] *= sign[:, None]
             self.faceted = bool(normals[:, 3].max() < FACETED_MARGIN)
-            columns = {POSITION: rest[self.drawn_welded], NORMAL: normals}
+            columns = {POSITION: rest.take(self.drawn_welded, axis=0), NORMAL: normals}
         else:
             columns = {POSITION: np.column_stack([self.drawn_welded, group, sign])}
-        if colored == "vertex":
+        if visual.kind == "vertex":
             columns[COLOR] = np.asarray(visual.vertex_colors[vertex]) / 255
-        elif colored == "face":
+        elif visual.kind == "face":
             columns[COLOR] = np.asarray(visual.face_colors[corners // 3]) / 255
         for index in range(UV_SETS):
             if (uv := uv_set(self.mesh, index)) is not None:
                 columns[FIRST_UV + index] = uv[vertex]
-        return columns, indices.reshape(-1, 3)
+        return columns
 
 
 def shapes_of(device: Device, objects: Sequence[Object]) -> list[Shape | None]:
     """Each object's shape, or None if it has no faces."""
-    keys = list(zip(meshes_of(device, objects), [thing.crease for thing in objects], strict=True))
-    shapes = {
-        (mesh, crease): device.keep(
-            ("shape", id(mesh.mesh), mesh.rig, crease), partial(Shape, mesh, crease), stamp=mesh
-        )
-        for mesh, crease in dict.fromkeys(keys)
-        if mesh
-    }
-    return [shapes[mesh, crease] if mesh else None for mesh, crease in keys]
+
+    def shape_of(mesh: ObjectMesh, crease: float | None) -> Shape:
+        key = "shape", id(mesh.mesh), mesh.rig, crease
+        return device.keep(key, lambda: Shape(mesh, crease, device.kept(key)), stamp=mesh)
+
+    pairs = list(zip(meshes_of(device, objects), [thing.crease for thing in objects], strict=True))
+    shapes = {(mesh, crease): shape_of(mesh, crease) for mesh, crease in dict.fromkeys(pairs) if mesh}
+    return [shapes[mesh, crease] if mesh else None for mesh, crease in pairs]

@@ -1,6 +1,6 @@
 """Objects that cast with a simpler mesh than they show.
 
-A stand-in, or shadow proxy, is an invisible caster that is placed and posed as its wearer is.
+A stand-in, or shadow proxy, is an invisible caster that is placed and posed as its owner is.
 """
 
 import numpy as np
@@ -15,9 +15,9 @@ from volumes.gl.device import Device
 from volumes.scene.objects import Object, Rig
 
 
-def stand_in_shape(device: Device, wearer: Object, shape: Shape) -> Shape | None:
-    """What casts for the `wearer` of this `shape`. It is None if the wearer has no area to fit it to."""
-    choice = wearer.stand_in
+def stand_in_shape(device: Device, owner: Object, shape: Shape) -> Shape | None:
+    """What casts for the `owner` of this `shape`. It is None if the owner has no area to fit it to."""
+    choice = owner.stand_in
     model = device.keep(
         ("stand-in", shape, choice if isinstance(choice, str) else id(choice)),
         lambda: _fitted(shape, choice) if isinstance(choice, str) else _given(shape, choice),
@@ -41,7 +41,7 @@ def _fitted(shape: Shape, kind: str) -> Object:
 
 
 def _given(shape: Shape, mesh: Trimesh) -> Object:
-    """Each vertex moves as the nearest of the wearer's does."""
+    """Each vertex moves as the nearest of the owner's does."""
     rig = shape.rig
     if rig is not None:
         nearest = KDTree(shape.vertices).query(mesh.vertices)[1]

@@ -6,9 +6,9 @@ import numpy as np
 
 from volumes.arrays import Bools
 from volumes.casting.caster_set import CasterSet
-from volumes.frame.materials import material_table
 from volumes.frame.shape import Shape, shapes_of
 from volumes.frame.stand_ins import stand_in_shape
+from volumes.frame.surfaces.materials import material_table
 from volumes.gl.device import Device
 from volumes.scene.objects import Object
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.frame.view import View
+from volumes.frame.camera_view import CameraView
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.device import Device
@@ -26,7 +26,7 @@ class TriangleBuffer:
         self._origin: Floats | None = None
 
     def write(self, triangles: Floats, origin: Floats | None, weights: Floats | None = None) -> None:
-        """`triangles` are measured from `origin`, or with None are as `View.cut` gives them.
+        """`triangles` are measured from `origin`, or with None are as `CameraView.cut` gives them.
 
         Their (n, 3) `weights` reach the fragment shader.
         """
@@ -35,7 +35,7 @@ class TriangleBuffer:
         if weights is not None:
             self._array.attach(Buffer(self._device, weights.astype(np.float32).repeat(3, axis=0)), {1: 3})
 
-    def use(self, view: View, fragment: str, *uniforms: Mapping[str, Any]) -> None:
+    def use(self, view: CameraView, fragment: str, *uniforms: Mapping[str, Any]) -> None:
         placing = {"to_clip": view.projection, "anchor": np.zeros(3), "to_world": view.axes.T}
         if self._origin is not None:
             placing = {"to_clip": view.to_clip, "anchor": self._origin - view.eye, "to_world": np.eye(3)}
@@ -52,7 +52,7 @@ class TriangleBuffer:
 
 def draw_triangles(
     device: Device,
-    view: View,
+    view: CameraView,
     triangles: Floats,
     light: Floats,
     size: float,

@@ -26,7 +26,8 @@ class Ragged(NamedTuple):
         used, values = self.starts[-1], self.values
         starts = np.append(self.starts, used + np.cumsum(list(map(len, arrays))))
         if starts[-1] > len(values):  # with room for more
-            values = np.concatenate([values[:used], np.empty((starts[-1], *values.shape[1:]), values.dtype)])
+            values = np.empty((used + starts[-1], *values.shape[1:]), values.dtype)
+            values[:used] = self.values[:used]
         np.concatenate(arrays, out=values[used : starts[-1]])
         return Ragged(values, starts)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
-from volumes.frame.pictures import CUBE_LOOKUP, picture
+from volumes.frame.surfaces.pictures import CUBE_LOOKUP, picture
 from volumes.gl.api import GL
 from volumes.gl.device import Device
 from volumes.gl.programs import cover_screen, defines, glsl

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from volumes.frame.frame import Frame
-from volumes.frame.pictures import cube, squared
+from volumes.frame.surfaces.pictures import cube, squared
 from volumes.geometry.transforms import looking_along
 from volumes.gl.api import GL
 from volumes.gl.device import Device

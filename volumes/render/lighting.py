@@ -8,7 +8,7 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.frame.pictures import picture
+from volumes.frame.surfaces.pictures import picture
 from volumes.geometry.transforms import looking_along, unit
 from volumes.gl.programs import defines, glsl
 from volumes.scene.lights import PointLight, RectLight, SpotLight

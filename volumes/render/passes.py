@@ -58,7 +58,7 @@ def ambient_and_depth(frame: Frame, canvas: Canvas) -> Iterator[str]:
 
 
 def add_light(frame: Frame, canvas: Canvas, technique: Technique, light: FrameLight) -> Iterator[str]:
-    """One light's whole turn: its shadow term, and then its shading."""
+    """One light pass: its shadow term, and then its shading."""
     shadows = shadows_of(technique, frame, light)
     with scissored(shadows.lit_rectangle):
         canvas.without_color.clear(stencil=True)

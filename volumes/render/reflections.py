@@ -20,18 +20,18 @@ def generate_cube_maps(frame: Frame, draw: Callable[[Frame, Canvas], None]) -> N
         return
     mirrors = table.visible & np.isin(table.material_of, table.material_table.mirrors)
     for entry in np.unique(table.entry_of[mirrors]):
-        wearer, bounds = table.objects[entry], table.bounds[table.entry_of == entry]
+        mirror, bounds = table.objects[entry], table.bounds[table.entry_of == entry]
         for stage in table.materials[table.entry_materials[entry]].textures:
             if isinstance(wanted := stage.texture, GeneratedCubeMap):
-                frame.drawer.generated[wearer][wanted] = frame.device.keep(
-                    (wearer, wanted),
-                    partial(_around, frame, wearer, bounds, wanted.size, draw),
+                frame.drawer.generated[mirror][wanted] = frame.device.keep(
+                    (mirror, wanted),
+                    partial(_around, frame, mirror, bounds, wanted.size, draw),
                     stamp=object() if wanted.live else wanted.size,
                 )
 
 
 def _around(
-    frame: Frame, wearer: Object, bounds: Floats, side: int, draw: Callable[[Frame, Canvas], None]
+    frame: Frame, mirror: Object, bounds: Floats, side: int, draw: Callable[[Frame, Canvas], None]
 ) -> CubeMap:
     device, scene, size = frame.device, frame.scene, (side, side)
     canvas = device.keep(("cube face", side, scene.srgb), lambda: Canvas(device, size, srgb=scene.srgb))
@@ -40,7 +40,7 @@ def _around(
     for forward, up in CUBE_VIEWS:
         camera = Camera(middle, middle + forward, up, fov=90, near=near)
         draw(
-            Frame(device, scene, size, camera=camera, optimisations=frame.optimisations, hidden=wearer),
+            Frame(device, scene, size, camera=camera, optimisations=frame.optimisations, hidden=mirror),
             canvas,
         )
         faces.append(canvas.pixels())

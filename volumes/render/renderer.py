@@ -10,7 +10,6 @@ from typing import Any, Self
 from volumes import limits
 from volumes.arrays import Floats, Pixels
 from volumes.errors import GraphicsError, InputError
-from volumes.frame.callers_view import checked_matrix, matrices_of
 from volumes.frame.frame import Frame
 from volumes.frame.optimisations import all_but
 from volumes.frame.stats import FrameStats
@@ -21,6 +20,7 @@ from volumes.gl.contexts.opening import Context, open_context
 from volumes.gl.device import Device
 from volumes.gl.failures import guarded
 from volumes.gl.targets import require_bits
+from volumes.render.callers_view import checked_matrix, matrices_of
 from volumes.render.canvas import Canvas, most_samples
 from volumes.render.passes import draw_frame
 from volumes.render.present import present, present_depth

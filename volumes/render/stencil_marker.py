@@ -13,7 +13,6 @@ from volumes.casting.extrusion.triangles import Extrusion, extrude_all
 from volumes.casting.plan import Options, VolumePlan, plan_volumes, unknown_surfaces
 from volumes.casting.table import Placement
 from volumes.errors import GraphicsError, InputError
-from volumes.frame.callers_view import CallersView
 from volumes.geometry.aabb import intersection, reach_inside
 from volumes.gl import state
 from volumes.gl.api import GL
@@ -24,6 +23,7 @@ from volumes.gl.device import Device
 from volumes.gl.failures import guarded
 from volumes.gl.programs import glsl, program
 from volumes.gl.targets import require_bits
+from volumes.render.callers_view import CallersView
 from volumes.scene.lights import Light
 from volumes.techniques.stencil.counting import make_counts_one
 

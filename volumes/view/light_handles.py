@@ -7,7 +7,7 @@ from attrs import frozen
 
 from volumes.arrays import Floats
 from volumes.casting.soft.emitter import emitter_of
-from volumes.frame.view import View as Frustum
+from volumes.frame.camera_view import CameraView
 from volumes.geometry.transforms import looking_along, unit
 from volumes.scene.lights import (
     DirectionalLight,
@@ -44,7 +44,7 @@ class Handle:
     def is_in_place(self) -> bool:
         return self.share == 1 and isinstance(self.light, PointLight)
 
-    def outline_on(self, frustum: Frustum) -> list[Floats]:
+    def outline_on(self, frustum: CameraView) -> list[Floats]:
         """Places round a light that has a size. From the pivot, they look as far apart as on the light."""
         if not has_size(self.light):
             return []
@@ -67,7 +67,7 @@ class Handle:
         ]
         return places if len(places) == len(offsets) else []
 
-    def dragged_to(self, frustum: Frustum, place: Floats) -> dict[str, Floats]:
+    def dragged_to(self, frustum: CameraView, place: Floats) -> dict[str, Floats]:
         """The light's new attributes, once the handle has slid across the picture to `place`."""
         offset = point_at(frustum, place, float(frustum.depths(self.point))) - self.pivot
         if not isinstance(self.light, PointLight):
@@ -79,7 +79,7 @@ class Handle:
         return {"position": position, "direction": aim - position if (aim != position).any() else -offset}
 
 
-def handles(scene: Scene, frustum: Frustum) -> list[Handle]:
+def handles(scene: Scene, frustum: CameraView) -> list[Handle]:
     pivot, placed = frustum.camera.target, []
     for index, light in enumerate(scene.lights):
         if isinstance(light, Headlight) or not (light.on and light.shadows):
@@ -92,7 +92,7 @@ def handles(scene: Scene, frustum: Frustum) -> list[Handle]:
     return placed
 
 
-def _share_in_view(frustum: Frustum, start: Floats, way: Floats) -> float:
+def _share_in_view(frustum: CameraView, start: Floats, way: Floats) -> float:
     x, y, _, w = frustum.to_clip
     planes = np.array([INSIDE * w + x, INSIDE * w - x, INSIDE * w + y, INSIDE * w - y])
     room, closing = planes @ np.append(start - frustum.eye, 1), -planes[:, :3] @ way

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.frame.view import View as Frustum
+from volumes.frame.camera_view import CameraView
 from volumes.geometry.transforms import rotation_about
 from volumes.scene.camera import Camera
 
@@ -86,13 +86,13 @@ def fitted(camera: Camera, size: tuple[int, int]) -> Camera:
     return attrs.evolve(camera, fov=fov, height=camera.height and camera.height * widening(size))
 
 
-def place_of(frustum: Frustum, point: Floats) -> Floats | None:
+def place_of(frustum: CameraView, point: Floats) -> Floats | None:
     """Where a point of the world is in the picture, unless it is behind the eye."""
     x, y, _, w = frustum.to_clip @ np.append(point - frustum.eye, 1)
     return np.array([0.5 + 0.5 * x / w, 0.5 - 0.5 * y / w]) if w > 0 else None
 
 
-def point_at(frustum: Frustum, place: Floats, depth: float) -> Floats:
+def point_at(frustum: CameraView, place: Floats, depth: float) -> Floats:
     bottom_left, _, top_right, top_left = frustum.section(depth)
     point: Floats = top_left + place[0] * (top_right - top_left) + place[1] * (bottom_left - top_left)
     return point

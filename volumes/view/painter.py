@@ -6,9 +6,9 @@ from time import perf_counter
 import attrs
 from attrs import define
 
+from volumes.frame.camera_view import CameraView
 from volumes.frame.frame import Frame
 from volumes.frame.stats import FrameStats
-from volumes.frame.view import View as Frustum
 from volumes.gl import state
 from volumes.gl.api import GL
 from volumes.gl.device import Device
@@ -36,7 +36,7 @@ class Side:
 
     technique: Technique
     target: Target
-    frustum: Frustum
+    frustum: CameraView
     stats: FrameStats
     passes: list[str]
     findings: Findings
@@ -52,7 +52,7 @@ class Picture:
     drafts: Drafts | None  # if a light has a size
 
     @property
-    def frustum(self) -> Frustum:
+    def frustum(self) -> CameraView:
         return self.sides[0].frustum
 
 

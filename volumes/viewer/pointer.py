@@ -8,7 +8,7 @@ import attrs
 from slimgui import imgui
 
 from volumes.arrays import Floats
-from volumes.frame.view import View as Frustum
+from volumes.frame.camera_view import CameraView
 from volumes.scene.camera import Camera
 from volumes.techniques.registry import WITH_BUTTONS
 from volumes.view import navigation
@@ -29,7 +29,7 @@ class Pointer:
         self._drag: Drag | None = None
         self._clicked: Point | None = None  # until the mouse has moved too far for a click
 
-    def act(self, session: Session, frustum: Frustum, area: Area) -> None:
+    def act(self, session: Session, frustum: CameraView, area: Area) -> None:
         io = imgui.get_io()
         mouse = io.mouse_pos
         if not io.want_capture_mouse:
@@ -59,7 +59,7 @@ class Pointer:
             self._drag = None
 
 
-def _handle_under(session: Session, frustum: Frustum, area: Area, mouse: Point) -> Handle | None:
+def _handle_under(session: Session, frustum: CameraView, area: Area, mouse: Point) -> Handle | None:
     for handle in handles(session.view.scene, frustum):
         place = navigation.place_of(frustum, handle.point)
         if place is not None and math.dist(area.point(place), mouse) < REACH:
@@ -75,7 +75,7 @@ def _grab_divider(session: Session, area: Area, start: Point) -> Drag | None:
     return drag if session.view.rival and near else None
 
 
-def _grab_light(session: Session, frustum: Frustum, area: Area, start: Point) -> Drag | None:
+def _grab_light(session: Session, frustum: CameraView, area: Area, start: Point) -> Drag | None:
     handle = _handle_under(session, frustum, area, start)
     if handle is None:
         return None

@@ -13,7 +13,7 @@ from volumes.arrays import Floats
 from volumes.course.notebook.pictures import encoded
 from volumes.errors import GraphicsError, InputError
 from volumes.formats.files import optional_package
-from volumes.frame.view import View as Frustum
+from volumes.frame.camera_view import CameraView
 from volumes.gl.contexts.opening import open_context
 from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.pixel import Explanation
@@ -170,7 +170,7 @@ class LiveView:
         }
 
 
-def _placed(frustum: Frustum, point: Floats) -> list[float] | None:
+def _placed(frustum: CameraView, point: Floats) -> list[float] | None:
     place = place_of(frustum, point)
     return None if place is None else place.tolist()
 
@@ -189,13 +189,13 @@ def _in_words(explanation: Explanation) -> list[str]:
     ]
 
 
-def _ray_of(explanation: Explanation, frustum: Frustum) -> list[list[float]]:
+def _ray_of(explanation: Explanation, frustum: CameraView) -> list[list[float]]:
     """Places along the ray, since part of it may be behind the eye."""
     distances = np.linspace(0, 3 * frustum.farthest, 40)
     return [place for distance in distances if (place := _placed(frustum, explanation.ray.at(distance)))]
 
 
-def _marks_of(explanation: Explanation, frustum: Frustum) -> Iterator[dict[str, Any]]:
+def _marks_of(explanation: Explanation, frustum: CameraView) -> Iterator[dict[str, Any]]:
     """The probed point, and the crossings along its ray."""
     ray, surface = explanation.ray, explanation.surface
     if not (hit := math.isfinite(surface) and _placed(frustum, ray.at(surface))):

@@ -7,9 +7,9 @@ import numpy as np
 from attrs import frozen
 
 from volumes.arrays import Floats
+from volumes.frame.camera_view import CameraView
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.frame.view import View
 from volumes.geometry.aabb import AABB_EDGES, aabb_corners
 from volumes.gl.api import GL
 from volumes.gl.state import configure
@@ -61,7 +61,7 @@ def as_built_for(technique: Technique, built: Frame) -> Technique:
     return _AsBuilt(technique, built) if Workings.DEPTH_MAPS in technique.can_show else technique
 
 
-def tint_cascades(frame: Frame, canvas: Canvas, term: MapTerm, built: View) -> None:
+def tint_cascades(frame: Frame, canvas: Canvas, term: MapTerm, built: CameraView) -> None:
     canvas.target.bind()
     configure(depth=GL.GL_EQUAL, blend="multiply")
     tinting = {"eye_shift": frame.view.eye - built.eye, "tints": colors.CASCADES}
@@ -73,7 +73,7 @@ def cascade_ends(term: MapTerm) -> list[float]:
     return [view.far for view in term.views if not view.perspective]
 
 
-def boxes(term: MapTerm, built: View) -> list[Floats]:
+def boxes(term: MapTerm, built: CameraView) -> list[Floats]:
     """The (8, 3) corners of each map. A cascade's box is cut short where the light has passed its slice."""
     map_boxes = []
     ends = pairwise([built.near, *(min(end, built.farthest) for end in cascade_ends(term))])
@@ -87,7 +87,7 @@ def boxes(term: MapTerm, built: View) -> list[Floats]:
     return map_boxes
 
 
-def draw_boxes(frame: Frame, term: MapTerm, built: View, width: float, hidden: float) -> None:
+def draw_boxes(frame: Frame, term: MapTerm, built: CameraView, width: float, hidden: float) -> None:
     """Into the bound target: each map's box, and where its slice of the view ends."""
     for corners, color in zip(boxes(term, built), cycle(colors.CASCADES)):
         draw_lines(frame, corners[AABB_EDGES], color, width, hidden=hidden)
@@ -95,7 +95,7 @@ def draw_boxes(frame: Frame, term: MapTerm, built: View, width: float, hidden: f
         draw_lines(frame, loop(built.section(min(end, built.farthest))), color, width / 2, hidden=hidden)
 
 
-def outlines_from_above(term: MapTerm, built: View) -> list[tuple[Floats, Floats]]:
+def outlines_from_above(term: MapTerm, built: CameraView) -> list[tuple[Floats, Floats]]:
     """For each map, two outlines: its slice of the view, and what it covers of the ground.
 
     The ground is the level of the camera's target. A lamp's map has no slice, so it is shown as a wedge.
@@ -126,7 +126,7 @@ def draw_outlines(frame: Frame, outlines: list[tuple[Floats, Floats]], width: fl
         draw_lines(frame, loop(covered), color, width, hidden=1)
 
 
-def draw_frustum(frame: Frame, built: View, width: float, hidden: float) -> None:
+def draw_frustum(frame: Frame, built: CameraView, width: float, hidden: float) -> None:
     """Into the bound target. It has no far plane, so it is drawn out to the farthest thing in the scene."""
     near, far = built.section(built.near), built.section(built.farthest)
     screen = built.section(max(built.near, 0.1 * float(built.depths(built.camera.target))))

@@ -6,10 +6,10 @@ import numpy as np
 from attrs import frozen
 
 from volumes.arrays import Floats
+from volumes.frame.camera_view import CameraView
 from volumes.frame.light import FrameLight
 from volumes.frame.shape import Shape
 from volumes.frame.table import SceneTable
-from volumes.frame.view import View
 from volumes.geometry.aabb import aabb_diagonals
 from volumes.scene.projectors import ParallelProjector
 from volumes.techniques.shadow_map.settings import MapSettings, width_of
@@ -34,7 +34,7 @@ class Extent:
 
 
 def cascades(
-    options: MapSettings, view: View, table: SceneTable, light: FrameLight
+    options: MapSettings, view: CameraView, table: SceneTable, light: FrameLight
 ) -> tuple[list[MapView], Floats]:
     """The maps, and (n, 2): the depths from the camera at which each starts to fade and ends."""
     projector = light.source if isinstance(light.source, ParallelProjector) else None
@@ -73,7 +73,7 @@ def cascades(
     return list(map(cascade, [start, *fades], splits)), np.c_[fades, splits]
 
 
-def _splits(options: MapSettings, view: View, extent: Extent, first: float, last: float) -> Floats:
+def _splits(options: MapSettings, view: CameraView, extent: Extent, first: float, last: float) -> Floats:
     """The depth at which each cascade ends. `first` and `last` are those of the receivers in view."""
     if options.splits is not None:
         return np.array(options.splits)
@@ -90,7 +90,7 @@ def _splits(options: MapSettings, view: View, extent: Extent, first: float, last
     return np.append(splits[:-1], math.inf)
 
 
-def _around_sphere(view: View, near: float, far: float, axes: Floats, shadowed: Floats) -> Floats:
+def _around_sphere(view: CameraView, near: float, far: float, axes: Floats, shadowed: Floats) -> Floats:
     """A window around the slice's bounding sphere, which is the same size whichever way the camera faces."""
     width, centre = rounded_up(_width(shadowed), 8), shadowed.mean(axis=0)
     if far < math.inf:

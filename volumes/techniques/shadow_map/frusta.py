@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from volumes.arrays import Floats
+from volumes.frame.camera_view import CameraView
 from volumes.frame.light import FrameLight
 from volumes.frame.table import SceneTable
-from volumes.frame.view import View
 from volumes.geometry.aabb import distances_to
 from volumes.scene.lights import PointLight, SpotLight
 from volumes.scene.projectors import Projector, half_picture
@@ -25,7 +25,7 @@ FACES = np.array([(-Z, Y, X), (Z, Y, -X), (X, -Z, Y), (X, Z, -Y), (X, Y, Z), (-X
 CUBE_AXES = np.array([X, Y, -Z])
 
 
-def frusta(options: MapSettings, view: View, table: SceneTable, light: FrameLight) -> list[MapView]:
+def frusta(options: MapSettings, view: CameraView, table: SceneTable, light: FrameLight) -> list[MapView]:
     lamp, origin = light.source, light.position[:3]
     assert isinstance(lamp, PointLight)
     bounds = table.bounds[light.casters | light.receivers]

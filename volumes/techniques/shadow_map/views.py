@@ -4,7 +4,7 @@ import numpy as np
 from attrs import frozen
 
 from volumes.arrays import Bools, Floats
-from volumes.frame.view import View
+from volumes.frame.camera_view import CameraView
 from volumes.geometry.aabb import AABB_EDGES, aabb_corners, reach_inside
 from volumes.geometry.transforms import looking_along
 
@@ -80,7 +80,7 @@ def rounded_up(length: Floats | float, steps: int) -> Floats:
     return rounded
 
 
-def seen_parts(view: View, receivers: Floats, near: float, far: float) -> Floats:
+def seen_parts(view: CameraView, receivers: Floats, near: float, far: float) -> Floats:
     """(n, k, 3) points in the world: the hulls of the n sets hold what is seen of these AABBs, in a slice."""
     planes = np.array([*view.planes[:4], (*-view.axes[2], -near), (*view.axes[2], far)])
     boxes = _boxes_in(planes, receivers - view.eye)

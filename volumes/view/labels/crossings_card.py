@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 from slimgui import imgui
 
-from volumes.frame.view import View as Frustum
+from volumes.frame.camera_view import CameraView
 from volumes.render.overlays import colors
 from volumes.render.overlays.pixel import Crossing, Explanation
 from volumes.render.overlays.slice_inset import MINUS, signed
@@ -105,7 +105,7 @@ def _badge(pen: imgui.DrawList, at: Point, crossing: Crossing | int) -> None:
         pen.add_text((x - width / 2, y - height / 2), theme.ink(theme.PAPER), signed(value))
 
 
-def _ray_in_scene(explanation: Explanation, frustum: Frustum, area: Area) -> None:
+def _ray_in_scene(explanation: Explanation, frustum: CameraView, area: Area) -> None:
     pen, ray = imgui.get_background_draw_list(), explanation.ray
 
     def point(distance: float) -> Point | None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from slimgui import imgui
 
-from volumes.frame.view import View as Frustum
+from volumes.frame.camera_view import CameraView
 from volumes.render.overlays import colors
 from volumes.render.overlays.slice_inset import MINUS
 from volumes.render.overlays.texel import ROW, Texel
@@ -20,7 +20,7 @@ HEIGHT = 96
 STORED, OWN, BIASED = colors.LIT, colors.WHITE, colors.ENTRY
 
 
-def draw_texel(view: View, texel: Texel, frustum: Frustum, area: Area) -> None:
+def draw_texel(view: View, texel: Texel, frustum: CameraView, area: Area) -> None:
     _in_scene(texel, frustum, area)
     heading, reason = texel_verdict(texel)
     with probe_card(view, area, heading):
@@ -65,7 +65,7 @@ def _diagram(texel: Texel) -> None:
         pen.add_text((x, top), theme.ink(theme.QUIET), "light from above")
 
 
-def _in_scene(texel: Texel, frustum: Frustum, area: Area) -> None:
+def _in_scene(texel: Texel, frustum: CameraView, area: Area) -> None:
     """The texel's outline on the surface, and a ring that finds it however small it is."""
     pen, places = imgui.get_background_draw_list(), [navigation.place_of(frustum, at) for at in texel.corners]
     corners = [area.point(place) for place in places if place is not None]

@@ -7,7 +7,7 @@ import numpy as np
 
 from volumes.arrays import Floats, Ints
 from volumes.compiling import each, in_threads, kernel, shares
-from volumes.frame.draw_list import DrawList
+from volumes.frame.surfaces.draw_list import DrawList
 from volumes.frame.table import SceneTable
 from volumes.geometry.mesh.normals import fill_normals
 from volumes.geometry.pool import Pool, Ragged, part, ragged

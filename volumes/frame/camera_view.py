@@ -17,7 +17,7 @@ from volumes.scene.camera import Camera
 AMPLE_NEAR = 1e-3
 
 
-class View(Frustum):
+class CameraView(Frustum):
     """`near` is the camera's, moved out through empty space for the sake of depth precision.
 
     `farthest` is the depth past which there is nothing to see. A perspective view has no far plane.

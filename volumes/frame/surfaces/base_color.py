@@ -7,10 +7,10 @@ import numpy as np
 
 from volumes import limits
 from volumes.casting.opacity import lets_light_through
-from volumes.frame.draw_list import Draw
-from volumes.frame.materials import PROPERTIES
-from volumes.frame.pictures import CUBE_LOOKUP, picture
 from volumes.frame.shape import COLOR
+from volumes.frame.surfaces.draw_list import Draw
+from volumes.frame.surfaces.materials import PROPERTIES
+from volumes.frame.surfaces.pictures import CUBE_LOOKUP, picture
 from volumes.frame.table import SceneTable
 from volumes.gl.programs import defines, glsl
 from volumes.scene.textures import CubeMap, GeneratedCubeMap, Texture, TextureStage

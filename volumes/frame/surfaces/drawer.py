@@ -1,25 +1,44 @@
 """Drawing rows of the table with any fragment shader, in as few calls as the draw list allows."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cached_property, partial
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from volumes.arrays import Bools
-from volumes.frame.base_color import base_color
-from volumes.frame.constants import with_constants
+from volumes.frame.camera_view import CameraView
 from volumes.frame.culling import Culling
-from volumes.frame.draw_list import Draw, DrawList
-from volumes.frame.instance_data import instance_uniforms
-from volumes.frame.oversized import ClippedSurface
+from volumes.frame.surfaces.base_color import base_color
+from volumes.frame.surfaces.draw_list import SLOT, Draw, DrawList
+from volumes.frame.surfaces.instance_data import instance_uniforms
 from volumes.frame.table import SceneTable
+from volumes.geometry.clipping import clip_triangles
 from volumes.gl.api import GL
+from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.programs import defines, glsl, program
 from volumes.gl.state import switch
 from volumes.scene.objects import Object
 from volumes.scene.textures import CubeMap, GeneratedCubeMap
+
+PLACED = 8  # the attribute, as in place.glsl, for a position that is already measured from the eye
+# Uniforms that nearly always have one value. A software driver loads every uniform again at every pixel. So
+# while one of these has its usual value it is compiled in, and the compiler drops the work that it feeds.
+USUAL = {
+    "material_color": (1, 1, 1, 1),
+    "material_emissive": (0, 0, 0),
+    "material_ambient": 1,
+    "material_transmission": (0, 0, 0),
+    "ground_light": (0.2, 0.2, 0.2),
+    "sky_excess": (0, 0, 0),
+    "light_color": (1, 1, 1),
+    "light_intensity": 1,
+    "light_ambient": 0,
+    "shadow_intensity": 1,
+    "viewer_position": (0, 0, 0, 1),
+}
 
 
 class Drawer:
@@ -96,3 +115,37 @@ def _draw_only(side: int) -> None:
     switch(GL.GL_CULL_FACE, side)
     if side:
         GL.glCullFace(GL.GL_BACK if side > 0 else GL.GL_FRONT)
+
+
+class ClippedSurface:
+    """The part in view of a row that is far larger than the view, such as a huge floor.
+
+    It is cut in float64. The driver would clip it in float32, and so move it by whole pixels.
+    """
+
+    def __init__(self, table: SceneTable, view: CameraView, row: int, slot: int) -> None:
+        shape, transform = table.shape(row), table.placement.transforms[row]
+        local = shape.source.caster.points[shape.drawn_welded]
+        placed = local @ transform[:3, :3].T + (transform[:3, 3] - view.eye)
+        vertices = np.column_stack([placed, np.ones(len(placed)), shape.drawn, np.full(len(placed), slot)])
+        triangles = clip_triangles(vertices[shape.indices], view.inner_planes)[0].astype(np.float32)
+        self._count, self._array = len(triangles), VertexArray(table.device)
+        self._array.attach(Buffer(table.device, triangles), {PLACED: 4, **shape.widths, SLOT: 1})
+
+    def draw(self) -> int:
+        self._array.bind()
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3 * self._count)
+        return self._count
+
+
+def with_constants(source: str, uniforms: Iterable[Mapping[str, Any]]) -> str:
+    values = {name: group[name] for group in uniforms for name in group.keys() & USUAL.keys()}
+    return _compiled_in(source, frozenset(name for name, value in values.items() if value == USUAL[name]))
+
+
+@lru_cache(maxsize=256)
+def _compiled_in(source: str, names: frozenset[str]) -> str:
+    for name in names:
+        value = str(USUAL[name]).strip("()")
+        source = re.sub(rf"uniform (\w+) {name};", rf"const \1 {name} = \1({value});", source)
+    return source
