@@ -6,6 +6,7 @@ from trimesh import creation
 
 import volumes as sv
 from tests.support.stages import floor, placed
+from volumes.geometry.mesh.topology import Topology
 
 TECHNIQUES = sv.Stencil(), sv.ShadowMap(size=128), sv.Blob(), sv.RayTraced()
 CHECKS = sv.Texture(np.uint8([[(255, 0), (255, 255)], [(255, 255), (255, 0)]]), smooth=False)
@@ -72,3 +73,61 @@ def test_nothing_stale_is_drawn(pictures, change):
     CHANGES[change](twin)
     after = pictures(scene)
     assert (after != before).any() and (after == pictures(twin)).all()
+
+
+def sheet(size=12):
+    u, v = np.meshgrid(*[np.linspace(-1, 1, size)] * 2)
+    index = np.arange(u.size).reshape(u.shape)
+    quads = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], -1).reshape(-1, 4)
+    return np.stack([u, 0 * u, v], -1).reshape(-1, 3), quads
+
+
+def soup(mesh):
+    return mesh.triangles.reshape(-1, 3), np.arange(3 * len(mesh.faces)).reshape(-1, 3)
+
+
+BALL = creation.icosphere(2, 0.8)
+EDITS = {
+    "waves": (sheet(), lambda p: p + 0.1 * np.sin(3 * p[:, [1, 0, 1]])),
+    "a large sheet": (sheet(70), lambda p: 1.5 * p + 0.1 * np.sin(3 * p[:, [1, 0, 1]])),
+    "a new crease": (sheet(13), lambda p: p + abs(p[:, :1]) * (0, 1, 0)),
+    "a seam opens": (soup(BALL), lambda p: p + np.repeat(BALL.face_normals, 3, axis=0) / 3),
+    "inside out": ((BALL.vertices, BALL.faces), lambda p: p * (-1.2, 1, 1)),
+    "through itself": ((BALL.vertices, BALL.faces), lambda p: p * np.where(p[:, 1:2] > 0.6, (1, -1.3, 1), 1)),
+}
+
+
+@pytest.mark.parametrize("double_sided", [True, False])
+@pytest.mark.parametrize("edit", EDITS)
+def test_new_vertices_look_like_a_new_mesh(pictures, edit, double_sided):
+    (vertices, faces), move = EDITS[edit]
+
+    def scene_with(points):
+        thing = sv.Object(
+            (points, faces), placed((0, 1.3, 0)), material=sv.Material(double_sided=double_sided)
+        )
+        return sv.Scene(
+            [thing, sv.Object(floor(4))], [sv.PointLight((1, 6, 1))], sv.Camera((1, 3, 5), (0, 0.5, 0))
+        )
+
+    scene = scene_with(vertices)
+    before = pictures(scene)
+    scene.objects[0].mesh.vertices = move(vertices)
+    after, fresh = pictures(scene), pictures(scene_with(move(vertices)))
+    assert (before != fresh).any()
+    assert abs(after.astype(int) - fresh).max() <= 3  # a pose keeps the weights of its normals
+
+
+def test_a_pose_is_not_prepared_again_until_it_has_come_to_rest(monkeypatch):
+    prepared, prepare = [], Topology.__init__
+    monkeypatch.setattr(Topology, "__init__", lambda *given: prepared.append(prepare(*given)))
+    water = sv.Object(sheet())
+    scene = sv.Scene([water], [sv.PointLight((1, 6, 1))], sv.Camera((1, 3, 5), (0, 0, 0)))
+    with sv.Renderer((16, 16), headless=True) as renderer:
+        for step in range(40):
+            water.mesh.vertices = water.mesh.vertices + np.array([0, step / 100, 0])
+            renderer.draw(scene)
+        assert len(prepared) == 1
+        for _ in range(80):
+            renderer.draw(scene)
+    assert len(prepared) == 2

@@ -8,7 +8,7 @@ import pytest
 import volumes as sv
 from tests.support.painting import headless, session_of
 from tests.support.stages import half_roofed, ramp_panel
-from volumes.frame.camera_view import View
+from volumes.frame.camera_view import CameraView
 from volumes.techniques.registry import TECHNIQUES
 from volumes.view import drafts
 from volumes.view import painter as painting
@@ -91,7 +91,7 @@ def test_a_panel_keeps_its_proportions_and_shrinks_to_a_point_and_back():
 )
 def test_a_light_is_drawn_at_its_true_size(light, spans):
     scene = half_roofed(light)
-    view = View(scene.camera, (100, 100))
+    view = CameraView(scene.camera, (100, 100))
     assert 4 * np.ptp(handles(scene, view)[0].outline_on(view), axis=0) == pytest.approx(spans)
 
 

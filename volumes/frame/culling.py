@@ -58,7 +58,11 @@ class Culling:
         """For each large rigid mesh that is drawn by itself, which of its chunks may be seen."""
         table, view, seen = self._table, self.view, {}
         for draw in self._draw_list.draws(self.shown) if "chunks" in self._optimisations else ():
-            if len(draw.rows) == 1 and draw.batch.shape.in_chunks:
+            if (
+                len(draw.rows) == 1
+                and draw.batch.shape.in_chunks
+                and not table.placement.table.deforms[draw.rows[0]]
+            ):
                 from_eye = table.placement.transforms[draw.rows[0]] - np.outer((*view.eye, 0), (0, 0, 0, 1))
                 seen[int(draw.rows[0])] = reach_inside(view.planes @ from_eye, draw.batch.shape.chunks.bounds)
         return seen

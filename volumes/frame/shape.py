@@ -1,7 +1,7 @@
 """A mesh prepared for drawing."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -39,9 +39,17 @@ class Chunks:
             chunk_of = np.arange(CHUNKS).repeat(np.diff(self.starts))
             self.order = np.sort(chunk_of * count + nearby) % count
         self._corners: Ints = earlier._corners if earlier else faces[self.order].ravel()
-        coordinates = np.ascontiguousarray(vertices.T).take(self._corners, axis=1)
-        ends = (extreme.reduceat(coordinates, 3 * self.starts[:-1], axis=1).T for extreme in (np.minimum, np.maximum))
-        self.bounds = np.stack(list(ends), axis=1)
+        self._vertices = vertices
+
+    @cached_property
+    def bounds(self) -> Floats:
+        coordinates, firsts = (
+            np.ascontiguousarray(self._vertices.T).take(self._corners, axis=1),
+            3 * self.starts[:-1],
+        )
+        return np.stack(
+            [extreme.reduceat(coordinates, firsts, axis=1).T for extreme in (np.minimum, np.maximum)], axis=1
+        )
 
 
 class Shape:
@@ -100,12 +108,20 @@ class Shape:
         if normals is None:
             self.smoothing, self._given = smooth_below(crease, rest, self.welded_faces), None
         elif np.shape(normals) == self.vertices.shape:
-            self.smoothing, self._given = smooth_as_given(np.asarray(normals, float)[self.faces], rest, self.welded_faces)
+            self.smoothing, self._given = smooth_as_given(
+                np.asarray(normals, float)[self.faces], rest, self.welded_faces
+            )
         else:
             raise InputError(f"a mesh's normals must be {self.vertices.shape}, not {np.shape(normals)}")
-        keys = (self.smoothing.groups * np.int64(2) + (self.smoothing.signs < 0)) * len(self.vertices) + self.faces
-        self._corners, indices = distinct_rows((np.arange(keys.size) if colored_by_face else keys).reshape(-1, 1))
-        self.indices = indices.reshape(-1, 3)[self.chunks.order if self.in_chunks else slice(None)].astype(np.uint32)
+        keys = (self.smoothing.groups * np.int64(2) + (self.smoothing.signs < 0)) * len(
+            self.vertices
+        ) + self.faces
+        self._corners, indices = distinct_rows(
+            (np.arange(keys.size) if colored_by_face else keys).reshape(-1, 1)
+        )
+        self.indices = indices.reshape(-1, 3)[self.chunks.order if self.in_chunks else slice(None)].astype(
+            np.uint32
+        )
 
     def _attributes(self, rest: Floats) -> dict[int, Floats]:
         visual, smoothing, corners = self.mesh.visual, self.smoothing, self._corners

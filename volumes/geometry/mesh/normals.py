@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from volumes.arrays import Floats, Ints
-from volumes.compiling import inlined, kernel
+from volumes.arrays import Bools, Floats, Ints
+from volumes.compiling import each, inlined, kernel
 from volumes.geometry.mesh.components import half_edges
 from volumes.geometry.vectors import corners, cross, dot, minus, point
 
@@ -26,6 +26,17 @@ class Smoothing:
     signs: Floats  # (f, 3)
     angles: Floats  # (f, 3): each corner's weight in its group's normal
     count: int  # of groups
+    creases: "Creases | None" = None  # what the groups were made from, unless the normals were given
+
+    def fits(self, points: Floats) -> bool:
+        """Whether another pose of the same faces has the same creases, and so the same groups."""
+        if self.creases is None:
+            return True
+        return bool(
+            np.array_equal(
+                _bends(points, self.faces, self.creases.pairs) > self.creases.cosine, self.creases.smooth
+            )
+        )
 
     @property
     def arrays(self) -> dict[str, Ints | Floats]:
@@ -59,8 +70,36 @@ def smooth_below(crease: float | None, vertices: Floats, faces: Ints) -> Smoothi
         # A scan or a sculpture has many triangles, few of them in one plane. Its sharp bends are only noise.
         organic = len(cosines) > 3000 and np.mean(cosines > math.cos(math.radians(0.05))) < 0.1
         crease = ORGANIC_CREASE if organic else MACHINED_CREASE
-    groups, signs, count = _groups(faces, pairs[cosines > max(math.cos(math.radians(crease)), -0.999)])
-    return Smoothing(faces, groups, signs, angles, count)
+    least = max(math.cos(math.radians(crease)), -0.999)
+    groups, signs, count = _groups(faces, pairs[cosines > least])
+    return Smoothing(faces, groups, signs, angles, count, Creases(pairs.copy(), cosines > least, least))
+
+
+@frozen(eq=False)
+class Creases:
+    pairs: Ints  # of half-edges along one edge
+    smooth: Bools  # for each pair
+    cosine: float  # of the crease angle
+
+
+@kernel(small=math.inf)
+def _bends(points: Floats, faces: Ints, pairs: Ints) -> Floats:
+    """The cosine of the bend between the faces of each pair of half-edges."""
+    normals, cosines = np.empty((len(faces), 3)), np.empty(len(pairs))
+    for face in each(len(faces)):
+        a, b, c = corners(points, faces, face)
+        normal = cross(minus(b, a), minus(c, b))
+        area = np.maximum(np.sqrt(dot(normal, normal)), 1e-300)
+        normals[face, 0], normals[face, 1], normals[face, 2] = (
+            normal[0] / area,
+            normal[1] / area,
+            normal[2] / area,
+        )
+    for pair in each(len(pairs)):
+        one, other = pairs[pair, 0], pairs[pair, 1]
+        miswound = faces[one // 3, one % 3] == faces[other // 3, other % 3]
+        cosines[pair] = (1 - 2 * miswound) * dot(point(normals, one // 3), point(normals, other // 3))
+    return cosines
 
 
 def smooth_as_given(corner_normals: Floats, vertices: Floats, faces: Ints) -> tuple[Smoothing, Floats]:
