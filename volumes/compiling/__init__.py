@@ -1,5 +1,6 @@
 """Hot loops, compiled by Numba once that pays, and threads to run them on."""
 
+from volumes.compiling.background import is_compiling
 from volumes.compiling.kernels import (
     Policy,
     StillCompiling,
@@ -14,5 +15,5 @@ from volumes.compiling.threads import THREADS, in_threads, shares
 
 __all__ = [
     "THREADS", "Policy", "StillCompiling", "borrowing", "each", "following", "in_threads", "inlined",
-    "kernel", "shares", "uncompiled",
+    "is_compiling", "kernel", "shares", "uncompiled",
 ]  # fmt: skip

@@ -23,16 +23,16 @@ class Compilable(Protocol):
 
 class _Compiler:
     def __init__(self) -> None:
-        self._queue: dict[tuple[Compilable, object], None] = {}  # in order, and each once
+        self.queue: dict[tuple[Compilable, object], None] = {}  # in order, and each once
         self._lock = threading.Lock()  # for the queue and the process
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
 
     def request(self, kernel: Compilable, signature: object) -> None:
         with self._lock:
-            if not self._queue:
+            if not self.queue:
                 threading.Thread(target=self._work, name="volumes-compiler", daemon=True).start()
-            self._queue[kernel, signature] = None
+            self.queue[kernel, signature] = None
 
     def close(self) -> None:
         """Drop the rest. What is on the disk already stays there."""
@@ -43,7 +43,7 @@ class _Compiler:
     def _work(self) -> None:
         while True:
             with self._lock:
-                kernel, signature = job = next(iter(self._queue))
+                kernel, signature = job = next(iter(self.queue))
             if kernel.is_kept() and not hasattr(sys, "frozen"):  # a frozen program would start itself again
                 with suppress(OSError, ValueError, pickle.PicklingError):
                     self._compile_elsewhere(pickle.dumps(job))
@@ -52,8 +52,8 @@ class _Compiler:
                     return None
                 kernel.compile(signature)
             with self._lock:
-                del self._queue[job]
-                if not self._queue:
+                del self.queue[job]
+                if not self.queue:
                     return self._stop_process()
 
     def _compile_elsewhere(self, job: bytes) -> None:
@@ -82,6 +82,10 @@ class _Compiler:
 def request(kernel: Compilable, signature: object) -> None:
     """Have the kernel compiled for these types of arguments, after those that were asked for before."""
     _compiler.request(kernel, signature)
+
+
+def is_compiling() -> bool:
+    return bool(_compiler.queue)
 
 
 def serve() -> None:

@@ -38,8 +38,9 @@ class StillCompiling(Exception):
 
 @contextmanager
 def following(policy: Policy) -> Iterator[None]:
-    """Within the block, the kernels of every thread follow this policy."""
-    before, Kernel.policy = Kernel.policy, policy
+    """Within the block, the kernels of every thread follow this policy, unless they are to wait already."""
+    before = Kernel.policy
+    Kernel.policy = before if before is Policy.ALWAYS_WAIT else policy
     try:
         yield
     finally:

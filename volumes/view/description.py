@@ -1,8 +1,9 @@
 """All that decides a picture, as plain data. The command line, slides, the window, the widget and the site
 each fill in a `View`, and one painter draws it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -158,7 +159,7 @@ class View(Setup):
     def circle_lights(self, period: float = CIRCLING_SECONDS) -> None:
         """For a still scene: from where they are now, its lights turn about the camera's target."""
         turn, start = circling(evolve(self.scene, camera=self.camera), period), self.time
-        self.scene.animations, self.scene.duration = [lambda time: turn(time - start)], period
+        self.scene.animations, self.scene.duration = [partial(_delayed, turn, start)], period
         self.lights_circle = True
 
     def hold_light(self, index: int, fields: Mapping[str, Floats]) -> None:
@@ -206,3 +207,7 @@ class View(Setup):
         """Equal for as long as the picture stays the same."""
         insides = set(self.overlays), self.parts, self.optimisations, self.step, self.probe
         return [*self.scene_stamp(), self.own_camera, self.frozen, insides, self.size, self.samples]
+
+
+def _delayed(animation: Callable[[float], None], start: float, time: float) -> None:
+    animation(time - start)

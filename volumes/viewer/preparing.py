@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import partial
 
 import attrs
+from trimesh.creation import torus
 
 import volumes as sv
 from volumes.compiling import Policy, following
@@ -22,7 +23,8 @@ STAGES = "lights", "jump", "broken-meshes"
 
 
 def rehearsals() -> Iterator[tuple[str, Callable[[Painter], None]]]:
-    """A name and a job for each technique in the registry, and for each lesson."""
+    """A name and a job for the library, for each technique in the registry, and for each lesson."""
+    yield "Silhouettes and point queries", _library
     for entry in TECHNIQUES.values():
         yield entry.title, partial(_technique, entry)
     for lesson in LESSONS.values():
@@ -35,6 +37,20 @@ def prepare(announce: Callable[[str], object]) -> None:
         for name, rehearse in rehearsals():
             announce(name)
             rehearse(painter)
+
+
+def _library(painter: Painter) -> None:
+    """What programs call without drawing."""
+    ring, lamp = torus(1, 0.3), sv.PointLight((2, 4, 3))
+    caster, batch = sv.Caster(ring), sv.CasterBatch([ring])
+    for _ in range(2):  # rigid, and then deforming
+        caster.silhouette(lamp)
+        caster.volume(lamp, spike=True)
+        batch.volumes(lamp)
+        batch.blocks(lamp, ring.vertices)
+        ring.vertices = 2 * ring.vertices
+        caster.update(ring.vertices)
+        painter.paint(View(scene=sv.stage(batch.objects[0]), size=SIZE))
 
 
 def _technique(entry: Entry, painter: Painter) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 import pyglet
 from pyglet.window import key
 
+from volumes.compiling import Policy, StillCompiling, following, is_compiling
 from volumes.errors import GraphicsError, InputError
 from volumes.formats.files import printable
 from volumes.gl import state
@@ -25,6 +26,7 @@ from volumes.view.wording import title_of
 from volumes.viewer import actions, hud, keys, panel
 from volumes.viewer.gui import Gui
 from volumes.viewer.launch import save_as_new, window_pixels
+from volumes.viewer.meanwhile import NO_OBJECTS, NOTICES, Meanwhile
 from volumes.viewer.pointer import Pointer
 from volumes.viewer.session import LONGEST_STEP, Session
 
@@ -36,11 +38,11 @@ ZOOMS = {"+": 0.125, "=": 0.125, "-": -0.125}
 class Viewer:
     def __init__(self, window: Any, session: Session, painter: Painter) -> None:
         self.window, self.session = window, session
-        self._painter, self._gui, self._pointer = painter, Gui(window), Pointer()
+        self._painter, self._gui, self._pointer = Meanwhile(painter), Gui(window), Pointer()
         self._panel = panel.Panel()
         self._held: set[int] = set()
         self._dropped: str | None = None
-        self._screenshot_wanted = False
+        self._screenshot_wanted = self._drop_waits = False
         self._last_event = monotonic()
         self._drawable = session.saved()
         self._picture = self._painted()
@@ -60,13 +62,25 @@ class Viewer:
         session.advance(seconds)
         session.reload()
         keys.fly(session, self._held, min(seconds, LONGEST_STEP))
+        if self._painter.notice:
+            session.say(self._painter.notice)
         awake = monotonic() < self._last_event + WAKEFUL_SECONDS or session.message
         if awake or not self.is_current():
             self.draw(seconds)
             self._present()
         if self._dropped is not None:  # only now, with word of it on the screen
-            path, self._dropped = self._dropped, None
-            self.session.open_file(path)
+            self._open_dropped(self._dropped)
+
+    def _open_dropped(self, path: str) -> None:
+        if not (self._drop_waits and is_compiling()):
+            try:
+                with following(Policy.NEVER_WAIT):
+                    self.session.open_file(path)
+                self._dropped, self._drop_waits = None, False
+                return
+            except StillCompiling:
+                self._drop_waits = True
+        self.session.say(NOTICES[NO_OBJECTS])
 
     def is_current(self) -> bool:
         """Whether drawing again would give the same picture."""
