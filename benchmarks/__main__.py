@@ -21,6 +21,7 @@ NAMES = (
     "accuracy",
 )
 
+subprocess.run([sys.executable, "-m", "volumes", "prepare"], check=True, stdout=subprocess.DEVNULL)
 figures = {}
 for name in NAMES:
     figures[name] = json.loads(subprocess.check_output([sys.executable, "-m", f"benchmarks.{name}"]))

@@ -76,16 +76,17 @@ def test_asking_for_a_bare_slide_changes_nothing(source, options, folder):
     assert written("") == written("--no-legend" + " --show none" * (source != "ring.stl"))
 
 
-def test_the_sun_of_a_still_file_makes_a_quarter_turn_in_five_seconds():
+def test_the_sun_of_a_still_file_stays_unless_it_is_circling():
+    assert (rendered("--time 5 --no-legend") == rendered("")).all()
     scene = sv.load_scene("ring.stl")
     x, y, z = scene.lights[0].direction
     scene.lights[0].direction = z, y, -x
     with sv.Renderer((96, 64)) as renderer:
-        assert abs(rendered("--time 5") - renderer.render(scene)).max() <= 1
+        assert abs(rendered("--time 5 --circling") - renderer.render(scene)).max() <= 1
 
 
 def test_a_light_that_is_given_stands_there_at_any_time():
-    assert abs(rendered("--light 1,5,2 --time 5") - rendered("--light 1,5,2")).max() <= 1
+    assert abs(rendered("--light 1,5,2 --time 5 --circling") - rendered("--light 1,5,2")).max() <= 1
 
 
 def test_a_narrow_picture_has_the_cameras_own_field_of_view():

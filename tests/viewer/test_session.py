@@ -323,7 +323,10 @@ def test_a_lessons_variant_of_a_technique_has_that_techniques_button(name):
 
 def test_preparing_covers_the_registry_and_the_lessons(painter):
     jobs = list(preparing.rehearsals())
-    assert [name for name, _ in jobs] == [each.title for each in (*TECHNIQUES.values(), *LESSONS.values())]
+    assert [name for name, _ in jobs[1:]] == [
+        each.title for each in (*TECHNIQUES.values(), *LESSONS.values())
+    ]
+    jobs[0][1](painter)
     dict(jobs)[LESSONS["triangle"].title](painter)
 
 

@@ -57,7 +57,7 @@ def compare(
         options.check_folder(output)
         check_picture_size(output, layout(1 + len(techniques or USUAL), *pixels)[2])
     chosen = {text: read_technique(text).make() for text in techniques} if techniques else None
-    view = change(open_view(source, clip=clip, up=up), **settings_from(flags))
+    view = change(open_view(source, clip=clip, up=up, circling=False), **settings_from(flags))
     view.pose()
     scene = evolve(view.scene, camera=view.camera, animations=[])
     comparison = sv.compare(scene, chosen, size=pixels, time=view.time, title=Path(source).name)

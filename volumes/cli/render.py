@@ -23,6 +23,9 @@ Fps = Annotated[float | None, typer.Option(help="Frames a second: 30 for an .mp4
 LessonName = Annotated[
     str | None, typer.Option(metavar="NAME", help="Which lesson of a TOML file; by default, its first.")
 ]
+Circling = Annotated[
+    bool, typer.Option("--circling", help="If nothing in a file moves, its lights circle, as in the viewer.")
+]
 SWEEP: options.FlagTable = {
     "--sweep": (
         str,
@@ -44,6 +47,7 @@ def render(
     lesson: LessonName = None,
     clip: options.Clip = None,
     up: options.Up = "y",
+    circling: Circling = False,
     *,
     flags: options.Flags,
 ) -> None:
@@ -57,7 +61,7 @@ def render(
     from volumes.view.recording import save
     from volumes.view.settings import change
 
-    is_movie(output, size_of(size), seconds)
+    movie = is_movie(output, size_of(size), seconds)
     options.check_folder(output)
     if all(flags[name] is None for name in options.SLIDE | SWEEP):
         flags |= {"--show": [], "--legend": False}
@@ -65,8 +69,8 @@ def render(
         flags["--technique"] = "soft"  # or the size would not show
     swept, _, values = (flags.pop("--sweep") or "").partition("=")
     settings = settings_from(flags | {"--size": size, "--samples": samples})
-    view = change(open_view(source, lesson=lesson, clip=clip, up=up), **settings)
-    save(view, output, seconds, fps, swept or None, _sweep_values(values))
+    view = open_view(source, lesson=lesson, clip=clip, up=up, circling=circling or (movie and not swept))
+    save(change(view, **settings), output, seconds, fps, swept or None, _sweep_values(values))
 
 
 def _sweep_values(text: str) -> "Span | list[object] | None":

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 
 from volumes.arrays import Bools, Floats, Pixels
 from volumes.comparing.reports import Result, save_report
+from volumes.compiling import Policy, following
 from volumes.errors import InputError
 from volumes.formats.files import PathLike
 from volumes.frame.stats import FrameStats
@@ -150,9 +151,12 @@ def shone_on(renderer: Renderer, scene: Scene) -> Bools:
 def cost(renderer: Renderer, scene: Scene, technique: Technique) -> FrameStats:
     """A typical frame in which every light has moved. Still lights would let a technique reuse its work."""
     frames: list[FrameStats] = []
-    for step in range(1 + TIMED_FRAMES):  # the first may compile shaders
-        renderer.draw(evolve(scene, lights=[_nudged(light, step + 1) for light in scene.lights]), technique)
-        frames.append(renderer.stats)
+    with following(Policy.ALWAYS_WAIT):
+        for step in range(1 + TIMED_FRAMES):  # the first may compile shaders and kernels
+            renderer.draw(
+                evolve(scene, lights=[_nudged(light, step + 1) for light in scene.lights]), technique
+            )
+            frames.append(renderer.stats)
     return evolve(
         frames[-1],
         frame_seconds=median(stats.frame_seconds for stats in frames[1:]),

@@ -55,6 +55,7 @@ def command_for(view: View) -> list[str]:
     if view.lesson is None:
         source = [str(Path(view.path).absolute()), *["--up", view.up] * (view.up != "y")]
         source += [] if view.clip is None else ["--clip", view.clip]
+        source += ["--circling"] * view.lights_circle
     elif LESSONS.get(view.lesson.name) is view.lesson:
         source = [view.lesson.name]
     else:

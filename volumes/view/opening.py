@@ -28,11 +28,12 @@ def open_view(
     clip: str | None = None,
     up: str = "y",
     at_fault: bool = False,
+    circling: bool = True,
 ) -> View:
     """A name is that of a file if there is one, or else of a built-in scene.
 
     From a file of lessons, `lesson` names one. It opens at its cure, or `at_fault`.
-    In any other scene that has no animation, the lights circle.
+    In any other scene that has no animation, the lights may be `circling`.
     """
     path = str(source) if isinstance(source, str | Path) else ""
     if lesson is not None or is_lesson_file(path):
@@ -53,7 +54,7 @@ def open_view(
         source = evolve(source, lights=[copy(light) for light in source.lights])
     view = View(source, STENCIL.make(), path=path, up=up, clip=clip)
     view.taught = view.technique
-    if not source.animations:
+    if circling and not source.animations:
         view.circle_lights()
     return view
 

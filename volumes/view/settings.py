@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.shells import PARTS
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
+from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
 from volumes.techniques.options import with_options
 from volumes.techniques.registry import entry_of, first_that_shows, technique_from
@@ -164,7 +166,11 @@ def _lights(view: View, points: Mapping[str, list[Point]]) -> None:
     if view.lights_circle:
         view.circle_lights()
     else:  # the scene's own animation may set its lights
-        scene.animations.append(lambda time: setattr(scene, "lights", lights))
+        scene.animations.append(partial(_set_lights, scene, lights))
+
+
+def _set_lights(scene: Scene, lights: list[Light], time: float) -> None:
+    scene.lights = lights
 
 
 def _light_sizes(view: View, sizes: Mapping[str, object]) -> None:

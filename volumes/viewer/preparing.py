@@ -50,7 +50,7 @@ def _library(painter: Painter) -> None:
         batch.blocks(lamp, ring.vertices)
         ring.vertices = 2 * ring.vertices
         caster.update(ring.vertices)
-        painter.paint(View(scene=sv.stage(batch.objects[0]), size=SIZE))
+        painter.paint(View(sv.stage(batch.objects[0]), sv.Stencil(), size=SIZE))
 
 
 def _technique(entry: Entry, painter: Painter) -> None:
