@@ -17,7 +17,7 @@ from tests.support.display import virtual_display
 from volumes.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 DEMOS = sorted(ROOT.glob("demos/*.py"))
 
 
