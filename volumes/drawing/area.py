@@ -23,7 +23,7 @@ def swept_area(segments: Floats, counts: Ints) -> float:
     return _sweep(rows[order].reshape(-1, 4), weights, np.unique(rows[..., 0]), _STEPS * len(rows))
 
 
-@kernel
+@kernel(small=4000)  # its time can grow with the square of its size, or faster
 def _sweep(rows: Floats, weights: Ints, stops: Floats, steps: int) -> float:
     """`rows` are (x0, y0, x1, y1), sorted by x0. `stops` are all their x, sorted."""
     # The segments in the strip between two stops, from the bottom up, and their y at its two sides.

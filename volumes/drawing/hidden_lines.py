@@ -153,7 +153,7 @@ def drawn_once(segments: Floats, blur: Floats) -> tuple[Floats, Ints]:
     return stretches(segments, _uncovered(segments, slopes, blur, tree))
 
 
-@kernel
+@kernel(small=20_000)
 def _uncovered(segments: Floats, slopes: Floats, blur: Floats, tree: Bvh) -> Floats:
     spans, stack, rows = np.empty((len(segments) + 2, 2)), np.empty(STACK, np.int64), [0.0][:0]
     for index in range(len(segments)):

@@ -68,7 +68,7 @@ def tree_around(groups: Floats, room: Floats | float = 0.0) -> Bvh:
     return Bvh(tree.boxes * scale[:, None] + centre[:, None], tree.items)
 
 
-@kernel
+@kernel(small=20_000)
 def _crossings(mesh: _Faces, tree: Bvh) -> Floats:
     points, faces, normals, slack = mesh
     stack, ends = np.empty(STACK, np.int64), [0.0][:0]  # an empty list that Numba knows to hold floats

@@ -165,7 +165,7 @@ def snapped(walls: Floats, tolerance: float) -> tuple[Floats, Floats]:
     return angles.reshape(-1, 2), (plane.units(angles) * distances[:, None]).reshape(-1, 2, 2)
 
 
-@kernel
+@kernel(small=10_000)
 def _nearest_walls(directions: Floats, ends: Ints, normals: Floats, exits: Ints) -> tuple[Ints, Ints]:
     """For each sector, the nearest wall on each of its two rays, and the sum of its walls' `exits`."""
     count = len(directions) - 1
