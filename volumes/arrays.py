@@ -18,9 +18,11 @@ Int8s: TypeAlias = NDArray[np.int8]
 Int32s: TypeAlias = NDArray[np.int32]
 Int64s: TypeAlias = NDArray[np.int64]
 UInt32s: TypeAlias = NDArray[np.uint32]
+UInt64s: TypeAlias = NDArray[np.uint64]
 
 # Conversions for use in kernels. To mypy, their results are plain numbers.
 single = cast(Callable[[float], float], np.float32)
 double = cast(Callable[[float], float], np.float64)
+int32 = cast(Callable[[float], int], np.int32)
 signed = cast(Callable[[int], int], np.int64)
 unsigned = cast(Callable[[int], int], np.uint64)  # as an index, it spares Numba a test for negative ones

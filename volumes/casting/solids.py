@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Bools, Floats, Int64s, Ints
+from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.silhouettes.definition import facing
-from volumes.compiling import borrowing, in_threads, inlined, kernel, shares
-from volumes.geometry.bvh import STACK, Bvh, box_in_tree, bvh_of_faces, next_in_box, start_walk
+from volumes.compiling import in_threads, inlined, kernel, shares
+from volumes.geometry.bvh import STACK, Bvh, box_in_tree, bvh_of_faces, next_in_box, overlapping, start_walk
 from volumes.geometry.mesh.components import triple_products
 from volumes.geometry.mesh.topology import Mesh, Topology
 from volumes.geometry.rays import ray_triangle
@@ -28,10 +28,13 @@ from volumes.geometry.vectors import (
     minus,
     point,
     taxicab,
+    xyz,
+    xyz_corners,
 )
 
 _TOUCH = 1e-9  # of the mesh's size: an end that is nearer than this to a face's plane lies in it
 _ROUNDING = 1e-14  # of the mesh's size: an edge cannot slip between two faces by this much
+_BATCH = 5000  # edges at a time, which bounds the memory that NumPy takes
 _CLEARANCE = 1e-6  # of a solid's size
 
 
@@ -54,12 +57,12 @@ def find_solids(points: Floats, topology: Topology, bounds: Floats) -> Solids:
         scaled = (points - bounds.mean(axis=0)) / math.dist(*bounds)
         components &= np.bincount(topology.component_of, triple_products(points, topology.faces)) > 0
         tree = bvh_of_faces(scaled, topology.faces)
-        in_threads(
-            lambda edges: _rule_out(
-                scaled, topology.mesh, tree, edges.start, edges.stop, np.empty(STACK, np.int64), components
-            ),
-            shares(topology.plain_edges, least=5000),
-        )
+
+        def test(edges: slice) -> None:
+            for first in range(edges.start, edges.stop, _BATCH):
+                _rule_out(scaled, topology.mesh, tree, first, min(first + _BATCH, edges.stop), components)
+
+        in_threads(test, shares(topology.plain_edges, least=_BATCH))
         _component_boxes(points, topology.faces, topology.component_of, boxes)
         # A lamp in the plane of a face is not clearly outside, whichever way it is rounded.
         boxes += _CLEARANCE * (boxes[:, 1] - boxes[:, 0]).max(axis=1)[:, None, None] * [[-1], [1]]
@@ -93,13 +96,20 @@ def _component_boxes(points: Floats, faces: Ints, component_of: Ints, boxes: Flo
             boxes[component, 1, k] = max(boxes[component, 1, k], a[k], b[k], c[k])
 
 
-@borrowing
-def _rule_out(
-    points: Floats, mesh: Mesh, tree: Bvh, start: int, stop: int, stack: Int64s, solid: Bools
-) -> None:
-    """Clear `solid` for each component in which one of these edges meets a face that it does not adjoin."""
-    faces = mesh.faces
-    for edge in range(start, stop):
+def _rule_out_in_numpy(points: Floats, mesh: Mesh, tree: Bvh, first: int, end: int, solid: Bools) -> None:
+    rows, faces = overlapping(tree, np.sort(points[mesh.edges[first:end]], axis=1))
+    ends, components = mesh.edges[first + rows], mesh.component_of[mesh.edge_faces[2 * (first + rows)]]
+    apart = (mesh.faces[faces, :, None] != ends[:, None]).all(axis=(1, 2))
+    apart &= mesh.component_of[faces] == components
+    p, q = xyz(points[ends[apart, 0]]), xyz(points[ends[apart, 1]])
+    solid[components[apart][_pierces(p, q, xyz_corners(points[mesh.faces[faces[apart]]]))]] = False
+
+
+@kernel(definition=_rule_out_in_numpy)
+def _rule_out(points: Floats, mesh: Mesh, tree: Bvh, first: int, end: int, solid: Bools) -> None:
+    """Clears `solid` for each component in which one of these edges meets a face that it does not adjoin."""
+    faces, stack = mesh.faces, np.empty(STACK, np.int64)
+    for edge in range(first, end):
         component = mesh.component_of[mesh.edge_faces[2 * edge]]
         if not solid[component]:
             continue
@@ -123,6 +133,6 @@ def _pierces(p: Vector, q: Vector, triangle: Triangle) -> bool:
     a, b, c = triangle
     normal = cross(minus(b, a), minus(c, a))
     start, end, touch = dot(normal, minus(p, a)), dot(normal, minus(q, a)), _TOUCH * taxicab(normal)
-    if min(start, end) > touch or max(start, end) < -touch or max(abs(start), abs(end)) <= touch:
-        return False  # to one side of the plane, or lying in it
-    return ray_triangle(triangle, p, minus(q, p), _ROUNDING)[0]
+    # Each end is above the face's plane, in it, or below it. If they differ, the edge reaches it.
+    reaches = ((start > touch) != (end > touch)) | ((start < -touch) != (end < -touch))
+    return reaches & ray_triangle(triangle, p, minus(q, p), _ROUNDING)[0]

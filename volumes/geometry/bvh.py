@@ -14,16 +14,18 @@ A kernel takes the items one at a time, so it can stop early, or narrow its quer
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from volumes.arrays import Float32s, Floats, Int64s, Ints, UInt32s, signed, single, unsigned
+from volumes.arrays import Float32s, Floats, Int64s, Ints, UInt32s, double, signed, single, unsigned
 from volumes.compiling import inlined, kernel
-from volumes.geometry.vectors import Vector, corners, highest, lowest, minus, scaled
+from volumes.geometry.vectors import Vector, minus, scaled, singles
 
 FAN = 8
 STACK = 12 * FAN  # the length of a walk's stack, which is an array of int64
+_FAR = single(1e30)
 _ROOM = 1e-6  # around each box, so that float32 cannot make a query miss it
 _ITEM_BITS = 28
 _BITS = (1 << np.arange(FAN)).astype(np.uint32)
@@ -60,15 +62,15 @@ def walk_with(
         while waiting:
             node = stack[unsigned(waiting)]
             waiting -= 1
-            if node >= len(boxes) + len(tree.items):  # an unused slot
-                continue
             if node >= len(boxes):
+                if node >= len(boxes) + len(tree.items):  # an unused slot
+                    continue
                 stack[0] = waiting
                 return signed(tree.items[unsigned(node - len(boxes))])
             # Test all the children at once, for one bit each. With `FAN` as its end, this loop would be
             # unrolled and not vectorised.
             met = np.uint32(0)
-            for slot in range(boxes.shape[3]):
+            for slot in range(unsigned(boxes.shape[3])):
                 met = np.uint32(met | (_BITS[slot] if meets(boxes, unsigned(node), slot, query) else 0))
             while met:
                 waiting += 1
@@ -95,8 +97,7 @@ def in_tree(tree: Bvh, place: Vector) -> Vector:
 
 @inlined
 def box_in_tree(tree: Bvh, low: Vector, high: Vector) -> Box:
-    (x0, y0, z0), (x1, y1, z1) = in_tree(tree, low), in_tree(tree, high)
-    return Box((single(x0), single(y0), single(z0)), (single(x1), single(y1), single(z1)))
+    return Box(singles(in_tree(tree, low)), singles(in_tree(tree, high)))
 
 
 @inlined
@@ -111,75 +112,116 @@ def meets_box(boxes: Floats, node: int, slot: int, box: Box) -> bool:
 next_in_box = walk_with(meets_box)
 
 
-def bvh_of_boxes(boxes: Floats) -> Bvh:
-    """A tree over (n, 2, 3) least and greatest corners, of any size and in any place."""
-    centre, size = _frame(boxes.reshape(-1, 3))
-    tree = build_bvh(((boxes - centre) / size + [[-_ROOM], [_ROOM]]).astype(np.float32, order="C"))
-    return tree._replace(centre=centre, size=size)
+def overlapping(tree: Bvh, boxes: Floats) -> tuple[Ints, Ints]:
+    """`next_in_box` in NumPy, one level at a time: the pairs of an (n, 2, 3) box and an item that meet."""
+    low, high = ((boxes - tree.centre) * (1 / tree.size)).astype(np.float32).swapaxes(0, 1)[..., None]
+    queries, nodes, pairs = np.arange(len(boxes)), np.zeros(len(boxes), np.intp), []
+    while len(nodes):
+        children = tree.boxes[nodes]
+        rows, slots = ((children[:, 0] <= high[queries]) & (children[:, 1] >= low[queries])).all(1).nonzero()
+        queries, nodes = queries[rows], FAN * nodes[rows] + 1 + slots
+        leaf = nodes >= len(tree.boxes)
+        pairs.append((queries[leaf], tree.items[nodes[leaf] - len(tree.boxes)]))
+        queries, nodes = queries[~leaf], nodes[~leaf]
+    queries, items = np.hstack(pairs)
+    return queries, items
 
 
 def bvh_of_faces(points: Floats, faces: Ints) -> Bvh:
-    """A tree whose items are the numbers of `faces`."""
-    centre, size = _frame(points)
-    return build_bvh(_face_boxes(points, faces, centre, size))._replace(centre=centre, size=size)
+    """A tree whose items are the rows of `faces`, each of two or three `points`."""
+    columns = np.ascontiguousarray(points.T, np.float64) if len(points) else np.zeros((3, 1))
+    least, most = columns.min(axis=1), columns.max(axis=1)
+    centre, size = (least + most) / 2, float((most - least).max()) or 1.0
+    columns = (columns - centre[:, None]) * (1 / size)
+    boxes = boxes_around(
+        columns.T.astype(np.float32, order="C"), np.ascontiguousarray(faces, np.uint32), _ROOM
+    )
+    tree = build_bvh(boxes)
+    return Bvh(tree.boxes, tree.items, tuple(centre.tolist()), size)
+
+
+def bvh_of_boxes(boxes: Floats) -> Bvh:
+    """A tree over (n, 2, 3) least and greatest corners, of any size and in any place."""
+    return bvh_of_faces(boxes.reshape(-1, 3), np.arange(2 * len(boxes)).reshape(-1, 2))
 
 
 def build_bvh(boxes: Float32s) -> Bvh:
     """A tree over (n, 2, dimensions) boxes, all between -1 and 1."""
-    items = (np.sort(_sort_keys(boxes)) & (2**_ITEM_BITS - 1)).astype(np.uint32)
-    nodes = np.empty((max(1, (len(items) + FAN - 3) // (FAN - 1)), *boxes.shape[1:], FAN), np.float32)
-    _nest(boxes, items, nodes)
-    return Bvh(nodes, items)
+    keys = _sort_keys(boxes, _spread_bits(boxes.shape[2]))
+    keys.sort()
+    items = (keys & (2**_ITEM_BITS - 1)).astype(np.uint32)
+    return Bvh(_nest(boxes, items, max(1, (len(items) + FAN - 3) // (FAN - 1))), items)
 
 
-def _frame(points: Floats) -> tuple[Vector, float]:
-    """The centre and the longest side of the box around (n, 3) points."""
-    columns = np.ascontiguousarray(points.T, np.float64) if len(points) else np.zeros((3, 1))
-    least, most = columns.min(axis=1), columns.max(axis=1)
-    x, y, z = ((least + most) / 2).tolist()
-    return (x, y, z), float((most - least).max()) or 1.0
+def _boxes_in_numpy(points: Float32s, groups: UInt32s, room: float) -> Float32s:
+    return np.stack([points[groups].min(axis=1) - room, points[groups].max(axis=1) + room], axis=1)
 
 
-@kernel
-def _face_boxes(points: Floats, faces: Ints, centre: Vector, size: float) -> Float32s:
-    boxes = np.empty((len(faces), 2, 3), np.float32)
-    for face in range(len(faces)):
-        a, b, c = corners(points, faces, face)
-        low, high = minus(lowest(lowest(a, b), c), centre), minus(highest(highest(a, b), c), centre)
-        for k in range(3):
-            boxes[face, 0, k], boxes[face, 1, k] = low[k] / size - _ROOM, high[k] / size + _ROOM
+@kernel(definition=_boxes_in_numpy)
+def boxes_around(points: Float32s, groups: UInt32s, room: float) -> Float32s:
+    """A box around each group of two or three `points`, grown by `room`."""
+    boxes = np.empty((len(groups), 2, points.shape[1]), np.float32)
+    for group in range(len(groups)):
+        first, middle, last = groups[group, 0], groups[group, 1], groups[group, groups.shape[1] - 1]
+        for k in range(points.shape[1]):
+            a, b, c = points[first, k], points[middle, k], points[last, k]
+            boxes[group, 0, k], boxes[group, 1, k] = min(a, b, c) - single(room), max(a, b, c) + single(room)
     return boxes
 
 
-@kernel
-def _sort_keys(boxes: Float32s) -> Int64s:
-    """Boxes go together if they are of a size, and near each other on a Morton curve."""
-    count, _, dimensions = boxes.shape
-    bits = (61 - _ITEM_BITS) // dimensions
-    spread = np.zeros(1 << bits, np.int64)
-    for cell in range(1, 1 << bits):
-        spread[cell] = spread[cell >> 1] << dimensions | cell & 1
-    keys = np.empty(count, np.int64)
-    for item in range(count):
-        code, size = 0, 0.0
-        for k in range(dimensions):
+@cache
+def _spread_bits(dimensions: int) -> Int64s:
+    """For each cell along one axis, its bits with gaps between them for those of the other axes."""
+    bits = np.arange((61 - _ITEM_BITS) // dimensions)
+    spread: Int64s = (np.arange(2 ** len(bits))[:, None] >> bits & 1) @ 2 ** (dimensions * bits)
+    return spread
+
+
+def _keys_in_numpy(boxes: Float32s, spread: Int64s) -> Int64s:
+    cells = ((boxes.sum(axis=1).astype(float) + 2) / 4 * len(spread)).clip(0, len(spread) - 1).astype(int)
+    codes, sizes = spread[cells] @ 2 ** np.arange(boxes.shape[2]), (boxes[:, 1] - boxes[:, 0]).max(axis=1)
+    keys: Int64s = np.digitize(sizes, (0.25, 0.75), right=True).astype(np.int64) << 61 | codes << _ITEM_BITS
+    return keys | np.arange(len(boxes))
+
+
+@kernel(definition=_keys_in_numpy)
+def _sort_keys(boxes: Float32s, spread: Int64s) -> Int64s:
+    """From the top bit down: a box's class of size, its place on a Morton curve, and its number."""
+    keys = np.empty(len(boxes), np.int64)
+    for item in range(len(boxes)):
+        code, size = 0, single(0)
+        for k in range(boxes.shape[2]):
             low, high = boxes[item, 0, k], boxes[item, 1, k]
-            code |= spread[max(0, min(int((low + high + 2) / 4 * len(spread)), len(spread) - 1))] << k
+            cell = (double(low + high) + 2) / 4 * len(spread)
+            code |= spread[int(max(0.0, min(cell, len(spread) - 1.0)))] << k
             size = max(size, high - low)
         keys[item] = (int(size > 0.25) + int(size > 0.75)) << 61 | code << _ITEM_BITS | item
     return keys
 
 
-@kernel
-def _nest(leaves: Float32s, items: UInt32s, boxes: Float32s) -> None:
-    nodes, dimensions = len(boxes), leaves.shape[2]
+def _nest_in_numpy(leaves: Float32s, items: UInt32s, nodes: int) -> Float32s:
+    boxes = np.full((1 + FAN * nodes, *leaves.shape[1:]), [[_FAR], [-_FAR]], np.float32)
+    boxes[nodes : nodes + len(items)] = leaves[items]
+    children, end = np.moveaxis(boxes[1:].reshape(nodes, FAN, *leaves.shape[1:]), 1, -1), nodes
+    while end > 1:
+        ready = slice((end + FAN - 2) // FAN, end)  # the nodes whose children all have their boxes
+        boxes[ready, 0], boxes[ready, 1] = children[ready, 0].min(axis=-1), children[ready, 1].max(axis=-1)
+        end = ready.start
+    return children.copy()
+
+
+@kernel(definition=_nest_in_numpy)
+def _nest(leaves: Float32s, items: UInt32s, nodes: int) -> Float32s:
+    """From the last child up to the root, each node gets a box around those of its children."""
+    boxes = np.empty((nodes, 2, leaves.shape[2], FAN), np.float32)
     for child in range(nodes * FAN, 0, -1):
         parent, slot = divmod(child - 1, FAN)
-        for k in range(dimensions):
-            low, high = np.float32(1e30), np.float32(-1e30)
+        for k in range(leaves.shape[2]):
+            low, high = _FAR, -_FAR
             if child < nodes:
                 for inner in range(FAN):
                     low, high = min(low, boxes[child, 0, k, inner]), max(high, boxes[child, 1, k, inner])
             elif child - nodes < len(items):
                 low, high = leaves[items[child - nodes], 0, k], leaves[items[child - nodes], 1, k]
             boxes[parent, 0, k, slot], boxes[parent, 1, k, slot] = low, high
+    return boxes

@@ -7,7 +7,20 @@ import numpy as np
 from volumes.arrays import Bools, Floats, Int64s, Ints, single, unsigned
 from volumes.compiling import inlined, kernel
 from volumes.geometry.bvh import STACK, Bvh, bvh_of_boxes, in_tree, start_walk, walk_with
-from volumes.geometry.vectors import Triangle, Vector, cross, dot, minus, point, taxicab, xyz
+from volumes.geometry.vectors import (
+    Triangle,
+    Vector,
+    cross,
+    dot,
+    highest,
+    lowest,
+    minus,
+    point,
+    singles,
+    taxicab,
+    xyz,
+    xyz_corners,
+)
 
 
 @inlined
@@ -40,8 +53,7 @@ def rays_triangles(
     triangles: Floats, starts: Floats, steps: Floats, margin: float = 0
 ) -> tuple[Bools, Floats]:
     """`ray_triangle` for (..., 3, 3) triangles and (..., 3) rays, which are broadcast together."""
-    a, b, c = map(xyz, np.moveaxis(triangles, -2, 0))
-    inside, distances = ray_triangle((a, b, c), xyz(starts), xyz(steps), margin)
+    inside, distances = ray_triangle(xyz_corners(triangles), xyz(starts), xyz(steps), margin)
     return np.asarray(inside), np.asarray(distances)
 
 
@@ -63,6 +75,13 @@ def ray_in_tree(tree: Bvh, start: Vector, step: Vector, length: float) -> Ray:
 @inlined
 def _steps_across(tree: Bvh, step: float) -> float:
     return tree.size / step if step else 1e200
+
+
+@inlined
+def in_float32(ray: Ray) -> Ray:
+    """Faster to test, and exact enough for a ray that starts within a few of the tree's sizes."""
+    per_unit = lowest(highest(ray.per_unit, (-1e30, -1e30, -1e30)), (1e30, 1e30, 1e30))
+    return Ray(singles(ray.start), singles(per_unit), ray.entry, single(ray.length))
 
 
 @inlined

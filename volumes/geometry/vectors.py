@@ -3,11 +3,9 @@
 From Python, x, y and z may also be arrays: see `xyz`. So one formula serves both NumPy and the kernels.
 """
 
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
-import numpy as np
-
-from volumes.arrays import Floats, Ints, double
+from volumes.arrays import Floats, Ints, double, single
 from volumes.compiling import inlined
 
 Vector: TypeAlias = tuple[float, float, float]
@@ -17,8 +15,12 @@ Triangle: TypeAlias = tuple[Vector, Vector, Vector]
 
 def xyz(vectors: Floats) -> Vector:
     """(..., 3) `vectors` as one `Vector` of three arrays."""
-    x, y, z = np.moveaxis(vectors, -1, 0)
-    return x, y, z
+    return cast(Vector, (vectors[..., 0], vectors[..., 1], vectors[..., 2]))
+
+
+def xyz_corners(triangles: Floats) -> Triangle:
+    """The same for (..., 3, 3) `triangles`."""
+    return xyz(triangles[..., 0, :]), xyz(triangles[..., 1, :]), xyz(triangles[..., 2, :])
 
 
 @inlined
@@ -29,6 +31,11 @@ def point(points: Floats, index: int) -> Vector:
 @inlined
 def corners(points: Floats, faces: Ints, face: int) -> Triangle:
     return point(points, faces[face, 0]), point(points, faces[face, 1]), point(points, faces[face, 2])
+
+
+@inlined
+def singles(a: Vector) -> Vector:
+    return single(a[0]), single(a[1]), single(a[2])
 
 
 @inlined

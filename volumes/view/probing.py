@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from volumes.arrays import Floats
-from volumes.casting.soft.definition import Sight
+from volumes.casting.soft.definition import LightCoverage
 from volumes.frame.frame import Frame
 from volumes.render.overlays import casting_light
 from volumes.render.overlays.pixel import Explanation, explain
@@ -18,7 +18,7 @@ from volumes.techniques.soft.technique import sight_at
 
 
 class SeenLight(NamedTuple):
-    sight: Sight
+    sight: LightCoverage
     point: Floats  # that sees it
     light: int
 
@@ -101,7 +101,7 @@ def remark(explanation: Explanation, technique: Technique) -> str:
     return f"+1 enters a volume, {MINUS}1 leaves one. Orbit to see the ray from the side."
 
 
-def penumbra_verdict(sight: Sight) -> tuple[str, str]:
+def penumbra_verdict(sight: LightCoverage) -> tuple[str, str]:
     """How much of a light with a size arrives at a point, and why."""
     share, blocked = sight.share, sight.blocked
     if blocked.all():

@@ -5,7 +5,7 @@ import volumes as sv
 from tests.support.meshes import awkward_meshes, raw
 from tests.support.soft import AHEAD, CAMERA, DOWN, HARD_CASES, Traced, assert_alike, box, hard_case, sheet
 from tests.support.stages import floor, staged
-from volumes.casting.soft.definition import sight_from
+from volumes.casting.soft.definition import light_coverage
 from volumes.casting.soft.emitter import emitter_of
 from volumes.casting.soft.occluders import Part, gather_occluders
 from volumes.casting.soft.samples import spread_samples
@@ -41,8 +41,10 @@ def assert_as_defined(occluders, light, seen, samples=256):
     red, rng = got[..., 0], np.random.default_rng(0)
     for chosen, count in ((red == 0, 5), (red == 1, 5), ((red > 0) & (red < 1), 15)):
         for y, x in rng.permutation(np.argwhere(chosen))[:count]:
-            sight = sight_from(occluders, emitter_of(light), seen.points[y, x], seen.normals[y, x], samples)
-            assert sight.share == pytest.approx(got[y, x] * np.ones(3), abs=1e-3)
+            coverage = light_coverage(
+                occluders, emitter_of(light), seen.points[y, x], seen.normals[y, x], samples
+            )
+            assert coverage.share == pytest.approx(got[y, x] * np.ones(3), abs=1e-3)
     return got
 
 
@@ -150,14 +152,14 @@ def test_scale_and_place_do_not_matter(scale, shift):
     assert shadow(scale, shift) == pytest.approx(shadow(1, 0), abs=0.005)
 
 
-def test_a_sight_shows_the_edge_across_the_light_as_the_point_sees_it():
+def test_the_coverage_shows_the_edge_across_the_light_as_the_point_sees_it():
     occluders = gather_occluders([part(sheet(2, (-9, 0.25), (-9, 9)))])
-    sight = sight_from(occluders, emitter_of(PANEL), np.zeros(3), UP, 256)
+    coverage = light_coverage(occluders, emitter_of(PANEL), np.zeros(3), UP, 256)
     # Looking up with -z at the top of the view, +x is on the left. So the sheet covers the right.
-    assert sight.edges == pytest.approx(np.array([[(-0.5, 1), (-0.5, -1)]]), abs=1e-5)
-    assert sight.counts.tolist() == [1] and not sight.disc
-    assert (sight.blocked == (sight.samples[:, 0] > -0.5)).all()
-    assert sight.share == pytest.approx([0.25] * 3)
+    assert coverage.edges == pytest.approx(np.array([[(-0.5, 1), (-0.5, -1)]]), abs=1e-5)
+    assert coverage.counts.tolist() == [1] and not coverage.disc
+    assert (coverage.blocked == (coverage.samples[:, 0] > -0.5)).all()
+    assert coverage.share == pytest.approx([0.25] * 3)
 
 
 @pytest.mark.parametrize("stride", [2, 3])

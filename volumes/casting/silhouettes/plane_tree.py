@@ -12,9 +12,10 @@ import numpy as np
 
 from volumes.arrays import Floats, Ints, single
 from volumes.compiling import inlined, kernel
-from volumes.geometry.bvh import FAN, build_bvh
+from volumes.geometry.bvh import FAN, boxes_around, build_bvh
+from volumes.geometry.mesh.normals import face_planes
 from volumes.geometry.mesh.topology import Topology
-from volumes.geometry.vectors import Homogeneous, corners, cross, dot, minus, taxicab, towards
+from volumes.geometry.vectors import Homogeneous, taxicab, towards
 
 MARGIN = np.float32(2e-6)  # covers the rounding of planes to float32, and the faces that count as edge-on
 
@@ -33,29 +34,12 @@ NO_TREE = PlaneTree(
 
 def build_plane_tree(points: Floats, topology: Topology, bounds: Floats) -> PlaneTree:
     """A tree of the plain edges. The others are few, or else mostly on the silhouette anyway."""
-    sphere = (*bounds.mean(axis=0).tolist(), math.dist(*bounds) / 2 or 1.0)
-    planes, boxes = (
-        np.empty((len(topology.faces), 4), np.float32),
-        np.empty((topology.plain_edges, 2, 4), np.float32),
-    )
-    _box_edges(points, topology.faces, topology.edge_faces, sphere, planes, boxes)
-    return PlaneTree(*build_bvh(boxes)[:2], planes, sphere)
-
-
-@kernel
-def _box_edges(points: Any, faces: Any, wings: Any, sphere: Any, planes: Any, boxes: Any) -> None:
-    for face in range(len(faces)):
-        a, b, c = corners(points, faces, face)
-        normal = cross(minus(b, a), minus(c, a))
-        size = math.sqrt(dot(normal, normal))
-        scale = 1 / size if 0 < size < np.inf else 0.0  # a plane of zeros is never skipped
-        for k in range(3):
-            planes[face, k] = normal[k] * scale
-        planes[face, 3] = dot(normal, minus(sphere[:3], a)) * scale / sphere[3]
-    for edge in range(len(boxes)):
-        for k in range(4):
-            left, right = planes[wings[2 * edge], k], planes[wings[2 * edge + 1], k]
-            boxes[edge, 0, k], boxes[edge, 1, k] = min(left, right), max(left, right)
+    (x, y, z), radius = bounds.mean(axis=0).tolist(), math.dist(*bounds) / 2 or 1.0
+    exact = face_planes(points, topology.faces, (x, y, z))[:-1]  # a plane of zeros is never skipped
+    exact[:, 3] /= radius
+    planes, wings = exact.astype(np.float32), topology.edge_faces[: 2 * topology.plain_edges].reshape(-1, 2)
+    tree = build_bvh(boxes_around(planes, wings, 0.0))
+    return PlaneTree(tree.boxes, tree.items, planes, (x, y, z, radius))
 
 
 @inlined

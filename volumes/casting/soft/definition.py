@@ -10,17 +10,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from volumes.arrays import Bools, Floats, Ints
+from volumes.arrays import Bools, Floats, Int64s, Ints
 from volumes.casting.soft import emitter as shape
 from volumes.casting.soft.emitter import Emitter
 from volumes.casting.soft.occluders import Occluders
 from volumes.casting.soft.samples import INSIDE, spread_samples
+from volumes.geometry.rays import rays_triangles
+from volumes.geometry.vectors import xyz
 
 LIFT = 1e-8  # of the occluders' size: a point is moved this far off its own surface
 
 
 @dataclass(frozen=True)
-class Sight:
+class LightCoverage:
     """The light as one point sees it: a square, or a `disc`, from -1 to 1, with x to the right and y up."""
 
     disc: bool
@@ -40,22 +42,25 @@ class Sight:
         return self.weights @ self.arrives
 
 
-def sight_from(occluders: Occluders, emitter: Emitter, point: Floats, normal: Floats, samples: int) -> Sight:
+def light_coverage(
+    occluders: Occluders, emitter: Emitter, point: Floats, normal: Floats, samples: int
+) -> LightCoverage:
     """`normal` is the flat unit normal of the surface at `point`, on the side that is asked about."""
-    u, v = (np.asarray(axis, float) for axis in spread_samples(samples, emitter.radius > 0)[:2])
+    u, v = np.array(spread_samples(samples, emitter.radius > 0)[:2], float)
     point = point + LIFT * occluders.tree.size * normal
     disc, places, arrives = emitter.radius > 0, np.c_[u, v], np.zeros((samples, 3))
     if (within := shape.is_within(emitter, tuple(point))) or shape.is_behind(emitter, tuple(point)):
         even = np.full(samples, 1 / samples)
-        return Sight(disc, np.empty((0, 2, 2)), np.empty(0, int), places, arrives + within, even)
+        return LightCoverage(disc, np.empty((0, 2, 2)), np.empty(0, int), places, arrives + within, even)
 
     # In these coordinates the point is the origin, and the ray to a sample runs along (u, v, 1).
-    *axes, sine = shape.seen_from(emitter, tuple(point))
+    right, up, ahead, sine = shape.seen_from(emitter, tuple(point))
+    axes = np.array([right, up, ahead])
     local = (occluders.points - point) @ np.linalg.inv(axes)
-    rays, lengths = np.c_[u, v, np.ones(samples)], shape.ray_length(emitter, sine, u, v)
+    rays, lengths = np.c_[u, v, np.ones(samples)], np.asarray(shape.ray_length(emitter, sine, u, v))
 
     # A face that touches the light can end a ray where it has no edge. Such faces are tested ray by ray.
-    touching = touching_faces(occluders, emitter)
+    touching = touching_faces(occluders, emitter, np.arange(len(occluders.faces)))
     facing = np.sign(occluders.planes @ (*point, 1)).astype(int)
     facing[touching] = 0
     sums = facing[occluders.wings[:, 0]] - facing[occluders.wings[:, 1]]
@@ -76,21 +81,21 @@ def sight_from(occluders: Occluders, emitter: Emitter, point: Floats, normal: Fl
         layers += _hits(local[occluders.faces], rays[least], lengths[least]) @ layer[:-1] - layers[least]
         lit = candidates & (layers[:, 0] == 0)
         arrives[lit] = np.exp(-layers[lit, 1:])
-    weights = shape.solid_angle(sine, u, v)
+    weights = np.asarray(shape.solid_angle(sine, u, v))
     segments = np.where(sums[edges, None, None] > 0, segments, segments[:, ::-1])
-    return Sight(disc, segments, abs(sums[edges]), places, arrives, weights / weights.sum())
+    return LightCoverage(disc, segments, abs(sums[edges]), places, arrives, weights / weights.sum())
 
 
-def touching_faces(occluders: Occluders, emitter: Emitter) -> Ints:
-    """The faces that may touch the light: their planes cut it, and their boxes overlap its box."""
+def touching_faces(occluders: Occluders, emitter: Emitter, faces: Ints) -> Int64s:
+    """Those of the `faces` that may touch the light: their planes cut it, and their boxes overlap its box."""
     if not emitter.centre[3]:
-        return np.empty(0, int)
-    planes, centre = occluders.planes[:-1], np.array(emitter.centre)
-    x, y, z, _ = planes.T
-    cut = np.flatnonzero(abs(planes @ centre) <= INSIDE * shape.extent(emitter, (x, y, z)))
-    triangles = occluders.points[occluders.faces[cut]] - centre[:3]
+        return np.empty(0, np.int64)
+    planes, centre = occluders.planes[faces], np.array(emitter.centre)
+    cut = faces[abs(planes @ centre) <= INSIDE * shape.extent(emitter, xyz(planes))]
+    a, b, c = occluders.points.take(occluders.faces.take(cut, axis=0).T, axis=0) - centre[:3]
     half = np.abs(emitter.right) + np.abs(emitter.up) + emitter.radius
-    return np.extract(((triangles.min(axis=1) <= half) & (triangles.max(axis=1) >= -half)).all(axis=1), cut)
+    overlaps = (np.minimum(np.minimum(a, b), c) <= half) & (np.maximum(np.maximum(a, b), c) >= -half)
+    return np.asarray(cut[overlaps.all(axis=1)], np.int64)
 
 
 def _project(ends: Floats, far: float) -> tuple[Floats, Bools]:
@@ -121,8 +126,5 @@ def _crossings(segments: Floats, u: Floats, v: Floats) -> Ints:
 
 def _hits(triangles: Floats, rays: Floats, lengths: Floats) -> Bools:
     """(rays, triangles): whether each ray from the origin meets each triangle before its length is up."""
-    sides = np.cross(triangles, np.roll(triangles, -1, axis=1))
-    volumes = np.vecdot(sides[:, 0], triangles[:, 2])
-    inside = np.einsum("rk,tsk->rts", rays, sides) * np.sign(volumes)[:, None]
-    hits: Bools = (inside > 0).all(axis=2) & (abs(volumes) / lengths[:, None] < inside.sum(axis=2))
-    return hits
+    inside, distances = rays_triangles(triangles, np.zeros(3), rays[:, None])
+    return inside & (distances > 0) & (distances < lengths[:, None])

@@ -5,7 +5,7 @@ x, y and z from Python.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,15 @@ class Emitter(NamedTuple):
     radius: float = 0.0
 
 
+class LightPlane(NamedTuple):
+    """The square or disc that a point sees. Sample (u, v) lies at point + ahead + u right + v up."""
+
+    right: Vector
+    up: Vector
+    ahead: Vector
+    sine: float  # of half the angle that a ball covers; 0 for a panel
+
+
 def panel_emitter(centre: Floats, axes: Floats, size: tuple[float, float]) -> Emitter:
     """`axes` are the panel's own right, up and back."""
     # It is moved forward by more than float32 rounds, so that a ceiling which it lies in does not block it.
@@ -38,13 +47,13 @@ def panel_emitter(centre: Floats, axes: Floats, size: tuple[float, float]) -> Em
 
 
 @inlined
-def extent(emitter: Emitter, unit: Vector) -> Any:
+def extent(emitter: Emitter, unit: Vector) -> float:
     """How far the light extends from its centre along a `unit` vector."""
     return abs(dot(unit, emitter.right)) + abs(dot(unit, emitter.up)) + emitter.radius
 
 
 @inlined
-def is_behind(emitter: Emitter, point: Vector) -> Any:
+def is_behind(emitter: Emitter, point: Vector) -> bool:
     """Whether the point is behind a panel, and so gets none of its light."""
     return (emitter.radius == 0) & (
         dot(cross(emitter.right, emitter.up), towards(emitter.centre, point)) >= 0
@@ -52,47 +61,45 @@ def is_behind(emitter: Emitter, point: Vector) -> Any:
 
 
 @inlined
-def is_within(emitter: Emitter, point: Vector) -> Any:
+def is_within(emitter: Emitter, point: Vector) -> bool:
     """Whether the point is inside a ball, and so gets all of its light."""
     ahead = towards(emitter.centre, point)
     return dot(ahead, ahead) < emitter.radius**2 * (1 + 1e-9)
 
 
 @inlined
-def seen_from(emitter: Emitter, point: Vector) -> tuple[Vector, Vector, Vector, Any]:
-    """`right`, `up`, `ahead` and `sine`: sample (u, v) lies at point + ahead + u right + v up.
-
-    A ball is seen as the disc inside its outline. `sine` is that of half the angle that it covers.
-    """
+def seen_from(emitter: Emitter, point: Vector) -> LightPlane:
+    """A ball is seen as the disc inside its outline."""
     ahead = towards(emitter.centre, point)
     if emitter.radius == 0:
-        return emitter.right, emitter.up, ahead, 0.0 * ahead[0]
+        return LightPlane(emitter.right, emitter.up, ahead, 0.0 * ahead[0])
     distance = np.sqrt(dot(ahead, ahead))
     sine = emitter.radius / distance
     cosine_squared = 1 - sine * sine
     right = cross(ahead, _UP)
     right = scaled(right, emitter.radius * np.sqrt(cosine_squared / dot(right, right)))
-    return right, scaled(cross(right, ahead), 1 / distance), scaled(ahead, cosine_squared), sine
+    return LightPlane(right, scaled(cross(right, ahead), 1 / distance), scaled(ahead, cosine_squared), sine)
 
 
 @inlined
-def ray_to(view: tuple[Vector, Vector, Vector, Any], u: Any, v: Any) -> Vector:
-    """From a point to a sample, given what `seen_from` says of the point."""
-    return plus(view[2], plus(scaled(view[0], u), scaled(view[1], v)))
+def ray_to(plane: LightPlane, u: float, v: float) -> Vector:
+    """From the point to a sample."""
+    return plus(plane.ahead, plus(scaled(plane.right, u), scaled(plane.up, v)))
 
 
 @inlined
-def ray_length(emitter: Emitter, sine: Any, u: Any, v: Any) -> Any:
+def ray_length(emitter: Emitter, sine: float, u: float, v: float) -> float:
     """The share of `ray_to` at which the light's surface is met: a ball bulges out of its disc."""
-    length = 1 / (1 + sine * np.sqrt(np.maximum(0.0, 1 - u * u - v * v)))
+    length: float = 1 / (1 + sine * np.sqrt(np.maximum(0.0, 1 - u * u - v * v)))
     return length * (1.0 if emitter.centre[3] else np.inf)
 
 
 @inlined
-def solid_angle(sine: Any, u: Any, v: Any) -> Any:
+def solid_angle(sine: float, u: float, v: float) -> float:
     """A sample's weight. Those near the rim of a disc are seen from farther away, and at a slant."""
     distance_squared = 1 + (u * u + v * v) * (sine * sine / (1 - sine * sine))
-    return 1 / (distance_squared * np.sqrt(distance_squared))
+    distance: float = np.sqrt(distance_squared)
+    return 1 / (distance_squared * distance)
 
 
 def emitter_of(light: Light, centre: Floats | None = None) -> Emitter:

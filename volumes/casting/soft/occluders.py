@@ -1,17 +1,20 @@
-"""All that casts a light's shadow, as one triangle soup in the world."""
+"""All that casts a light's shadow, as one triangle soup in the world, and the queries of its BVH."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
-from volumes.compiling import kernel
-from volumes.geometry.bvh import Bvh, bvh_of_faces
+from volumes.arrays import Float64s, Floats, Int64s, UInt32s, unsigned
+from volumes.compiling import inlined
+from volumes.geometry.bvh import Bvh, box_in_tree, bvh_of_faces, next_in_box, start_walk
+from volumes.geometry.mesh.normals import face_planes
 from volumes.geometry.mesh.topology import Topology
-from volumes.geometry.vectors import corners, cross, dot, minus
+from volumes.geometry.rays import in_float32, next_on_ray, ray_in_tree, ray_triangle
+from volumes.geometry.vectors import Vector, corners, dot, plus, point
 
 _LEAST_TRANSMISSION = 1e-5  # stands for zero, which has no logarithm
+_MOST_FACES = 12  # near a group of points; with more, a ray for each point is cheaper than testing them
 
 
 class Part(NamedTuple):
@@ -25,74 +28,82 @@ class Part(NamedTuple):
 class Occluders(NamedTuple):
     """Arrays with a row for each face have one more, for "no face", whose plane is all zeros."""
 
-    points: Floats
-    faces: Ints
-    planes: Floats  # (faces + 1, 4), with unit normals; zeros if the face has no area
-    tints: Ints  # (faces + 1,): a row of `absorbances`, or 0 for an opaque face
-    absorbances: Floats  # (tints, 3): minus the logarithm of the transmission, so that layers add up
-    edges: Ints
-    wings: Ints  # (edges, 2): the face that runs along the edge, and the one that runs against it
+    points: Float64s
+    faces: UInt32s
+    planes: Float64s  # (faces + 1, 4), with unit normals; zeros if the face has no area
+    tints: UInt32s  # (faces + 1,): a row of `absorbances`, or 0 for an opaque face
+    absorbances: Float64s  # (tints, 3): minus the logarithm of the transmission, so that layers add up
+    edges: UInt32s
+    wings: UInt32s  # (edges, 2): the face that runs along the edge, and the one that runs against it
     tree: Bvh  # of the faces
 
 
 def gather_occluders(parts: Iterable[Part]) -> Occluders:
     parts = [part for part in parts if len(part.topology.faces) and min(part.transmission) < 1]
     colors = list(dict.fromkeys([(0.0, 0.0, 0.0), *(part.transmission for part in parts)]))
-    sizes = [len(part.points) * np.array(_sizes(part.topology)) for part in parts]
-    starts = np.cumsum([(0, 0, 0), *sizes], axis=0)
+    starts = np.cumsum([(0, 0, 0), *map(_sizes, parts)], axis=0).tolist()
     point_count, face_count, edge_count = starts[-1]
-
     points, faces = np.empty((point_count, 3)), np.empty((face_count, 3), np.uint32)
     edges, wings = np.empty((2, edge_count, 2), np.uint32)
     tints = np.zeros(face_count + 1, np.uint32)
-    for part, start, end in zip(parts, starts, starts[1:], strict=False):
-        points[start[0] : end[0]] = part.points.reshape(-1, 3)
-        tints[start[1] : end[1]] = colors.index(part.transmission)
-        _append(part.topology.mesh, part.points.shape[:2], start, faces, edges, wings)
 
+    for (topology, instances, color), start, end in zip(parts, starts, starts[1:], strict=False):
+        points[start[0] : end[0]], tints[start[1] : end[1]] = instances.reshape(-1, 3), colors.index(color)
+        # Each instance's points and faces are numbered on from those before it.
+        first_points = np.arange(start[0], end[0], topology.vertex_count, dtype=np.uint32)[:, None]
+        first_faces = np.arange(start[1], end[1], len(topology.faces), dtype=np.uint32)[:, None]
+        for own, firsts, rows in (
+            (topology.faces, first_points, faces[start[1] : end[1]]),
+            (topology.winged_edges[0], first_points, edges[start[2] : end[2]]),
+            (topology.winged_edges[1], first_faces, wings[start[2] : end[2]]),
+        ):
+            np.add(own.ravel(), firsts, out=rows.reshape(len(instances), own.size))
+    wings.clip(max=np.uint32(face_count), out=wings)  # `NO_FACE` becomes the extra row
+
+    planes, tree = face_planes(points, faces, (0.0, 0.0, 0.0)), bvh_of_faces(points, faces)
     absorbances = -np.log(np.maximum(colors, _LEAST_TRANSMISSION))
-    planes, tree = _planes(points, faces), bvh_of_faces(points, faces)
     return Occluders(points, faces, planes, tints, absorbances, edges, wings, tree)
 
 
-def _sizes(topology: Topology) -> tuple[int, int, int]:
-    return topology.vertex_count, len(topology.faces), len(topology.edge_faces) - topology.plain_edges
+def _sizes(part: Part) -> tuple[int, int, int]:
+    topology, count = part.topology, len(part.points)
+    return count * topology.vertex_count, count * len(topology.faces), count * len(topology.winged_edges[0])
 
 
-@kernel
-def _append(mesh: Any, shape: Any, start: Any, faces: Any, edges: Any, wings: Any) -> None:
-    """An edge that does not join exactly two faces is listed once for each face, with no other wing."""
-    first_point, first_face, row = start[0], start[1], start[2]
-    for _ in range(shape[0]):
-        for face in range(len(mesh.faces)):
-            for k in range(3):
-                faces[first_face + face, k] = first_point + mesh.faces[face, k]
-        for edge in range(len(mesh.edges)):
-            for use in range(mesh.edge_starts[edge], mesh.edge_starts[edge + 1]):
-                against = int(mesh.edge_directions[use] < 0)
-                if edge < mesh.plain_edges and against:
-                    wings[row - 1, 1] = first_face + mesh.edge_faces[use]
-                    continue
-                edges[row, 0], edges[row, 1] = (
-                    first_point + mesh.edges[edge, 0],
-                    first_point + mesh.edges[edge, 1],
-                )
-                wings[row, against], wings[row, 1 - against] = first_face + mesh.edge_faces[use], len(faces)
-                row += 1
-        first_point += shape[1]
-        first_face += len(mesh.faces)
+@inlined
+def trace(
+    occluders: Occluders, start: Vector, step: Vector, length: float, stack: Int64s
+) -> tuple[bool, Vector]:
+    """Whether a ray meets no opaque face, and the RGB absorbance of the others that it meets."""
+    ray, absorbance = in_float32(ray_in_tree(occluders.tree, start, step, length)), (0.0, 0.0, 0.0)
+    start_walk(stack)
+    while True:
+        face = next_on_ray(occluders.tree, ray, stack)
+        if face < 0:
+            break
+        inside, distance = ray_triangle(corners(occluders.points, occluders.faces, face), start, step, 0.0)
+        if 0 < distance < length and inside:
+            if occluders.tints[face] == 0:
+                return False, absorbance
+            absorbance = plus(absorbance, point(occluders.absorbances, occluders.tints[face]))
+    return True, absorbance
 
 
-@kernel
-def _planes(points: Floats, faces: Ints) -> Floats:
-    planes = np.zeros((len(faces) + 1, 4))
-    for face in range(len(faces)):
-        a, b, c = corners(points, faces, face)
-        ab, ac = minus(b, a), minus(c, a)
-        normal = cross(ab, ac)
-        if dot(normal, normal) > 1e-18 * dot(ab, ab) * dot(ac, ac):  # else the normal is only rounding
-            scale = 1 / np.sqrt(dot(normal, normal))
-            for k in range(3):
-                planes[face, k] = normal[k] * scale
-            planes[face, 3] = -dot(normal, a) * scale
-    return planes
+@inlined
+def may_be_parted(
+    occluders: Occluders, places: Floats, first: int, end: int, low: Vector, high: Vector, stack: Int64s
+) -> bool:
+    """Whether a face may pass between the points `places[:, first:end]`, whose box is given."""
+    box, tested = box_in_tree(occluders.tree, low, high), 0
+    start_walk(stack)
+    while True:
+        face = next_in_box(occluders.tree, box, stack)
+        if face < 0:
+            break
+        normal, offset, above = point(occluders.planes, face), occluders.planes[face, 3], 0
+        for index in range(unsigned(first), unsigned(end)):
+            above += dot(normal, (places[0, index], places[1, index], places[2, index])) + offset > 0
+        tested += 1
+        if 0 < above < end - first or tested > _MOST_FACES:
+            return True
+    return False

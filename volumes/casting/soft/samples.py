@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Float32s, Floats, UInt32s
 
 MOST_SAMPLES = 4096
 ROWS = 8192
@@ -20,9 +20,9 @@ class Samples(NamedTuple):
     Each lies on one of `ROWS` level lines, and `below[k]` of them lie under line k.
     """
 
-    u: Floats
-    v: Floats
-    below: Ints
+    u: Float32s
+    v: Float32s
+    below: UInt32s
 
 
 @cache

@@ -1,18 +1,17 @@
 """Penumbra wedges: for each edge that is a silhouette from some part of the light, where it can matter."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Bools, Float64s, Floats, Int64s, UInt32s, double, unsigned
+from volumes.casting.soft.definition import touching_faces
 from volumes.casting.soft.emitter import Emitter, extent
 from volumes.casting.soft.occluders import Occluders
-from volumes.casting.soft.samples import INSIDE
 from volumes.compiling import inlined, kernel
 from volumes.geometry.vectors import (
     Homogeneous,
     Vector,
-    corners,
     cross,
     dot,
     minus,
@@ -28,68 +27,62 @@ _SKEW = (0.5377, 0.3188, 0.7805)  # a direction that no edge is likely to have
 
 
 class Wedges(NamedTuple):
-    starts: Floats  # (n, 3): of the edges
-    ends: Floats
-    wings: Floats  # (n, 2, 4): the planes of the edge's faces; zeros for none, or one that touches the light
-    sides: Floats  # (n, 4, 4): planes that are positive outside the wedge; zeros where it has no bound
-    tints: Ints
-    touching: Ints  # the faces that touch the light, which are tested sample by sample
+    starts: Float64s  # (n, 3): of the edges
+    ends: Float64s
+    wings: (
+        Float64s  # (n, 2, 4): the planes of the edge's faces; zeros for none, or one that touches the light
+    )
+    sides: Float64s  # (n, 4, 4): planes that are positive outside the wedge; zeros where it has no bound
+    tints: UInt32s
+    touching: Int64s  # the faces that touch the light, which are tested sample by sample
 
 
 def find_wedges(occluders: Occluders, emitter: Emitter) -> Wedges:
-    return Wedges(*_find(occluders, emitter))
+    cutting, turning = np.empty(len(occluders.planes), bool), np.empty(len(occluders.edges), bool)
+    margin = 1e-6 * occluders.tree.size * emitter.centre[3]
+    _classify(occluders.planes, occluders.wings, emitter, margin, cutting, turning)
+    touching, edges = (
+        touching_faces(occluders, emitter, np.flatnonzero(cutting[:-1])),
+        np.flatnonzero(turning),
+    )
 
-
-@kernel
-def _find(occluders: Any, emitter: Any) -> tuple[Floats, Floats, Floats, Floats, Ints, Ints]:
-    points, planes, edges, faces = occluders.points, occluders.planes, occluders.edges, occluders.wings
-    facing, touches = np.zeros(len(planes), np.int8), np.zeros(len(planes), np.bool_)
-    for face in range(len(planes) - 1):
-        normal = point(planes, face)
-        height = dot(normal, emitter.centre[:3]) + planes[face, 3] * emitter.centre[3]
-        reach = extent(emitter, normal)
-        margin = reach + 1e-6 * occluders.tree.size * emitter.centre[3]
-        facing[face] = int(height > margin) - int(height < -margin)  # 0 if the light lies on both sides
-        if abs(height) <= INSIDE * reach and emitter.centre[3]:
-            touches[face] = _boxes_overlap(emitter, corners(points, occluders.faces, face))
-
-    found, count = np.empty(len(edges) + 1, np.uint32), 0
-    for edge in range(len(edges)):
-        found[count] = edge
-        count += facing[faces[edge, 0]] * facing[faces[edge, 1]] <= 0
-
-    ends, wings, sides = np.empty((2, count, 3)), np.zeros((count, 2, 4)), np.empty((count, 4, 4))
-    tints, kept = np.empty(count, np.uint32), 0
-    for edge in found[:count]:
-        left, right = faces[edge, 0], faces[edge, 1]
-        differ = False
-        for k in range(4):
-            wings[kept, 0, k] = 0.0 if touches[left] else planes[left, k]
-            wings[kept, 1, k] = 0.0 if touches[right] else planes[right, k]
-            differ |= wings[kept, 0, k] != wings[kept, 1, k]
-        if differ:  # faces in one plane cancel from everywhere
-            a, b = point(points, edges[edge, 0]), point(points, edges[edge, 1])
-            for k in range(3):
-                ends[0, kept, k], ends[1, kept, k] = a[k], b[k]
-            for side, plane in enumerate(_sides(emitter, a, b)):
-                for k in range(4):
-                    sides[kept, side, k] = plane[k]
-            tints[kept] = occluders.tints[min(left, right)]
-            kept += 1
-    return ends[0, :kept], ends[1, :kept], wings[:kept], sides[:kept], tints[:kept], np.flatnonzero(touches)
+    faces = occluders.wings.take(edges, axis=0)
+    wings = occluders.planes.take(faces, axis=0)
+    if len(touching):
+        wings[np.isin(faces, touching)] = 0
+    bent = (wings[:, 0] != wings[:, 1]).any(axis=1)  # faces in one plane cancel from everywhere
+    starts, ends = occluders.points.take(occluders.edges.take(edges[bent], axis=0).T, axis=0)
+    sides = np.empty((len(starts), 4, 4))
+    _fill_sides(emitter, starts, ends, sides)
+    return Wedges(starts, ends, wings[bent], sides, occluders.tints[np.minimum(*faces.T)[bent]], touching)
 
 
 @inlined
-def _boxes_overlap(emitter: Emitter, triangle: tuple[Vector, Vector, Vector]) -> bool:
-    a, b, c = triangle
-    for k in range(3):
-        half = abs(emitter.right[k]) + abs(emitter.up[k]) + emitter.radius
-        if (
-            min(a[k], b[k], c[k]) > emitter.centre[k] + half
-            or max(a[k], b[k], c[k]) < emitter.centre[k] - half
-        ):
-            return False
-    return True
+def _facing(plane: Homogeneous, emitter: Emitter, margin: float) -> int:
+    """+1 if all of the light is in front of a plane, -1 if all is behind it, and otherwise 0."""
+    height = dot(plane[:3], emitter.centre[:3]) + plane[3] * emitter.centre[3]
+    reach = extent(emitter, plane[:3])
+    return 1 * (height > reach + margin) - 1 * (height < -reach - margin)
+
+
+def _classify_in_numpy(
+    planes: Floats, wings: UInt32s, emitter: Emitter, margin: float, cutting: Bools, turning: Bools
+) -> None:
+    facing = np.asarray(_facing(tuple(planes.T), emitter, margin))
+    cutting[:], turning[:] = facing == 0, facing[wings].prod(axis=1) <= 0
+
+
+@kernel(definition=_classify_in_numpy)
+def _classify(
+    planes: Floats, wings: UInt32s, emitter: Emitter, margin: float, cutting: Bools, turning: Bools
+) -> None:
+    """Marks the planes that cut the light, and the edges that are a silhouette from some part of it."""
+    facing = np.empty(len(planes), np.int8)
+    for face in range(len(planes)):
+        facing[face] = _facing((*point(planes, face), planes[face, 3]), emitter, margin)
+        cutting[face] = facing[face] == 0
+    for edge in range(len(wings)):
+        turning[edge] = facing[wings[edge, 0]] * facing[wings[edge, 1]] <= 0
 
 
 @inlined
@@ -97,27 +90,29 @@ def _unit(a: Vector) -> Vector:
     return scaled(a, 1 / np.sqrt(dot(a, a)))
 
 
+@kernel(small=20_000)
+def _fill_sides(emitter: Emitter, starts: Floats, ends: Floats, sides: Floats) -> None:
+    """For each edge, two planes along it and one at each end."""
+    for wedge in range(len(sides)):
+        a, b = point(starts, wedge), point(ends, wedge)
+        to_a, to_b = scaled(towards(emitter.centre, a), -1.0), scaled(towards(emitter.centre, b), -1.0)
+        # `across` is normal to the side of the hard shadow, and `away` runs down that side.
+        along = _unit(minus(b, a))
+        across = cross(along, to_a)
+        across = _unit(across if taxicab(across) > 1e-6 * taxicab(to_a) else cross(_SKEW, to_a))
+        away = _unit(cross(across, along))
+        if dot(away, to_a) < 2 * extent(emitter, away):  # the edge points almost at the light
+            away = _unit(plus(to_a, to_b))
+        past_a, past_b = _unit(to_a), _unit(to_b)
+        outwards = across, scaled(across, -1.0), cross(across, past_a), cross(past_b, across)
+        for side in range(4):
+            plane = _side(emitter, a, b, outwards[side], (away, away, past_a, past_b)[side])
+            for k in range(4):
+                sides[wedge, side, k] = plane[k]
+
+
 @inlined
-def _sides(emitter: Emitter, a: Vector, b: Vector) -> tuple[Homogeneous, ...]:
-    """Two planes along the edge, and one at each end."""
-    to_a, to_b = scaled(towards(emitter.centre, a), -1.0), scaled(towards(emitter.centre, b), -1.0)
-    along = _unit(minus(b, a))
-    across = cross(along, to_a)
-    across = _unit(across if taxicab(across) > 1e-6 * taxicab(to_a) else cross(_SKEW, to_a))
-    away = _unit(cross(across, along))
-    if dot(away, to_a) < 2 * extent(emitter, away):  # the edge points almost at the light
-        away = _unit(plus(to_a, to_b))
-    past_a, past_b = _unit(to_a), _unit(to_b)
-    return (
-        _side(emitter, a, b, across, away),
-        _side(emitter, a, b, scaled(across, -1.0), away),
-        _side(emitter, a, b, cross(across, past_a), past_a),
-        _side(emitter, a, b, cross(past_b, across), past_b),
-    )
-
-
-@kernel
-def _side(emitter: Any, a: Any, b: Any, outwards: Any, away: Any) -> Homogeneous:
+def _side(emitter: Emitter, a: Vector, b: Vector, outwards: Vector, away: Vector) -> Homogeneous:
     """A plane that faces `outwards`, tilted about the edge until no ray that passes the edge crosses it."""
     wide, deep = extent(emitter, outwards), extent(emitter, away)
     least, most = 0.0, np.inf  # the slopes that will do
@@ -137,19 +132,19 @@ def _side(emitter: Any, a: Any, b: Any, outwards: Any, away: Any) -> Homogeneous
 
 
 @inlined
-def height_above(planes: Any, wedge: Any, side: int, place: Vector) -> Any:
-    x, y, z = planes[wedge, side, 0], planes[wedge, side, 1], planes[wedge, side, 2]
-    return x * place[0] + y * place[1] + z * place[2] + planes[wedge, side, 3]
+def height_above(planes: Floats, wedge: int, side: int, place: Vector) -> float:
+    return dot(point(planes[wedge], side), place) + double(planes[wedge, side, 3])
 
 
 @inlined
-def _span(planes: Any, wedge: Any, side: int, half: Vector) -> Any:
-    x, y, z = planes[wedge, side, 0], planes[wedge, side, 1], planes[wedge, side, 2]
+def _span(planes: Floats, wedge: int, side: int, half: Vector) -> float:
+    """How far the height above a plane varies within a box, from that of its middle."""
+    x, y, z = point(planes[wedge], side)
     return abs(x) * half[0] + abs(y) * half[1] + abs(z) * half[2]
 
 
 @inlined
-def may_matter(wedges: Wedges, wedge: Any, middle: Vector, half: Vector) -> Any:
+def may_matter(wedges: Wedges, wedge: int, middle: Vector, half: Vector) -> bool:
     """Whether the wedge reaches a box, and its edge is a silhouette from somewhere in the box."""
     outside = False
     for side in range(4):
@@ -164,15 +159,15 @@ def may_matter(wedges: Wedges, wedge: Any, middle: Vector, half: Vector) -> Any:
 
 
 @inlined
-def points_in(wedges: Wedges, wedge: Any, places: Any, first: int) -> Any:
+def points_in(wedges: Wedges, wedge: int, places: Floats, first: int) -> int:
     """The same test on `LANES` points at once, from `first` on. It gives one bit for each."""
-    bits = np.uint64(0)
-    for lane in range(np.uint64(LANES)):
-        at = np.uint64(first) + lane
-        place = places[0, at], places[1, at], places[2, at]
+    bits = unsigned(0)
+    for lane in range(unsigned(LANES)):
+        index = unsigned(first) + lane
+        place = places[0, index], places[1, index], places[2, index]
         left, right = height_above(wedges.wings, wedge, 0, place), height_above(wedges.wings, wedge, 1, place)
         inside = left * right <= 0
         for side in range(4):
             inside &= height_above(wedges.sides, wedge, side, place) <= 0
-        bits |= np.uint64(inside) << lane
+        bits |= unsigned(inside) << lane
     return bits

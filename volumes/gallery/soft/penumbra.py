@@ -46,6 +46,6 @@ SOFT = Lesson(
     control=among(
         "Points of the light", {str(count): partial(sv.SoftVolumes, count) for count in (1, 4, 16, 256)}
     ),
-    code=("volumes.casting.soft.definition:sight_from",),
+    code=("volumes.casting.soft.definition:light_coverage",),
     reading=("Laine 2005",),
 )

@@ -5,15 +5,25 @@ that its own triangle's winding calls the front.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from attrs import frozen
 
-from volumes.arrays import Bools, Floats, Ints
+from volumes.arrays import Bools, Float32s, Float64s, Floats, Int32s, Int64s, Ints, double
 from volumes.compiling import each, inlined, kernel
 from volumes.geometry.mesh.components import half_edges
-from volumes.geometry.vectors import corners, cross, dot, minus, point
+from volumes.geometry.vectors import (
+    Homogeneous,
+    Triangle,
+    Vector,
+    corners,
+    cross,
+    dot,
+    minus,
+    point,
+    scaled,
+    xyz_corners,
+)
 
 WIDEST_MARGIN = 0.5
 MACHINED_CREASE, ORGANIC_CREASE = 40, 80
@@ -116,8 +126,37 @@ def smooth_as_given(corner_normals: Floats, vertices: Floats, faces: Ints) -> tu
     return Smoothing(faces, groups.astype(np.int32), signs, angles, len(first)), given.reshape(-1, 3)[first]
 
 
+@inlined
+def _plane(triangle: Triangle, origin: Vector) -> Homogeneous:
+    a, b, c = triangle
+    ab, ac = minus(b, a), minus(c, a)
+    normal = cross(ab, ac)
+    squared = dot(normal, normal)
+    has_area = squared > 1e-18 * dot(ab, ab) * dot(ac, ac)  # else the normal is only rounding
+    x, y, z = scaled(normal, has_area / np.sqrt(squared + (squared == 0)))
+    return x, y, z, dot((x, y, z), minus(origin, a))
+
+
+def _all_planes(points: Floats, faces: Ints, origin: Vector) -> Float64s:
+    return np.vstack([np.column_stack(_plane(xyz_corners(points[faces]), origin)), np.zeros(4)])
+
+
+@kernel(definition=_all_planes)
+def face_planes(points: Floats, faces: Ints, origin: Vector) -> Float64s:
+    """(faces + 1, 4): each face's unit normal, and the height of `origin` above it.
+
+    A face with no area gets zeros. So does the last row, which stands for "no face".
+    """
+    planes = np.zeros((len(faces) + 1, 4))
+    for face in range(len(faces)):
+        plane = _plane(corners(points, faces, face), origin)
+        for k in range(4):
+            planes[face, k] = plane[k]
+    return planes
+
+
 @kernel
-def _measure(vertices: Any, faces: Any) -> tuple[Floats, Floats]:
+def _measure(vertices: Floats, faces: Ints) -> tuple[Float64s, Float32s]:
     """Each triangle's unit normal, and the angle at each of its corners."""
     normals, angles = np.empty((len(faces), 3)), np.empty((len(faces), 3), np.float32)
     for face in range(len(faces)):
@@ -132,8 +171,9 @@ def _measure(vertices: Any, faces: Any) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _neighbours(faces: Any, edge_of: Any, normals: Any) -> tuple[Ints, Floats]:
+def _neighbours(faces: Ints, edge_of: Ints, normals: Floats) -> tuple[Int32s, Float64s]:
     """Pairs of half-edges along one edge, and the cosine of the bend between their faces."""
+    # The half-edges of each edge form a list, from the `latest` to the one `before` it.
     latest, before = np.full(len(edge_of), -1, np.int32), np.empty(len(edge_of), np.int32)
     pairs, cosines, count = np.empty((3 * len(edge_of), 2), np.int32), np.empty(3 * len(edge_of)), 0
     for half in range(len(edge_of)):
@@ -150,7 +190,7 @@ def _neighbours(faces: Any, edge_of: Any, normals: Any) -> tuple[Ints, Floats]:
 
 
 @kernel
-def _groups(faces: Any, pairs: Any) -> tuple[Ints, Floats, int]:
+def _groups(faces: Ints, pairs: Ints) -> tuple[Int32s, Float32s, int]:
     """Union-find. A corner has two nodes, for its front and back. A mis-wound pair joins front to back."""
     parents = np.empty(2 * faces.size, np.int64)
     for node in range(len(parents)):
@@ -158,11 +198,12 @@ def _groups(faces: Any, pairs: Any) -> tuple[Ints, Floats, int]:
     for pair in range(len(pairs)):
         one, other = pairs[pair, 0], pairs[pair, 1]
         miswound = int(faces[one // 3, one % 3] == faces[other // 3, other % 3])
-        for end in range(2):
+        for end in range(2):  # at each end of the edge, join the two faces' corners
             left, right = one - one % 3 + (one + end) % 3, other - other % 3 + (other + (end == miswound)) % 3
             for side in range(2):
                 a, b = _root(parents, 2 * left + side), _root(parents, 2 * right + (side ^ miswound))
                 parents[max(a, b)] = min(a, b)
+    # A group's root is at its first corner, so the groups are numbered as they are met.
     groups, signs, count = np.empty(faces.shape, np.int32), np.empty(faces.shape, np.float32), 0
     for corner in range(faces.size):
         front, back = _root(parents, 2 * corner), _root(parents, 2 * corner + 1)
@@ -174,7 +215,7 @@ def _groups(faces: Any, pairs: Any) -> tuple[Ints, Floats, int]:
 
 
 @inlined
-def _root(parents: Any, node: Any) -> Any:
+def _root(parents: Int64s, node: int) -> int:
     while parents[node] != node:
         parents[node] = parents[parents[node]]
         node = parents[node]
@@ -182,26 +223,32 @@ def _root(parents: Any, node: Any) -> Any:
 
 
 @kernel
-def fill_normals(points: Any, faces: Any, groups: Any, signs: Any, weights: Any, out: Any) -> None:
+def fill_normals(
+    points: Floats, faces: Ints, groups: Ints, signs: Floats, weights: Floats, out: Floats
+) -> None:
     """Adds the weighted face normals to `out`, and finishes its rows as `Smoothing.normals` gives them."""
     flat = np.empty((len(faces), 3))
     for face in range(len(faces)):
         a, b, c = corners(points, faces, face)
         normal = cross(minus(b, a), minus(c, a))
-        scale = 1 / max(math.sqrt(dot(normal, normal)), 1e-300)
-        for axis in range(3):
-            flat[face, axis] = normal[axis] * scale
-            for corner in range(3):
-                out[groups[face, corner], axis] += weights[face, corner] * flat[face, axis]
+        x, y, z = scaled(normal, 1 / max(math.sqrt(dot(normal, normal)), 1e-300))
+        flat[face, 0], flat[face, 1], flat[face, 2] = x, y, z
+        for corner in range(3):
+            group, weight = groups[face, corner], weights[face, corner]
+            out[group, 0] += weight * x
+            out[group, 1] += weight * y
+            out[group, 2] += weight * z
+    # Bring each sum to length 1.
     for group in range(len(out)):
         length = max(math.sqrt(dot(point(out, group), point(out, group))), 1e-30)
         for axis in range(3):
-            out[group, axis] /= length
-        out[group, 3] = 1  # the least cosine so far
+            out[group, axis] /= double(length)
+        out[group, 3] = 1
+    # Find the least cosine between each normal and its group's faces, and then the sine of that angle.
     for face in range(len(faces)):
         normal = point(flat, face)
         for corner in range(3 if dot(normal, normal) else 0):
             group = groups[face, corner]
             out[group, 3] = min(out[group, 3], max(signs[face, corner] * dot(normal, point(out, group)), 0))
     for group in range(len(out)):
-        out[group, 3] = min(math.sqrt(max(1 - out[group, 3] ** 2, 0)), WIDEST_MARGIN)
+        out[group, 3] = min(math.sqrt(max(1 - double(out[group, 3]) ** 2, 0)), WIDEST_MARGIN)

@@ -6,27 +6,30 @@ dropped, and the rest are wound like their neighbours: outwards, where they encl
 """
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from volumes import limits
 from volumes.arguments import finite_array
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats, Int8s, Int64s, Ints, UInt32s
 from volumes.errors import InputError
 from volumes.geometry.mesh.components import find_mates, flood_components, half_edges, triple_products
 from volumes.geometry.mesh.welding import distinct_rows, weld_tolerance
+
+NO_FACE = 2**31
 
 
 class Mesh(NamedTuple):
     """The arrays of a `Topology`, in a form that kernels take."""
 
-    faces: Ints
-    component_of: Ints
-    edges: Ints
-    edge_starts: Ints
-    edge_faces: Ints
-    edge_directions: Ints
+    faces: UInt32s
+    component_of: UInt32s
+    edges: UInt32s
+    edge_starts: Int64s
+    edge_faces: UInt32s
+    edge_directions: Int8s
     plain_edges: int
 
 
@@ -40,7 +43,7 @@ class Topology:
     which have only such edges.
     """
 
-    def __init__(self, vertices: Any, faces: Any, *, traits: Floats | None = None) -> None:
+    def __init__(self, vertices: ArrayLike, faces: ArrayLike, *, traits: Floats | None = None) -> None:
         vertices = finite_array(vertices, "vertices", (None, 3))
         self.given_faces = checked_faces(faces, len(vertices))
         self.tolerance = weld_tolerance(vertices)
@@ -55,7 +58,9 @@ class Topology:
         a, b, c = welded.T
         self._proper = welded.compress((a != b) & (b != c) & (c != a), axis=0)
         self._collapsed = len(welded) - len(self._proper)
-        self.faces = self._proper.take(distinct_rows(np.sort(self._proper, axis=1))[0], axis=0)
+        a, b, c = self._proper.T
+        unordered = np.array([np.minimum(np.minimum(a, b), c), a ^ b ^ c, np.maximum(np.maximum(a, b), c)]).T
+        self.faces = self._proper.take(distinct_rows(unordered)[0], axis=0)
         self._connect()
         self.mesh = Mesh(*(getattr(self, name) for name in Mesh._fields))
 
@@ -88,6 +93,20 @@ class Topology:
         """The welded vertices that are a corner of some face; all of them if no face is left."""
         uses = np.bincount(self.faces.ravel(), minlength=self.vertex_count)
         return np.flatnonzero(uses) if len(self.faces) else np.arange(self.vertex_count)
+
+    @cached_property
+    def winged_edges(self) -> tuple[UInt32s, UInt32s]:
+        """(n, 2) edges, and for each the face that runs along it and the one that runs against it.
+
+        An edge that is not plain is listed once for each of its faces, and its other wing is `NO_FACE`.
+        """
+        plain = self.plain_edges
+        others = self.edges[plain:].repeat(np.diff(self.edge_starts[plain:]), axis=0)
+        along = self.edge_directions[2 * plain :, None] == (1, -1)
+        wings = np.where(along, self.edge_faces[2 * plain :, None], np.uint32(NO_FACE))
+        return np.vstack([self.edges[:plain], others]), np.vstack(
+            [self.edge_faces[: 2 * plain].reshape(-1, 2), wings]
+        )
 
     # The rest describes the mesh as it was given, after welding alone.
 
@@ -130,7 +149,7 @@ class Topology:
         return len(self.faces) > 0 and self.border_edges == 0
 
 
-def checked_faces(faces: Any, vertex_count: int) -> Ints:
+def checked_faces(faces: ArrayLike, vertex_count: int) -> Ints:
     try:
         indices = np.asarray(faces)
     except ValueError:

@@ -1,11 +1,10 @@
 """Finding equal rows: the same position, the same edge, the same triangle."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats, Int64s, Ints, UInt32s
 from volumes.compiling import kernel
 
 
@@ -24,14 +23,21 @@ def distinct_rows(rows: Floats | Ints) -> tuple[Ints, Ints]:
     return _hash_rows(np.ascontiguousarray(rows).view(np.uint32))
 
 
-@kernel
-def _hash_rows(words: Any) -> tuple[Ints, Ints]:
+def _sort_rows(words: UInt32s) -> tuple[Int64s, Int64s]:
+    rows = words.view(f"V{words.itemsize * words.shape[1]}")[:, 0]  # each row as one value
+    _, firsts, groups = np.unique(rows, return_index=True, return_inverse=True)
+    return np.sort(firsts), firsts.argsort().argsort()[groups]  # numbered in the order of first appearance
+
+
+@kernel(definition=_sort_rows)
+def _hash_rows(words: UInt32s) -> tuple[Int64s, Int64s]:
+    """A hash table that is at most half full. A row takes the first free slot from its own on."""
     count, width = words.shape
     bits = 1
     while 1 << bits < 2 * count:
         bits += 1
     table = np.zeros(1 << bits, np.uint32)  # a row's number plus one; 0 is a free slot
-    firsts, groups, found = np.empty(count, np.int64), np.empty(count, np.int64), 0
+    firsts, groups, distinct = np.empty(count, np.int64), np.empty(count, np.int64), 0
     for row in range(count):
         code = np.uint64(0)
         for k in range(width):
@@ -46,6 +52,6 @@ def _hash_rows(words: Any) -> tuple[Ints, Ints]:
                 break
             slot = (slot + 1) & (len(table) - 1)
         else:
-            table[slot], firsts[found], groups[row] = row + 1, row, found
-            found += 1
-    return firsts[:found], groups
+            table[slot], firsts[distinct], groups[row] = row + 1, row, distinct
+            distinct += 1
+    return firsts[:distinct], groups

@@ -17,10 +17,10 @@ def sampled_shares(tracer: Tracer, emitter: Emitter, points: Floats, normals: Fl
     """(n, 3): the RGB share of the light that arrives at each point, from above its horizon."""
     points = points + LIFT * tracer.size * normals
     place, normal = xyz(points), xyz(normals)
-    within = shape.is_within(emitter, place)
+    within = np.asarray(shape.is_within(emitter, place))
     elevations = np.vecdot(normals, np.array(emitter.centre[:3]) - emitter.centre[3] * points)
     facing = np.flatnonzero(
-        (elevations > -shape.extent(emitter, normal)) & ~within & ~shape.is_behind(emitter, place)
+        (elevations > -shape.extent(emitter, normal)) & ~within & ~np.asarray(shape.is_behind(emitter, place))
     )
     shares: Floats = np.zeros((len(points), 3)) + within[:, None]
     for start in range(0, len(facing), BATCH):
@@ -36,9 +36,9 @@ def _mean_over_samples(
     arrived, total = np.zeros((len(points), 3)), np.zeros(len(points))
     pattern = spread_samples(samples, emitter.radius > 0)
     for u, v in zip(pattern.u.tolist(), pattern.v.tolist(), strict=True):
-        rays, weights = np.array(shape.ray_to(view, u, v)).T, shape.solid_angle(view[3], u, v)
+        rays, weights = np.array(shape.ray_to(view, u, v)).T, shape.solid_angle(view.sine, u, v)
         if emitter.centre[3]:
-            rays *= shape.ray_length(emitter, view[3], u, v)[:, None]
+            rays *= np.asarray(shape.ray_length(emitter, view.sine, u, v))[:, None]
         above = np.einsum("ij,ij->i", rays, normals) > 0
         arrived += tracer.quick_transmittance(points, rays, emitter.centre[3]) * (weights * above)[:, None]
         total += weights

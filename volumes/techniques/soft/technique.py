@@ -7,7 +7,7 @@ import numpy as np
 from attrs import define, field
 
 from volumes import arguments
-from volumes.casting.soft.definition import Sight, sight_from
+from volumes.casting.soft.definition import LightCoverage, light_coverage
 from volumes.casting.soft.emitter import emitter_of
 from volumes.casting.soft.occluders import Occluders, Part, gather_occluders
 from volumes.casting.soft.samples import MOST_SAMPLES
@@ -101,12 +101,14 @@ def occluders_of(frame: Frame, light: FrameLight) -> Occluders:
     return frame.device.keep(("occluders", rows.tobytes()), gather, stamp=table.stamp(light.casters))
 
 
-def sight_at(frame: Frame, light: FrameLight, pixel: tuple[int, int], samples: int = 256) -> Sight | None:
+def sight_at(
+    frame: Frame, light: FrameLight, pixel: tuple[int, int], samples: int = 256
+) -> LightCoverage | None:
     """A light with a size, as the point at `pixel` (x, y from the top left) sees it, if there is one."""
     receivers, place = receivers_of(frame), (frame.size[1] - 1 - pixel[1], pixel[0])
     if receivers.instances[place] < 0:
         return None
     emitter = emitter_of(light.source, light.position)
-    return sight_from(
+    return light_coverage(
         occluders_of(frame, light), emitter, receivers.points[place], receivers.normals[place], samples
     )

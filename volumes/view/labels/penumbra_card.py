@@ -5,7 +5,7 @@ import math
 import numpy as np
 from slimgui import imgui
 
-from volumes.casting.soft.definition import Sight
+from volumes.casting.soft.definition import LightCoverage
 from volumes.render.overlays import colors
 from volumes.view import navigation
 from volumes.view.description import View
@@ -40,7 +40,7 @@ def draw_penumbra(view: View, picture: Picture, area: Area) -> None:
         footnote(reason)
 
 
-def _diagram(sight: Sight) -> None:
+def _diagram(sight: LightCoverage) -> None:
     pen, corner = imgui.get_window_draw_list(), np.array(imgui.get_cursor_screen_pos())
     imgui.dummy((SIDE, SIDE))
     middle, scale = corner + SIDE / 2, np.array([1, -1]) * (SIDE / 2 - 2)
