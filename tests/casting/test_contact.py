@@ -130,6 +130,14 @@ def test_a_lamp_on_a_surface_lights_the_open_air(kind, error):
     assert answers(sv.Object(mesh), lamp, np.eye(4), 1, either_side)[0].tolist() == [dark] * 3
 
 
+def test_a_mesh_is_a_solid_whichever_pose_a_lamp_first_touched():
+    caster, lamp = sv.Caster(BOX), sv.PointLight((1, 1, 0))
+    caster.update(BOX.vertices * (0, 1, 1) + (1, 0, 0))
+    caster.silhouette(lamp)
+    caster.update(BOX.vertices)
+    assert caster.blocks(lamp, [(0, 0, 0), (2, 0, 0)]).tolist() == [True, False]
+
+
 def test_a_lamp_near_a_wall_of_a_surveyed_site_is_not_moved():
     site = np.array([500_000, 0, 4_000_000])
     town = creation.box(bounds=site + np.array([(0, 0, 0), (10, 10, 10)]))

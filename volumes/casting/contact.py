@@ -193,7 +193,7 @@ def _solid_sides(mesh: PlacedMesh, faces: Ints, lamp: Floats) -> tuple[Bools, In
     """`solid` and `outward` for these faces, as they are placed in the world."""
     points, topology, transform, _ = mesh
     if topology not in _SHELLS:
-        _SHELLS[topology] = _find_shells(points, topology)
+        _SHELLS[topology] = _find_shells(topology)
     shells = _SHELLS[topology]
     handedness = int(np.sign(np.linalg.det(transform[:3, :3])))  # 0 if it is squashed into a sheet
     outward = handedness * shells.outward[faces]
@@ -210,7 +210,7 @@ def _solid_sides(mesh: PlacedMesh, faces: Ints, lamp: Floats) -> tuple[Bools, In
     return shells.solid[faces] & bool(handedness), outward
 
 
-def _find_shells(points: Floats, topology: Topology) -> _Shells:
+def _find_shells(topology: Topology) -> _Shells:
     # A closed component is a shell, however its faces were wound.
     shell_of = topology.component_of.astype(np.int64)
     solid = topology.closed_components[shell_of]
@@ -228,7 +228,7 @@ def _find_shells(points: Floats, topology: Topology) -> _Shells:
         np.add.at(outward, copy_of, _parity(faces) * _parity(topology.faces[copy_of]))
 
     # The sign of a shell's volume says which way it is wound. With no volume, it is a sheet with two sides.
-    a, b, c = points[topology.faces.T]
+    a, b, c = topology.rest_points[topology.faces.T]
     normals = np.cross(b - a, c - a)
     middles = np.empty((shell_of.max() + 1, 3))
     middles[shell_of] = a  # any corner of each shell, to keep the numbers small

@@ -4,6 +4,8 @@ import math
 from functools import cached_property
 
 import numpy as np
+import shapely
+from scipy.spatial import KDTree
 from shapely import MultiLineString
 
 from volumes.arrays import Bools, Floats, Ints
@@ -12,8 +14,9 @@ from volumes.drawing.contours import SmoothSurface
 from volumes.drawing.hidden_lines import drawn_once, lengths_of, stretches, visible_spans
 from volumes.drawing.intersections import intersections
 from volumes.drawing.projection import Projection, clip, zero_lines
-from volumes.drawing.strokes import strokes
 from volumes.drawing.surface import Surface
+from volumes.geometry.mesh.components import linked_groups
+from volumes.geometry.mesh.welding import distinct_rows
 
 
 class LineDrawer:
@@ -53,7 +56,7 @@ class LineDrawer:
         # What is left of the whole lines, once everything visible is drawn, is hidden.
         rest = np.setdiff1d(np.arange(len(segments)), seen_of[spans[:, 2] - spans[:, 1] == 1])
         pieces, sources = drawn_once(np.concatenate([seen, segments[rest]]), blur[np.append(seen_of, rest)])
-        return strokes(
+        return _strokes(
             pieces, sources < len(seen), float(np.median(blur)), self._smooth.speck if smooth else 0
         )
 
@@ -134,3 +137,45 @@ def _sharp_edges(surface: Surface, degrees: float) -> Bools:
     limit = math.cos(math.radians(min(degrees + 0.01, 180))) - 1e-12
     sharp: Bools = (uses == 1) | (np.minimum.reduceat(cosines, starts) < limit)
     return sharp
+
+
+def _strokes(
+    segments: Floats, visible: Bools, blur: float, speck: float
+) -> tuple[MultiLineString, MultiLineString]:
+    """The visible and the hidden (n, 2, 2) `segments` as polylines. Ends within `blur` are joined.
+
+    Lines shorter in all than `speck` are left out, and so are gaps that short in a visible line.
+    """
+    ends = segments.reshape(-1, 2)
+    firsts, place = distinct_rows(ends)
+    groups = linked_groups(KDTree(ends[firsts]).query_pairs(blur, output_type="ndarray"), len(firsts))
+    points, links = ends[firsts[np.unique(groups, return_index=True)[1]]], groups[place].reshape(-1, 2)
+    # After joining, a very short segment may have no length, or repeat an earlier one. Drop those.
+    kept = distinct_rows(np.sort(links, axis=1))[0]
+    kept = kept[links[kept, 0] != links[kept, 1]]
+    links, visible = links[kept], visible[kept]
+    hidden = ~visible
+    if speck:
+        lengths = lengths_of(points[links])
+        on_visible = np.bincount(links[visible].ravel(), minlength=len(points)) > 0
+        lines = linked_groups(links[hidden], len(points))
+        closes_gap = (np.bincount(lines, on_visible) >= 2)[lines[links[:, 0]]]
+        visible = visible | (hidden & closes_gap & ~_long(links, lengths, hidden, speck))
+        visible = _long(links, lengths, visible, speck)
+        hidden = _long(links, lengths, ~visible, speck)
+    return _merged(points[links[visible]], blur), _merged(points[links[hidden]], blur)
+
+
+def _long(links: Ints, lengths: Floats, chosen: Bools, least: float) -> Bools:
+    """The `chosen` links that are connected to at least a length of `least` of chosen links."""
+    lines = linked_groups(links[chosen], int(links.max(initial=0)) + 1)[links[:, 0]]
+    long: Bools = chosen & (np.bincount(lines, lengths * chosen)[lines] >= least)
+    return long
+
+
+def _merged(segments: Floats, blur: float) -> MultiLineString:
+    if not len(segments):
+        return MultiLineString()
+    lines = shapely.line_merge(shapely.multilinestrings(shapely.linestrings(segments)))
+    straightened = shapely.simplify(lines, blur / 4, preserve_topology=False)
+    return shapely.multilinestrings(shapely.get_parts(straightened))

@@ -54,31 +54,18 @@ def shadow_on_plane(
     vertices, faces, face_counts = placed_triangles(parts)
     axes = looking_along(-checked_direction(normal, "normal"), checked_direction(up, "up"))
     start = finite_array(origin, "origin", (3,))
-
-    # The bounds of each face, and of each instance of each part.
-    corners, instances = vertices[faces.T], np.array([_instances(part) for part in parts], np.int64)
+    corners = vertices[faces.T]
     low, high = corners.min(axis=0), corners.max(axis=0)
-    counts = (np.array(face_counts, np.int64) // instances).repeat(instances)
-    firsts = counts.cumsum() - counts
-    bounds = np.stack([np.minimum.reduceat(low, firsts), np.maximum.reduceat(high, firsts)], axis=1)
-    mesh_sizes = np.ptp(bounds, axis=1).max(axis=1)
-
-    # A lamp on a surface is moved off it, just as it is for `blocks`.
-    grown = bounds + 0.01 * mesh_sizes[:, None, None] * [[-1], [1]]
-    near = np.unique(np.arange(len(parts)).repeat(instances)[may_touch(grown, light.homogeneous)])
-    meshes = [placed for index in near for placed in _placed_meshes(parts[index], light.homogeneous)]
-    source = off_surfaces(light.homogeneous, meshes)
+    source, mesh_sizes = _settled(light.homogeneous, parts, face_counts, low, high)
 
     # From here on, z is the height over the plane. A corner that is on the plane is put exactly in it.
     points, lamp = (vertices - start) @ axes.T, axes @ measured_from(start, source)[:3]
     coordinates = np.maximum(np.maximum(-low, high), abs(start))
     face_sizes = (high - low).max(axis=1)
-    margins = tolerance(
-        coordinates @ abs(axes[2]), coordinates.max(axis=1), face_sizes, mesh_sizes.repeat(counts)
-    )
+    margins = tolerance(coordinates @ abs(axes[2]), coordinates.max(axis=1), face_sizes, mesh_sizes)
     points[faces[abs(points[faces, 2]) <= margins[:, None]], 2] = 0
 
-    height = axes[2] @ measured_from(start, light.homogeneous)[:3]  # as it was before it was moved
+    height = axes[2] @ measured_from(start, light.homogeneous)[:3]  # before `_settled` moved the lamp
     lit_side = np.sign(height) if abs(height) > _least_height(source, start, margins) else 0
     lit_side *= lit_side * lamp[2] > 0
     if side == "lit" and not lit_side:
@@ -110,18 +97,38 @@ def shadow_on_plane(
     return covered_region(*clip(thrown, faces[casts], shares), within)
 
 
-def _instances(part: object) -> int:
-    return part.transform.size // 16 if isinstance(part, Object) and part.rig is None else 1
+def _settled(
+    light: Floats, parts: list[object], face_counts: list[int], low: Floats, high: Floats
+) -> tuple[Floats, Floats]:
+    """The homogeneous light, moved off what it touches as for `blocks`; and the size of each face's mesh.
+
+    `low` and `high` bound each face. Each instance of a part counts as a mesh.
+    """
+    instances = np.array([len(_instances(part)[1]) for part in parts], np.int64)
+    counts = (np.array(face_counts, np.int64) // instances).repeat(instances)
+    firsts = counts.cumsum() - counts
+    bounds = np.stack([np.minimum.reduceat(low, firsts), np.maximum.reduceat(high, firsts)], axis=1)
+    sizes = np.ptp(bounds, axis=1).max(axis=1)
+    # Welding is slow, so do it only for the parts that are close to the lamp.
+    close = may_touch(bounds + 0.01 * sizes[:, None, None] * [[-1], [1]], light)
+    indices = np.unique(np.arange(len(parts)).repeat(instances)[close])
+    meshes = [placed for index in indices for placed in _placed_meshes(parts[index], light)]
+    return off_surfaces(light, meshes), sizes.repeat(counts)
+
+
+def _instances(part: object) -> tuple[object, Floats]:
+    """A mesh, and the (n, 4, 4) transforms that place it."""
+    if isinstance(part, Object) and part.rig is None:
+        return part.mesh, part.transform.reshape(-1, 4, 4)
+    return part, np.eye(4)[None]
 
 
 def _placed_meshes(part: object, light: Floats) -> list[PlacedMesh]:
     """The instances of a part that the homogeneous light may touch."""
-    if isinstance(part, Object) and part.rig is None:
-        (points, faces), transforms = triangles_of(part.mesh), part.transform.reshape(-1, 4, 4)
-    else:
-        (points, faces), transforms = triangles_of(part), np.eye(4)[None]
+    mesh, transforms = _instances(part)
+    points, faces = triangles_of(mesh)
     topology = Topology(points, faces)
-    points = points[topology.originals]
+    points = topology.rest_points
     used = points[topology.used]
     corners = transformed(transforms, aabb_corners(np.array([used.min(axis=0), used.max(axis=0)])))
     bounds = np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1)

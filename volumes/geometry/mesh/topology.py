@@ -52,7 +52,7 @@ class Topology:
             places if traits is None else np.hstack([places, traits])
         )
         self.vertex_count = len(self.originals)
-        self._points = vertices.take(self.originals, axis=0)
+        self.rest_points = vertices.take(self.originals, axis=0)
 
         welded = self.welded_index.astype(np.uint32)[self.given_faces]
         a, b, c = welded.T
@@ -69,7 +69,7 @@ class Topology:
         mates = find_mates(edge_of)
         self.component_of, flipped, self.closed_components = flood_components(mates, rises)
         volumes = np.bincount(
-            self.component_of, triple_products(self._points, self.faces) * (1 - 2 * flipped)
+            self.component_of, triple_products(self.rest_points, self.faces) * (1 - 2 * flipped)
         )
         self.flipped = flipped ^ (self.closed_components & (volumes < 0))[self.component_of]
         self.faces[self.flipped] = self.faces[self.flipped, ::-1]
@@ -135,7 +135,7 @@ class Topology:
     @property
     def degenerate_faces(self) -> int:
         """Faces with no area."""
-        a, b, c = self._points[self._proper.T]
+        a, b, c = self.rest_points[self._proper.T]
         return self._collapsed + int(np.count_nonzero(~np.cross(b - a, c - a).any(axis=1)))
 
     @property
