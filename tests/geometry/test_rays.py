@@ -3,7 +3,7 @@ from trimesh import creation
 from trimesh.ray.ray_pyembree import RayMeshIntersector
 
 from tests.support.stages import floor
-from volumes.geometry.rays import Triangles
+from volumes.geometry.rays import Triangles, rays_triangles
 
 
 def test_first_hits_agree_with_embree():
@@ -21,3 +21,13 @@ def test_a_ray_down_a_shared_edge_hits_and_one_going_away_does_not():
     triangles = Triangles(np.array(floor().triangles))
     rays, distances, _ = triangles.hits(np.array([(0.0, 2, 0)] * 2), np.array([(0.0, -1, 0), (0, 1, 0)]))
     assert set(rays) == {0} and set(distances) == {2}
+
+
+def test_a_triangle_holds_its_edges_and_its_margin_from_either_side():
+    triangle = np.array([(0.0, 0, 0), (1, 0, 0), (0, 1, 0)])
+    starts = np.array([(0.2, 0.2, 4), (0.5, 0.5, 4), (0, 0, 4), (-0.01, 0.5, 4), (-0.1, 0.5, 4)])
+    for way in 2.0, -2.0:
+        inside, distances = rays_triangles(triangle, starts, np.array([0, 0, way]))
+        assert inside.tolist() == [True, True, True, False, False] and (distances == -4 / way).all()
+        assert rays_triangles(triangle, starts, np.array([0, 0, way]), 0.02)[0].tolist() == [1, 1, 1, 1, 0]
+    assert not rays_triangles(triangle, np.array([-1, 0.2, 0]), np.array([1.0, 0, 0]))[0]  # in its plane

@@ -4,8 +4,7 @@ from trimesh import creation, transformations
 
 from tests.support.meshes import awkward_meshes, raw
 from volumes.geometry.mesh.ellipsoids import fit_ellipsoid
-from volumes.geometry.mesh.parts import MOST_PIECES, NO_JOINT, split_into_parts
-from volumes.geometry.mesh.stand_ins import SHAPES, stand_in_for
+from volumes.geometry.mesh.parts import MOST_PIECES, NO_JOINT, SHAPES, split_into_parts, stand_in_for
 
 MESHES = awkward_meshes(np.random.default_rng(0)) | {"card": raw(np.eye(3), [(0, 1, 2)])}
 TURN = transformations.euler_matrix(0.3, 0.9, 0.5)

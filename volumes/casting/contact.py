@@ -15,7 +15,7 @@ from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.silhouettes.definition import EDGE_ON_LAMP
 from volumes.casting.solids import solid_angles
 from volumes.compiling import inlined, kernel
-from volumes.geometry.mesh.components import half_edges, linked_groups
+from volumes.geometry.mesh.adjacency import half_edges, linked_groups
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.transforms import unit_rows

@@ -10,7 +10,7 @@ from volumes.arrays import Floats, Ints
 from volumes.casting.blocking import Blocker
 from volumes.casting.silhouettes.plane_tree import NO_TREE, PlaneTree, build_plane_tree
 from volumes.casting.solids import Solids, find_solids
-from volumes.geometry.mesh.components import triple_products
+from volumes.geometry.mesh.adjacency import triple_products
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.topology import Topology
 

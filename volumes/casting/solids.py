@@ -14,7 +14,7 @@ from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.silhouettes.definition import facing
 from volumes.compiling import in_threads, inlined, kernel, shares
 from volumes.geometry.bvh import STACK, Bvh, box_in_tree, bvh_of_faces, next_in_box, overlapping, start_walk
-from volumes.geometry.mesh.components import triple_products
+from volumes.geometry.mesh.adjacency import triple_products
 from volumes.geometry.mesh.topology import Mesh, Topology
 from volumes.geometry.rays import ray_triangle
 from volumes.geometry.vectors import (

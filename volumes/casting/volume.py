@@ -8,7 +8,7 @@ import numpy as np
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
-from volumes.geometry.mesh.pinches import unpinched
+from volumes.geometry.mesh.adjacency import unpinched
 from volumes.geometry.mesh.topology import checked_faces
 
 

@@ -11,7 +11,7 @@ from volumes.arrays import Floats, Ints
 from volumes.casting.contact import ROUNDING
 from volumes.drawing.projection import Projection, zero_lines
 from volumes.drawing.surface import Surface
-from volumes.geometry.mesh.components import linked_groups
+from volumes.geometry.mesh.adjacency import linked_groups
 from volumes.geometry.transforms import unit_rows
 
 _SHARP = np.radians(60)  # normals are not averaged across an edge that bends by more

@@ -15,7 +15,7 @@ from volumes.drawing.hidden_lines import drawn_once, lengths_of, stretches, visi
 from volumes.drawing.intersections import intersections
 from volumes.drawing.projection import Projection, clip, zero_lines
 from volumes.drawing.surface import Surface
-from volumes.geometry.mesh.components import linked_groups
+from volumes.geometry.mesh.adjacency import linked_groups
 from volumes.geometry.mesh.welding import distinct_rows
 
 

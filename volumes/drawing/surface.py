@@ -6,7 +6,7 @@ import numpy as np
 
 from volumes.arrays import Floats, Ints
 from volumes.casting.contact import ROUNDING
-from volumes.geometry.mesh.components import find_mates, half_edges
+from volumes.geometry.mesh.adjacency import find_mates, half_edges
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.transforms import unit_rows
 

@@ -9,8 +9,7 @@ from scipy.spatial import KDTree
 from trimesh import Trimesh
 
 from volumes.frame.shape import Shape, shapes_of
-from volumes.geometry.mesh.parts import NO_JOINT, split_into_parts
-from volumes.geometry.mesh.stand_ins import stand_in_for
+from volumes.geometry.mesh.parts import NO_JOINT, split_into_parts, stand_in_for
 from volumes.gl.device import Device
 from volumes.scene.objects import Object, Rig
 

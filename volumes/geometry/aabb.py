@@ -1,14 +1,19 @@
 """Axis-aligned bounding boxes. An AABB is (2, 3): its least and its greatest corner."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from volumes.arrays import Bools, Floats
 
+Number = TypeVar("Number", bound=np.number[Any])
+
 _CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], dtype=bool)
 # Pairs of the corners that `aabb_corners` lists.
-AABB_EDGES = np.array([(at, at | bit) for bit in (1, 2, 4) for at in range(8) if not at & bit])
+AABB_EDGES = np.array(
+    [(corner, corner | bit) for bit in (1, 2, 4) for corner in range(8) if not corner & bit]
+)
 
 
 def aabb_around(boxes: Floats) -> Floats:
@@ -41,7 +46,7 @@ def distances_to(point: Floats, bounds: Floats) -> Floats:
     return distances
 
 
-def intersection(first: Any, second: Any) -> Any:
+def intersection(first: NDArray[Number], second: NDArray[Number]) -> NDArray[Number]:
     """Of two boxes, or of two scissor rectangles. It has no size if they do not meet."""
     least = np.maximum(first[0], second[0])
     return np.array([least, np.maximum(least, np.minimum(first[1], second[1]))])

@@ -13,6 +13,7 @@ A kernel takes the items one at a time, so it can stop early, or narrow its quer
         ...
 """
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple, TypeVar
@@ -20,7 +21,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from volumes.arrays import Float32s, Floats, Int64s, Ints, UInt32s, double, signed, single, unsigned
-from volumes.compiling import inlined, kernel
+from volumes.compiling import each, inlined, kernel
 from volumes.geometry.vectors import Vector, minus, scaled, singles
 
 FAN = 8
@@ -147,25 +148,20 @@ def bvh_of_boxes(boxes: Floats) -> Bvh:
 
 def build_bvh(boxes: Float32s) -> Bvh:
     """A tree over (n, 2, dimensions) boxes, all between -1 and 1."""
-    keys = _sort_keys(boxes, _spread_bits(boxes.shape[2]))
-    keys.sort()
-    items = (keys & (2**_ITEM_BITS - 1)).astype(np.uint32)
+    items = (np.sort(_sort_keys(boxes, _spread_bits(boxes.shape[2]))) & (2**_ITEM_BITS - 1)).astype(np.uint32)
     return Bvh(_nest(boxes, items, max(1, (len(items) + FAN - 3) // (FAN - 1))), items)
 
 
-def _boxes_in_numpy(points: Float32s, groups: UInt32s, room: float) -> Float32s:
-    return np.stack([points[groups].min(axis=1) - room, points[groups].max(axis=1) + room], axis=1)
-
-
-@kernel(definition=_boxes_in_numpy)
+@kernel(small=math.inf)
 def boxes_around(points: Float32s, groups: UInt32s, room: float) -> Float32s:
     """A box around each group of two or three `points`, grown by `room`."""
     boxes = np.empty((len(groups), 2, points.shape[1]), np.float32)
-    for group in range(len(groups)):
+    for group in each(len(groups)):
         first, middle, last = groups[group, 0], groups[group, 1], groups[group, groups.shape[1] - 1]
         for k in range(points.shape[1]):
             a, b, c = points[first, k], points[middle, k], points[last, k]
-            boxes[group, 0, k], boxes[group, 1, k] = min(a, b, c) - single(room), max(a, b, c) + single(room)
+            boxes[group, 0, k] = np.minimum(np.minimum(a, b), c) - single(room)
+            boxes[group, 1, k] = np.maximum(np.maximum(a, b), c) + single(room)
     return boxes
 
 
@@ -177,25 +173,17 @@ def _spread_bits(dimensions: int) -> Int64s:
     return spread
 
 
-def _keys_in_numpy(boxes: Float32s, spread: Int64s) -> Int64s:
-    cells = ((boxes.sum(axis=1).astype(float) + 2) / 4 * len(spread)).clip(0, len(spread) - 1).astype(int)
-    codes, sizes = spread[cells] @ 2 ** np.arange(boxes.shape[2]), (boxes[:, 1] - boxes[:, 0]).max(axis=1)
-    keys: Int64s = np.digitize(sizes, (0.25, 0.75), right=True).astype(np.int64) << 61 | codes << _ITEM_BITS
-    return keys | np.arange(len(boxes))
-
-
-@kernel(definition=_keys_in_numpy)
+@kernel(small=math.inf)
 def _sort_keys(boxes: Float32s, spread: Int64s) -> Int64s:
     """From the top bit down: a box's class of size, its place on a Morton curve, and its number."""
     keys = np.empty(len(boxes), np.int64)
-    for item in range(len(boxes)):
-        code, size = 0, single(0)
+    for item in each(len(boxes)):
+        code, size = signed(0), single(0)
         for k in range(boxes.shape[2]):
             low, high = boxes[item, 0, k], boxes[item, 1, k]
-            cell = (double(low + high) + 2) / 4 * len(spread)
-            code |= spread[int(max(0.0, min(cell, len(spread) - 1.0)))] << k
-            size = max(size, high - low)
-        keys[item] = (int(size > 0.25) + int(size > 0.75)) << 61 | code << _ITEM_BITS | item
+            cell = signed(np.fmin(np.fmax(double(low + high) + 2, 0.0), 3.9999) / 4 * len(spread))
+            code, size = code | spread[cell] << k, np.maximum(size, high - low)
+        keys[item] = (signed(size > 0.25) + signed(size > 0.75)) << 61 | code << _ITEM_BITS | item
     return keys
 
 

@@ -6,14 +6,14 @@ has one sign, so do all the faces in it, and none of its edges is on the silhoue
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints, single
+from volumes.arrays import Floats, Ints, single, unsigned
 from volumes.compiling import inlined, kernel
 from volumes.geometry.bvh import FAN, boxes_around, build_bvh
-from volumes.geometry.mesh.normals import face_planes
+from volumes.geometry.mesh.normals import fill_planes
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.vectors import Homogeneous, taxicab, towards
 
@@ -24,26 +24,29 @@ class PlaneTree(NamedTuple):
     boxes: Floats
     edges: Ints
     planes: Floats  # (faces, 4) float32
-    sphere: tuple[float, ...]  # planes are measured from this centre, in units of this radius
+    sphere: Homogeneous  # planes are measured from this centre, in units of this radius
 
 
 NO_TREE = PlaneTree(
-    np.empty((0, 2, 4, FAN), np.float32), np.empty(0, np.uint32), np.empty((0, 4), np.float32), (0.0,) * 4
+    np.empty((0, 2, 4, FAN), np.float32),
+    np.empty(0, np.uint32),
+    np.empty((0, 4), np.float32),
+    (0.0, 0.0, 0.0, 0.0),
 )
 
 
 def build_plane_tree(points: Floats, topology: Topology, bounds: Floats) -> PlaneTree:
     """A tree of the plain edges. The others are few, or else mostly on the silhouette anyway."""
-    (x, y, z), radius = bounds.mean(axis=0).tolist(), math.dist(*bounds) / 2 or 1.0
-    exact = face_planes(points, topology.faces, (x, y, z))[:-1]  # a plane of zeros is never skipped
-    exact[:, 3] /= radius
-    planes, wings = exact.astype(np.float32), topology.edge_faces[: 2 * topology.plain_edges].reshape(-1, 2)
-    tree = build_bvh(boxes_around(planes, wings, 0.0))
-    return PlaneTree(tree.boxes, tree.items, planes, (x, y, z, radius))
+    x, y, z = bounds.mean(axis=0).tolist()
+    sphere, wings = (x, y, z, math.dist(*bounds) / 2 or 1.0), topology.edge_faces[: 2 * topology.plain_edges]
+    planes = np.empty((len(topology.faces), 4), np.float32)
+    fill_planes(points, topology.faces, sphere, planes)  # a plane of zeros is never skipped
+    tree = build_bvh(boxes_around(planes, wings.reshape(-1, 2), 0.0))
+    return PlaneTree(tree.boxes, tree.items, planes, sphere)
 
 
 @inlined
-def scaled_light(tree: Any, light: Homogeneous) -> Homogeneous:
+def scaled_light(tree: PlaneTree, light: Homogeneous) -> Homogeneous:
     """The light as the tree's planes measure it, scaled so that one `MARGIN` suits every light."""
     x, y, z = towards(light, tree.sphere[:3])
     w = light[3] * tree.sphere[3]
@@ -52,12 +55,13 @@ def scaled_light(tree: Any, light: Homogeneous) -> Homogeneous:
 
 
 @kernel
-def suspect_edges(boxes: Any, edges: Any, x: float, y: float, z: float, w: float) -> Ints:
+def suspect_edges(boxes: Floats, edges: Ints, x: float, y: float, z: float, w: float) -> Ints:
     """The edges whose two faces may differ in sign under a scaled light."""
     nodes = len(boxes)
     i, j, k = int(x < 0), int(y < 0), int(z < 0)  # the corner of any box with the least dot product
 
-    # Breadth first, so that memory is read in order and no read waits for the one before.
+    # Every item is wanted, so this is not the depth-first walk of `bvh`. Breadth first is faster: memory is
+    # read in order, and no read waits for the one before.
     queue, straddles = np.empty(FAN * nodes + 2, np.uint32), np.empty(FAN, np.uint32)
     queue[0], done, count = 0, 0, 1
     while done < count and queue[done] < nodes:
@@ -69,8 +73,8 @@ def suspect_edges(boxes: Any, edges: Any, x: float, y: float, z: float, w: float
             most = x * boxes[node, 1 - i, 0, slot] + y * boxes[node, 1 - j, 1, slot]
             most += z * boxes[node, 1 - k, 2, slot] + w * boxes[node, 1, 3, slot]
             straddles[slot] = (least <= MARGIN) & (most >= -MARGIN)
-        for slot in range(FAN):  # always write, and keep only on a hit: a branch here would be a coin toss
-            queue[np.uint64(count)] = FAN * node + 1 + slot
+        for slot in range(FAN):  # always write, and keep only on a hit: a branch here is hard to predict
+            queue[unsigned(count)] = FAN * node + 1 + slot
             count += straddles[slot]
     suspects = queue[done:count]
     for leaf in range(len(suspects)):

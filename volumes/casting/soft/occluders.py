@@ -60,7 +60,7 @@ def gather_occluders(parts: Iterable[Part]) -> Occluders:
             np.add(own.ravel(), firsts, out=rows.reshape(len(instances), own.size))
     wings.clip(max=np.uint32(face_count), out=wings)  # `NO_FACE` becomes the extra row
 
-    planes, tree = face_planes(points, faces, (0.0, 0.0, 0.0)), bvh_of_faces(points, faces)
+    planes, tree = face_planes(points, faces), bvh_of_faces(points, faces)
     absorbances = -np.log(np.maximum(colors, _LEAST_TRANSMISSION))
     return Occluders(points, faces, planes, tints, absorbances, edges, wings, tree)
 

@@ -1,5 +1,6 @@
 """Penumbra wedges: for each edge that is a silhouette from some part of the light, where it can matter."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from volumes.arrays import Bools, Float64s, Floats, Int64s, UInt32s, double, uns
 from volumes.casting.soft.definition import touching_faces
 from volumes.casting.soft.emitter import Emitter, extent
 from volumes.casting.soft.occluders import Occluders
-from volumes.compiling import inlined, kernel
+from volumes.compiling import each, inlined, kernel
 from volumes.geometry.vectors import (
     Homogeneous,
     Vector,
@@ -38,14 +39,11 @@ class Wedges(NamedTuple):
 
 
 def find_wedges(occluders: Occluders, emitter: Emitter) -> Wedges:
-    cutting, turning = np.empty(len(occluders.planes), bool), np.empty(len(occluders.edges), bool)
     margin = 1e-6 * occluders.tree.size * emitter.centre[3]
-    _classify(occluders.planes, occluders.wings, emitter, margin, cutting, turning)
-    touching, edges = (
-        touching_faces(occluders, emitter, np.flatnonzero(cutting[:-1])),
-        np.flatnonzero(turning),
-    )
+    cutting, turning = _classify(occluders.planes, occluders.wings, emitter, margin)
+    touching = touching_faces(occluders, emitter, np.flatnonzero(cutting[:-1]))
 
+    edges = np.flatnonzero(turning)
     faces = occluders.wings.take(edges, axis=0)
     wings = occluders.planes.take(faces, axis=0)
     if len(touching):
@@ -57,32 +55,19 @@ def find_wedges(occluders: Occluders, emitter: Emitter) -> Wedges:
     return Wedges(starts, ends, wings[bent], sides, occluders.tints[np.minimum(*faces.T)[bent]], touching)
 
 
-@inlined
-def _facing(plane: Homogeneous, emitter: Emitter, margin: float) -> int:
-    """+1 if all of the light is in front of a plane, -1 if all is behind it, and otherwise 0."""
-    height = dot(plane[:3], emitter.centre[:3]) + plane[3] * emitter.centre[3]
-    reach = extent(emitter, plane[:3])
-    return 1 * (height > reach + margin) - 1 * (height < -reach - margin)
-
-
-def _classify_in_numpy(
-    planes: Floats, wings: UInt32s, emitter: Emitter, margin: float, cutting: Bools, turning: Bools
-) -> None:
-    facing = np.asarray(_facing(tuple(planes.T), emitter, margin))
-    cutting[:], turning[:] = facing == 0, facing[wings].prod(axis=1) <= 0
-
-
-@kernel(definition=_classify_in_numpy)
-def _classify(
-    planes: Floats, wings: UInt32s, emitter: Emitter, margin: float, cutting: Bools, turning: Bools
-) -> None:
-    """Marks the planes that cut the light, and the edges that are a silhouette from some part of it."""
-    facing = np.empty(len(planes), np.int8)
-    for face in range(len(planes)):
-        facing[face] = _facing((*point(planes, face), planes[face, 3]), emitter, margin)
-        cutting[face] = facing[face] == 0
-    for edge in range(len(wings)):
+@kernel(small=math.inf)
+def _classify(planes: Floats, wings: UInt32s, emitter: Emitter, margin: float) -> tuple[Bools, Bools]:
+    """Which planes cut the light, and which edges are a silhouette from some part of it."""
+    facing = np.empty(len(planes), np.int8)  # +1 if all of the light is in front, -1 if all is behind
+    cutting, turning = np.empty(len(planes), np.bool_), np.empty(len(wings), np.bool_)
+    for face in each(len(planes)):
+        normal = point(planes, face)
+        height = dot(normal, emitter.centre[:3]) + planes[face, 3] * emitter.centre[3]
+        reach = extent(emitter, normal) + margin
+        facing[face], cutting[face] = 1 * (height > reach) - 1 * (height < -reach), abs(height) <= reach
+    for edge in each(len(wings)):
         turning[edge] = facing[wings[edge, 0]] * facing[wings[edge, 1]] <= 0
+    return cutting, turning
 
 
 @inlined

@@ -18,7 +18,7 @@ from volumes.gallery.kit.modelling import X, box, moved, turned
 from volumes.gallery.kit.palette import CORAL, GLOSSY, TEAL
 from volumes.gallery.kit.skies import SUNLIGHT, by_day, view
 from volumes.gallery.lesson import Control, Lesson, Setup, among
-from volumes.geometry.clipping import clip_triangles
+from volumes.geometry.transforms import clip_triangles
 from volumes.techniques.stencil.reference import ReferenceStencil
 
 PERIOD = 30
@@ -108,6 +108,6 @@ FAR_PLANE = Lesson(
             "none": OpenEnded,
         },
     ),
-    code=("volumes.geometry.clipping:clip_triangles", "volumes.frame.camera_view:View._projection"),
+    code=("volumes.geometry.transforms:clip_triangles", "volumes.frame.camera_view:View._projection"),
     reading=("Everitt 2002",),
 )

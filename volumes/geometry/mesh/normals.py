@@ -11,19 +11,8 @@ from attrs import frozen
 
 from volumes.arrays import Bools, Float32s, Float64s, Floats, Int32s, Int64s, Ints, double
 from volumes.compiling import each, inlined, kernel
-from volumes.geometry.mesh.components import half_edges
-from volumes.geometry.vectors import (
-    Homogeneous,
-    Triangle,
-    Vector,
-    corners,
-    cross,
-    dot,
-    minus,
-    point,
-    scaled,
-    xyz_corners,
-)
+from volumes.geometry.mesh.adjacency import half_edges
+from volumes.geometry.vectors import Homogeneous, corners, cross, dot, minus, point, scaled
 
 WIDEST_MARGIN = 0.5
 MACHINED_CREASE, ORGANIC_CREASE = 40, 80
@@ -74,15 +63,15 @@ class Smoothing:
 
 def smooth_below(crease: float | None, vertices: Floats, faces: Ints) -> Smoothing:
     """Groups corners across each edge that bends by less than `crease` degrees, or as suits the mesh."""
-    normals, angles = _measure(vertices, faces)
-    pairs, cosines = _neighbours(faces, half_edges(faces.view(np.uint32))[1], normals)
+    pairs = _pairs_along_edges(half_edges(faces.view(np.uint32))[1]).copy()  # without its spare room
+    cosines, angles = _bends(vertices, faces, pairs), _corner_angles(vertices, faces)
     if crease is None:
         # A scan or a sculpture has many triangles, few of them in one plane. Its sharp bends are only noise.
         organic = len(cosines) > 3000 and np.mean(cosines > math.cos(math.radians(0.05))) < 0.1
         crease = ORGANIC_CREASE if organic else MACHINED_CREASE
     least = max(math.cos(math.radians(crease)), -0.999)
     groups, signs, count = _groups(faces, pairs[cosines > least])
-    return Smoothing(faces, groups, signs, angles, count, Creases(pairs.copy(), cosines > least, least))
+    return Smoothing(faces, groups, signs, angles, count, Creases(pairs, cosines > least, least))
 
 
 @frozen(eq=False)
@@ -92,29 +81,9 @@ class Creases:
     cosine: float  # of the crease angle
 
 
-@kernel(small=math.inf)
-def _bends(points: Floats, faces: Ints, pairs: Ints) -> Floats:
-    """The cosine of the bend between the faces of each pair of half-edges."""
-    normals, cosines = np.empty((len(faces), 3)), np.empty(len(pairs))
-    for face in each(len(faces)):
-        a, b, c = corners(points, faces, face)
-        normal = cross(minus(b, a), minus(c, b))
-        area = np.maximum(np.sqrt(dot(normal, normal)), 1e-300)
-        normals[face, 0], normals[face, 1], normals[face, 2] = (
-            normal[0] / area,
-            normal[1] / area,
-            normal[2] / area,
-        )
-    for pair in each(len(pairs)):
-        one, other = pairs[pair, 0], pairs[pair, 1]
-        miswound = faces[one // 3, one % 3] == faces[other // 3, other % 3]
-        cosines[pair] = (1 - 2 * miswound) * dot(point(normals, one // 3), point(normals, other // 3))
-    return cosines
-
-
 def smooth_as_given(corner_normals: Floats, vertices: Floats, faces: Ints) -> tuple[Smoothing, Floats]:
     """Groups the corners of a vertex that were given the same normal. Also returns each group's normal."""
-    normals, angles = _measure(vertices, faces)
+    normals, angles = face_planes(vertices, faces)[:-1, :3], _corner_angles(vertices, faces)
     given = np.nan_to_num(corner_normals, posinf=0, neginf=0)
     lengths = np.linalg.norm(given, axis=2, keepdims=True)
     given = np.where(lengths > 0, given / np.maximum(lengths, 1e-300), normals[:, None])
@@ -127,66 +96,70 @@ def smooth_as_given(corner_normals: Floats, vertices: Floats, faces: Ints) -> tu
 
 
 @inlined
-def _plane(triangle: Triangle, origin: Vector) -> Homogeneous:
-    a, b, c = triangle
-    ab, ac = minus(b, a), minus(c, a)
-    normal = cross(ab, ac)
-    squared = dot(normal, normal)
-    has_area = squared > 1e-18 * dot(ab, ab) * dot(ac, ac)  # else the normal is only rounding
-    x, y, z = scaled(normal, has_area / np.sqrt(squared + (squared == 0)))
-    return x, y, z, dot((x, y, z), minus(origin, a))
-
-
-def _all_planes(points: Floats, faces: Ints, origin: Vector) -> Float64s:
-    return np.vstack([np.column_stack(_plane(xyz_corners(points[faces]), origin)), np.zeros(4)])
-
-
-@kernel(definition=_all_planes)
-def face_planes(points: Floats, faces: Ints, origin: Vector) -> Float64s:
-    """(faces + 1, 4): each face's unit normal, and the height of `origin` above it.
-
-    A face with no area gets zeros. So does the last row, which stands for "no face".
-    """
-    planes = np.zeros((len(faces) + 1, 4))
-    for face in range(len(faces)):
-        plane = _plane(corners(points, faces, face), origin)
-        for k in range(4):
-            planes[face, k] = plane[k]
+def face_planes(points: Floats, faces: Ints) -> Float64s:
+    """(faces + 1, 4), with a last row of zeros that stands for "no face"."""
+    planes = np.empty((len(faces) + 1, 4))
+    fill_planes(points, faces, (0.0, 0.0, 0.0, 1.0), planes)
+    planes[-1] = 0
     return planes
 
 
-@kernel
-def _measure(vertices: Floats, faces: Ints) -> tuple[Float64s, Float32s]:
-    """Each triangle's unit normal, and the angle at each of its corners."""
-    normals, angles = np.empty((len(faces), 3)), np.empty((len(faces), 3), np.float32)
-    for face in range(len(faces)):
-        a, b, c = corners(vertices, faces, face)
+@kernel(small=math.inf)
+def fill_planes(points: Floats, faces: Ints, sphere: Homogeneous, planes: Floats) -> None:
+    """Each face's unit normal, and the height of a sphere's centre above it, in radii.
+
+    A face with no area gets zeros.
+    """
+    for face in each(len(faces)):
+        a, b, c = corners(points, faces, face)
+        ab, ac = minus(b, a), minus(c, a)
+        normal = cross(ab, ac)
+        squared = dot(normal, normal)
+        has_area = squared > 1e-18 * dot(ab, ab) * dot(ac, ac)  # else the normal is only rounding
+        normal = scaled(normal, has_area / np.sqrt(squared + (squared == 0)))
+        planes[face, 0], planes[face, 1], planes[face, 2] = normal
+        planes[face, 3] = dot(normal, minus(sphere[:3], a)) / sphere[3]
+
+
+@kernel(small=math.inf)
+def _corner_angles(points: Floats, faces: Ints) -> Float32s:
+    angles = np.empty((len(faces), 3), np.float32)
+    for face in each(len(faces)):
+        a, b, c = corners(points, faces, face)
         sides = minus(b, a), minus(c, b), minus(a, c)
         normal = cross(sides[0], sides[1])
-        area = math.sqrt(dot(normal, normal))
+        area = np.sqrt(dot(normal, normal))
         for k in range(3):
-            normals[face, k] = normal[k] / max(area, 1e-300)
-            angles[face, k] = math.atan2(area, -dot(sides[k], sides[(k + 2) % 3]))
-    return normals, angles
+            angles[face, k] = np.arctan2(area, -dot(sides[k], sides[(k + 2) % 3]))
+    return angles
 
 
 @kernel
-def _neighbours(faces: Ints, edge_of: Ints, normals: Floats) -> tuple[Int32s, Float64s]:
-    """Pairs of half-edges along one edge, and the cosine of the bend between their faces."""
+def _pairs_along_edges(edge_of: Ints) -> Int32s:
+    """Pairs of half-edges along one edge."""
     # The half-edges of each edge form a list, from the `latest` to the one `before` it.
     latest, before = np.full(len(edge_of), -1, np.int32), np.empty(len(edge_of), np.int32)
-    pairs, cosines, count = np.empty((3 * len(edge_of), 2), np.int32), np.empty(3 * len(edge_of)), 0
+    pairs, count = np.empty((3 * len(edge_of), 2), np.int32), 0
     for half in range(len(edge_of)):
         other = before[half] = latest[edge_of[half]]
         latest[edge_of[half]] = half
         for _ in range(3):  # enough to reach every pair on the edges of a doubled mesh
             if other < 0:
                 break
-            cosine = dot(point(normals, half // 3), point(normals, other // 3))
-            miswound = faces[half // 3, half % 3] == faces[other // 3, other % 3]
-            pairs[count, 0], pairs[count, 1], cosines[count] = half, other, -cosine if miswound else cosine
+            pairs[count, 0], pairs[count, 1] = half, other
             other, count = before[other], count + 1
-    return pairs[:count], cosines[:count]
+    return pairs[:count]
+
+
+@kernel(small=math.inf)
+def _bends(points: Floats, faces: Ints, pairs: Ints) -> Float64s:
+    """The cosine of the bend between the faces of each pair of half-edges."""
+    normals, cosines = face_planes(points, faces), np.empty(len(pairs))
+    for pair in each(len(pairs)):
+        one, other = pairs[pair, 0], pairs[pair, 1]
+        miswound = faces[one // 3, one % 3] == faces[other // 3, other % 3]
+        cosines[pair] = (1 - 2 * miswound) * dot(point(normals, one // 3), point(normals, other // 3))
+    return cosines
 
 
 @kernel

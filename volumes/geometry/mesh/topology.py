@@ -15,7 +15,7 @@ from volumes import limits
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Int8s, Int64s, Ints, UInt32s
 from volumes.errors import InputError
-from volumes.geometry.mesh.components import find_mates, flood_components, half_edges, triple_products
+from volumes.geometry.mesh.adjacency import find_mates, flood_components, half_edges, triple_products
 from volumes.geometry.mesh.welding import distinct_rows, weld_tolerance
 
 NO_FACE = 2**31
@@ -54,11 +54,11 @@ class Topology:
         self.vertex_count = len(self.originals)
         self.rest_points = vertices.take(self.originals, axis=0)
 
-        welded = self.welded_index.astype(np.uint32)[self.given_faces]
+        welded = self.welded_index.astype(np.uint32).take(self.given_faces)
         a, b, c = welded.T
         self._proper = welded.compress((a != b) & (b != c) & (c != a), axis=0)
         self._collapsed = len(welded) - len(self._proper)
-        a, b, c = self._proper.T
+        a, b, c = self._proper.T  # their least, XOR and greatest name them in any order, faster than a sort
         unordered = np.array([np.minimum(np.minimum(a, b), c), a ^ b ^ c, np.maximum(np.maximum(a, b), c)]).T
         self.faces = self._proper.take(distinct_rows(unordered)[0], axis=0)
         self._connect()
@@ -67,6 +67,7 @@ class Topology:
     def _connect(self) -> None:
         ends, edge_of, rises = half_edges(self.faces)
         mates = find_mates(edge_of)
+        # Wind each component one way, and outwards if it is closed.
         self.component_of, flipped, self.closed_components = flood_components(mates, rises)
         volumes = np.bincount(
             self.component_of, triple_products(self.rest_points, self.faces) * (1 - 2 * flipped)
@@ -75,10 +76,11 @@ class Topology:
         self.faces[self.flipped] = self.faces[self.flipped, ::-1]
         rises ^= self.flipped.repeat(3)
 
-        plain = (mates >= 0) & (rises != rises[mates])
+        # List the half-edges edge by edge: first the plain edges, then the others.
+        plain = (mates >= 0) & (rises != rises.take(mates))
         along, others = (plain & rises).nonzero()[0], (~plain).nonzero()[0]
         self.plain_edges = len(along)
-        halves = np.array([along, mates[along]]).T.ravel()
+        halves = np.column_stack([along, mates.take(along)]).ravel()
         self.edge_starts = np.arange(0, len(halves) + 1, 2)
         if len(others):
             others = others[np.argsort(edge_of[others], kind="stable")]
@@ -86,7 +88,7 @@ class Topology:
             halves, self.edge_starts = np.append(halves, others), np.append(self.edge_starts, other_ends)
         self.edges = ends.take(halves[self.edge_starts[:-1]], axis=0)
         self.edge_faces = halves.astype(np.uint32) // 3
-        self.edge_directions = rises[halves].astype(np.int8) * 2 - 1
+        self.edge_directions = rises.take(halves).astype(np.int8) * 2 - 1
 
     @cached_property
     def used(self) -> Ints:

@@ -1,13 +1,15 @@
 """The point that each pixel shows, read back from the G-buffer."""
 
-from typing import Any, NamedTuple
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Bools, Floats, Ints
-from volumes.compiling import kernel
+from volumes.arrays import Bools, Float32s, Floats, Ints, signed
+from volumes.compiling import each, kernel
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
+from volumes.geometry.vectors import Vector, point
 
 # The driver's points may lie just under their surface, most of all on long thin triangles. So they are lifted
 # off it. A point that is lifted too far sees past the small faces around it.
@@ -31,6 +33,12 @@ class Receivers(NamedTuple):
         return shaded
 
 
+class _Lift(NamedTuple):
+    by_instance: Floats
+    most: float  # at the eye
+    most_per_unit: float  # how much that grows with distance
+
+
 def receivers_of(frame: Frame) -> Receivers:
     """They are kept while only lights move."""
     key = "receivers", frame.size, frame.layer_number
@@ -47,31 +55,33 @@ def receivers_of(frame: Frame) -> Receivers:
             table.placement.table.face_counts.clip(1)
         )
         most = MOST_LIFT * 2 * float(view.half[1]) / shape[0]
-        limit = (most, 0.0) if view.orthographic else (0.0, most)
-        _convert(
-            places, normals, tuple(frame.eye), LIFT * face_sizes[frame.draw_list.order], limit, *receivers
-        )
+        limits = (most, 0.0) if view.orthographic else (0.0, most)
+        lift = _Lift(LIFT * face_sizes[frame.draw_list.order], *limits)
+        _convert(places, normals, tuple(frame.eye), lift, receivers)
         return receivers
 
     return frame.device.keep(key, read, stamp=(frame.surfaces_stamp, frame.draw_list))
 
 
-@kernel
-def _convert(
-    places: Any, given: Any, eye: Any, lifts: Any, limit: Any, points: Any, normals: Any, instances: Any
-) -> None:
-    """`limit` is the most lift at the eye, and how much it grows with each unit of distance."""
-    for y, x in np.ndindex(instances.shape):
-        instances[y, x] = places[y, x, 3] - 1
-        distance = max(abs(places[y, x, 0]), abs(places[y, x, 1]), abs(places[y, x, 2]))
-        lift = max(LEAST_LIFT * distance, min(lifts[instances[y, x]], limit[0] + limit[1] * distance))
-        for k in range(3):
-            normals[y, x, k] = given[y, x, k]
-            points[y, x, k] = eye[k] + places[y, x, k] + lift * given[y, x, k]
+@kernel(small=math.inf)
+def _convert(places: Float32s, normals: Float32s, eye: Vector, lift: _Lift, receivers: Receivers) -> None:
+    """A pixel of `places` holds its point, measured from the eye, and its place in the draw list plus 1."""
+    height, width = receivers.instances.shape
+    for y in range(height):
+        for x in each(width):
+            instance, place = signed(places[y, x, 3] - 1), point(places[y], x)
+            distance = np.maximum(np.maximum(abs(place[0]), abs(place[1])), abs(place[2]))
+            amount = np.minimum(lift.by_instance[instance], lift.most + lift.most_per_unit * distance)
+            amount = np.maximum(amount, LEAST_LIFT * distance)
+            receivers.instances[y, x] = instance
+            for k in range(3):
+                receivers.normals[y, x, k] = normals[y, x, k]
+                receivers.points[y, x, k] = eye[k] + place[k] + amount * normals[y, x, k]
 
 
-@kernel
-def _keep_within(box: Any, points: Any, kept: Any) -> None:
-    for y, x in np.ndindex(kept.shape):
-        for k in range(3):
-            kept[y, x] &= (box[0, k] <= points[y, x, k]) & (points[y, x, k] <= box[1, k])
+@kernel(small=math.inf)
+def _keep_within(box: Floats, points: Floats, kept: Bools) -> None:
+    for y in range(len(kept)):
+        for x in each(kept.shape[1]):
+            for k in range(3):
+                kept[y, x] &= (box[0, k] <= points[y, x, k]) & (points[y, x, k] <= box[1, k])
