@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from trimesh import creation
@@ -6,6 +8,7 @@ import volumes as sv
 from tests.support import rays
 from tests.support.casters import MESHES, probes
 from tests.support.puppets import dumbbell, swung
+from tests.support.rays import blocked, stencil_counts
 from tests.support.stages import placed
 
 SUN, LAMP = sv.DirectionalLight((0.3, -1, 0.2)), sv.PointLight((0.5, 6, 1))
@@ -95,3 +98,21 @@ def test_batches_stages_and_outlines_take_the_same_collections():
             take({"a": 1})
     with pytest.raises(sv.InputError, match="give its objects"):
         sv.CasterBatch(sv.stage(boxes[0]))
+
+
+def test_an_edited_mesh_that_passes_through_itself_keeps_all_its_shadow():
+    mesh, lamp = MESHES["pulled-through"].copy(), sv.PointLight((1, 4, 2))
+    batch, points = sv.CasterBatch([mesh]), np.random.default_rng(0).uniform(-1, 1, (600, 3)) * (0.6, 2, 0.6)
+    for _ in range(2):
+        counts = stencil_counts(batch.volumes(lamp).triangles, points, (1.00001, 4.00002, 2, 1))
+        assert np.array_equal(counts > 0, blocked(mesh.triangles, points, lamp.homogeneous))
+        mesh.vertices = 1.01 * mesh.vertices
+
+
+def test_threads_may_share_a_batch():
+    meshes, lamp = list(MESHES.values()), sv.PointLight((1, 4, 2))
+    expected = sv.CasterBatch(meshes).volumes(lamp).triangles
+    with ThreadPoolExecutor(4) as threads:
+        for _ in range(10):
+            for volumes in threads.map(sv.CasterBatch(meshes).volumes, [lamp] * 4):
+                assert np.array_equal(volumes.triangles, expected)

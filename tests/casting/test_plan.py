@@ -21,6 +21,7 @@ IDENTITY = np.eye(4)[None]
 
 
 CACHE = Cache()
+ROOM = Receivers(np.array([[-6.0] * 3, [6.0] * 3]), np.inf, 1e3)
 
 
 def rigid(mesh):
@@ -31,21 +32,27 @@ def rigged(mesh, morphs=None):
     return sv.Object(mesh, rig=sv.Rig(morphs=morphs))
 
 
-def extruded(source, transforms, light, *, capped=True, outside=False, origin=(0, 0, 0), **options):
-    """`options` may hold a `length`, `spike`, `receivers`, `tuned`, and the `blend` of morph targets."""
-    thing = evolve(source, transform=transforms, morph_weights=options.get("blend"))
-    casters, length, receivers = (
+def extruded(
+    source,
+    transforms,
+    light,
+    *,
+    capped=True,
+    outside=False,
+    origin=(0, 0, 0),
+    kind=None,
+    length=None,
+    blend=None,
+    tuned=True,
+):
+    thing = evolve(source, transform=transforms, morph_weights=blend)
+    casters, choices = (
         caster_set_of(CACHE, [thing]),
-        options.get("length"),
-        options.get("receivers"),
+        Options(kind_of(length, False) if kind is None else kind, length, receivers=ROOM),
     )
-    kind = Kind.CLAMPED if receivers else kind_of(length, options.get("spike"))
-    choices = Options(kind, length, receivers=receivers)
     plan = plan_volumes(casters, np.arange(len(transforms)), light, choices, unknown_surfaces(casters))
     plan.outside[:], plan.near_caps[:], plan.far_caps[:] = outside, capped * Cap.FACES, capped | bool(length)
-    return extrude_all(
-        casters.placement, plan, light, np.array(origin, float), tuned=options.get("tuned", True)
-    )
+    return extrude_all(casters.placement, plan, light, np.array(origin, float), tuned=tuned)
 
 
 def parts(made, i):
@@ -104,11 +111,12 @@ def test_the_fewest_triangles_are_made():
         assert len(sun.part(NEAR)) <= len(ball.faces) / 2
 
 
-ENDS = [{}, {"length": 1.5}, {"length": 3, "spike": True}, {"length": 9, "spike": True}, {"spike": True}]
-ROOM = {"receivers": Receivers(np.array([[-6.0] * 3, [6.0] * 3]), np.inf, 1e3)}
+ENDS = [{"kind": kind, "length": 3} for kind in Kind] + [
+    {"kind": Kind.SPIKE, "length": each} for each in (9, None)
+]
 
 
-@pytest.mark.parametrize("options", [*ENDS, ROOM])
+@pytest.mark.parametrize("options", ENDS, ids=str)
 @pytest.mark.parametrize("name", ["box", "bowl", "hollow", "moebius", "torus"])
 def test_numpy_gives_the_very_triangles_of_the_kernels(name, options):
     mesh, rng = MESHES[name], np.random.default_rng(2)
@@ -124,16 +132,18 @@ def test_numpy_gives_the_very_triangles_of_the_kernels(name, options):
             assert is_closed(np.concatenate(parts(tuned, i)))
 
 
-@pytest.mark.parametrize("options", ENDS)
+@pytest.mark.parametrize("options", [end for end in ENDS if end["kind"] != Kind.CLAMPED], ids=str)
 @pytest.mark.parametrize("name", ["box", "bowl", "hollow", "moebius"])
 @pytest.mark.parametrize("light", [sv.PointLight((3, 4, 5)), sv.DirectionalLight((-0.48, -0.64, -0.6))])
 def test_the_kernels_equal_the_definition(name, light, options):
     mesh, transforms = MESHES[name], placements(np.random.default_rng(2))
     made = extruded(rigid(mesh), transforms, light.homogeneous, **options)
     for i, transform in enumerate(transforms):
-        volume = sv.Caster(mesh, transform=transform, tuned=False).volume(light, **options)
+        volume = sv.Caster(mesh, transform=transform, tuned=False)._volume(light, **options)
         # At infinity the kernels may close the same outline with fewer triangles.
-        defined = [volume.sides, volume.near_cap, volume.far_cap][: 3 if options else 2]
+        defined = [volume.sides, volume.near_cap, volume.far_cap][
+            : 2 if options["kind"] == Kind.INFINITE else 3
+        ]
         for ours, faces in zip(parts(made, i), defined, strict=False):
             assert same_rows(ours, volume.vertices[faces])
 

@@ -92,30 +92,39 @@ EDITS = {
     "a large sheet": (sheet(70), lambda p: 1.5 * p + 0.1 * np.sin(3 * p[:, [1, 0, 1]])),
     "a new crease": (sheet(13), lambda p: p + abs(p[:, :1]) * (0, 1, 0)),
     "a seam opens": (soup(BALL), lambda p: p + np.repeat(BALL.face_normals, 3, axis=0) / 3),
+    "a seam closes": (
+        (soup(BALL)[0] + np.repeat(BALL.face_normals, 3, axis=0) / 3, soup(BALL)[1]),
+        lambda p: soup(BALL)[0],
+    ),
     "inside out": ((BALL.vertices, BALL.faces), lambda p: p * (-1.2, 1, 1)),
     "through itself": ((BALL.vertices, BALL.faces), lambda p: p * np.where(p[:, 1:2] > 0.6, (1, -1.3, 1), 1)),
 }
 
 
-@pytest.mark.parametrize("double_sided", [True, False])
+@pytest.mark.parametrize("variant", ["double-sided", "one-sided", "given normals", "edited normals"])
 @pytest.mark.parametrize("edit", EDITS)
-def test_new_vertices_look_like_a_new_mesh(pictures, edit, double_sided):
+def test_new_vertices_look_like_a_new_mesh(pictures, edit, variant):
     (vertices, faces), move = EDITS[edit]
+    normals = vertices + np.array([0, 0.5, 0])
 
     def scene_with(points):
-        thing = sv.Object(
-            (points, faces), placed((0, 1.3, 0)), material=sv.Material(double_sided=double_sided)
-        )
+        material = sv.Material(double_sided=variant != "one-sided")
+        thing = sv.Object((points, faces), placed((0, 1.3, 0)), material=material)
+        if "normals" in variant:
+            thing.mesh.vertex_attributes["normal"] = normals
         return sv.Scene(
             [thing, sv.Object(floor(4))], [sv.PointLight((1, 6, 1))], sv.Camera((1, 3, 5), (0, 0.5, 0))
         )
 
     scene = scene_with(vertices)
     before = pictures(scene)
+    scene.objects[0].mesh.vertices = 0.9 * vertices
+    assert np.array_equal(pictures(scene), pictures(scene_with(0.9 * vertices)))
     scene.objects[0].mesh.vertices = move(vertices)
+    normals[:, 0] += variant == "edited normals"
     after, fresh = pictures(scene), pictures(scene_with(move(vertices)))
     assert (before != fresh).any()
-    assert abs(after.astype(int) - fresh).max() <= 3  # a pose keeps the weights of its normals
+    assert abs(after.astype(int) - fresh).max() <= 3  # a mesh that keeps deforming keeps its normals' weights
 
 
 def test_a_pose_is_not_prepared_again_until_it_has_come_to_rest(monkeypatch):

@@ -1,5 +1,6 @@
 """Many casters at once, for programs that do their own drawing."""
 
+import threading
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -27,6 +28,7 @@ from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
 
+_PREPARING = threading.RLock()  # threads may share a batch, but only one at a time may fill its cache
 _POINTS_AT_ONCE = 2**16  # limits the memory that the (ray, caster) pairs take
 
 
@@ -98,8 +100,9 @@ class CasterBatch:
         return _blocks(self, light, points)
 
     def _now(self) -> CasterSet:
-        self._cache.end_frame()
-        return caster_set_of(self._cache, list_of(self.objects, Object, "CasterBatch objects"))
+        with _PREPARING:
+            self._cache.end_frame()
+            return caster_set_of(self._cache, list_of(self.objects, Object, "CasterBatch objects"))
 
 
 def casters_of(
@@ -112,11 +115,12 @@ def casters_of(
     casters, position = batch._now(), position_of(light, camera_axes)
     rows = casters.reached_by(light) & casters.casts & bool(light.shadows)
     rounding = None if origin is None else ROUNDING * float(abs(position[:3]).max() + abs(origin).max())
-    position = casters.settled(position, rows, rounding)
-    if isinstance(light, ParallelProjector):
-        slices = Slices(casters, light)
-        casters = caster_set_of(casters.cache, [*casters.objects, *slices.pieces], "with pieces")
-        rows = slices.in_front(rows, casters)
+    with _PREPARING:
+        position = casters.off_surfaces(position, rows, rounding)
+        if isinstance(light, ParallelProjector):
+            slices = Slices(casters, light)
+            casters = caster_set_of(casters.cache, [*casters.objects, *slices.pieces], "with pieces")
+            rows = slices.in_front(rows, casters)
     return casters, position, rows & casters.stops_light
 
 

@@ -12,7 +12,7 @@ from volumes.casting.blocking import checked_points
 from volumes.casting.caster_set import LightSource, position_of
 from volumes.casting.contact import MOST_ROUNDING, PlacedMesh, off_surfaces
 from volumes.casting.extrusion.definition import extrude
-from volumes.casting.far_ends import far_end_of, far_ends, kind_of
+from volumes.casting.far_ends import Kind, far_end_of, far_ends, kind_of
 from volumes.casting.mesh import SCANS_PER_TREE, CasterMesh
 from volumes.casting.silhouettes.definition import Silhouette, boundary, face_weights
 from volumes.casting.silhouettes.kernel import (
@@ -49,6 +49,7 @@ class Caster:
     """
 
     _table: CasterTable | None
+    _placement: Placement | None
     _placed: Floats | None
     _around: tuple[float, list[float], list[float]] | None
 
@@ -111,7 +112,10 @@ class Caster:
         A `spike` tapers from the caster's far side to a tip `length` beyond the centre of its bounds; by
         default, three times its longest side. A spot light's cone and a lamp's radius do not trim the volume.
         """
-        length, (source, local) = checked_length(length), self._locate(light)
+        return self._volume(light, kind_of(length, spike), checked_length(length))
+
+    def _volume(self, light: LightSource, kind: Kind, length: float | None) -> Volume:
+        source, local = self._locate(light)
         points, mesh, own_light = self._mesh.points, self._mesh.topology.mesh, tuple(local)
         weigh, scan = (weigh_faces, scan_edges) if self._tuned else (face_weights, boundary)
         lit_only = self._solids_without(own_light)
@@ -119,10 +123,19 @@ class Caster:
         edges, counts = scan(mesh, weights)
 
         self._table = self._table or CasterTable([self._mesh], [1])
-        placement = Placement(self._table, self._transform[None])
-        ends = far_ends(kind_of(length, spike), length, placement, np.zeros(1, np.int64), source)
-        runs, end = edges.repeat(counts, axis=0), far_end_of(ends, 0, (0.0, 0.0, 0.0))
-        volume = extrude(self._in_world(points), mesh, weights, runs, lit_only, tuple(source), end)
+        placement = self._placement = self._placement or Placement(self._table, self._transform[None])
+        ends = far_ends(kind, length, placement, np.zeros(1, np.int64), source)
+        edges, end = edges.repeat(counts, axis=0), far_end_of(ends, 0, (0.0, 0.0, 0.0))
+        volume = extrude(
+            self._in_world(points),
+            mesh,
+            weights,
+            edges,
+            lit_only,
+            tuple(source),
+            end,
+            tuple(placement.centres[0]),
+        )
         if self._mirrored:  # a mirroring transform turns the volume inside out
             volume.faces[:] = volume.faces[:, ::-1]
         return volume
@@ -183,7 +196,7 @@ class Caster:
 
     def _forget(self) -> None:
         """What depends on both the pose and the transform."""
-        self._placed = self._around = None
+        self._placed = self._around = self._placement = None
 
 
 def _read_only(array: Floats) -> Floats:

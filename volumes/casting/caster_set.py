@@ -50,7 +50,7 @@ class ObjectMesh:
             return CasterMesh(skinner.topology, vertices, skinner)
         if earlier and earlier._hashes[1:] == self._hashes[1:]:  # new vertices on the same faces are a pose
             posed = earlier.caster.posed(vertices)
-            if not posed.is_inside_out():
+            if posed.fits_topology():
                 return posed
         return CasterMesh(Topology(vertices, faces), vertices)
 
@@ -81,7 +81,7 @@ def _mesh_of(cache: Cache, key: Hashable, thing: Object) -> ObjectMesh | None:
     prepared = cache.keep(key, prepare, stamp=_stamp(mesh))
     if prepared and prepared.caster.deforms and not prepared.rig:
         prepared.frames += 1
-        if prepared.frames > SCANS_PER_TREE:  # it has stopped deforming, so a tree pays again
+        if prepared.frames > SCANS_PER_TREE:  # it has stopped deforming, so prepare it fully again
             cache.forget(key)
     return prepared
 
@@ -161,11 +161,11 @@ class CasterSet:
             return np.ones(len(self), bool)
         return self.rows_of(light.objects, f"{type(light).__name__} objects")
 
-    def settled(self, light: Floats, casters: Bools, rounding: float | None = None) -> Floats:
+    def off_surfaces(self, light: Floats, casters: Bools, rounding: float | None = None) -> Floats:
         """The homogeneous light, moved off any of these casters that it touches."""
         if not may_touch(self.bounds, light).any():
             return light
-        key = "settled light", self.key, light.tobytes(), casters.tobytes(), rounding
+        key = "light off surfaces", self.key, light.tobytes(), casters.tobytes(), rounding
         return self.cache.keep(
             key, partial(self.placement.off_surfaces, light, casters, rounding), stamp=self.placement
         )

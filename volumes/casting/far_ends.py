@@ -1,6 +1,6 @@
 """Where a shadow volume ends. Everything that differs between the kinds of far end is in this file.
 
-To add a kind, give it a name in `Kind`, and a case in `far_ends`, `swept` and `far_cap`. The NumPy
+To add a kind, give it a name in `Kind`, and a case in `far_ends`, `swept`, `far_cap` and `apex`. The NumPy
 definition and the kernels both call those, so they need no change.
 """
 
@@ -16,7 +16,7 @@ from volumes.compiling import inlined, kernel
 from volumes.geometry.vectors import Homogeneous, Vector, dot, minus, plus, point, scaled, towards
 
 SPIKE_SIZES = 3.0  # a spike's usual length, in longest sides of its caster
-LEAST_LEAD = 1e-3  # how far past the lamp a spike's caster must begin, as a share of where it ends
+LAMP_CLEARANCE = 1e-3  # how far past the lamp a spike's caster must begin, as a share of where it ends
 LEAST_SLOPE = 0.02  # a ray that heads for a plane at less than this angle would run too far to reach it
 
 
@@ -66,6 +66,22 @@ class Receivers(NamedTuple):
     longest: float  # a volume that would be longer than this stays infinite, which float32 draws better
 
 
+class Axes(NamedTuple):
+    """The ray from the light through the centre of each caster's AABB. Depths are measured from there."""
+
+    centres: Floats
+    directions: Floats  # of length 1, away from the light
+    lasts: Floats  # the depth at which the caster ends
+    surround_lamp: Bools  # whether the caster reaches round or behind the lamp
+
+    def points_at(self, depths: Floats) -> Floats:
+        return self.centres + depths[:, None] * self.directions
+
+    def planes_at(self, depths: Floats) -> Floats:
+        """Perpendicular to the axes, and positive towards the light."""
+        return np.column_stack([-self.directions, np.vecdot(self.directions, self.centres) + depths])
+
+
 def kind_of(length: float | None, spike: bool) -> Kind:
     """What the options of `Stencil`, `Caster.volume` and `CasterBatch.volumes` ask for."""
     return Kind.SPIKE if spike else Kind.INFINITE if length is None else Kind.FINITE
@@ -83,20 +99,24 @@ def far_ends(
     count, bounds = len(rows), placement.bounds[rows]
     ends = FarEnds(
         kinds=np.full(count, int(kind)),
-        lengths=np.full(count, length or 0.0),
+        lengths=np.full(count, length or 0, float),
         planes=np.zeros((count, 4)),
         tips=np.zeros((count, 3)),
         shadows=np.tile([[-np.inf], [np.inf]], (count, 1, 3)),
     )
     if kind == Kind.FINITE:
         ends.shadows[:] = _swept_bounds(bounds, light, ends.lengths)
-    elif kind == Kind.SPIKE and count:
+    elif kind == Kind.SPIKE:
         if length is None:  # from the mesh at rest, so that a spike does not change as it turns or bends
             scales = np.linalg.norm(placement.transforms[rows, :3, :3], axis=1)
             ends.lengths[:] = SPIKE_SIZES * (scales * np.ptp(placement.table.rest_bounds[rows], axis=1)).max(
                 axis=1
             )
-        _aim_spikes(placement.packed, rows, light, ends)
+        # It tapers from its caster's far side. From the silhouette itself, it would cover lit faces.
+        axes = axes_of(placement, rows, light)
+        ends.planes[:] = axes.planes_at(axes.lasts)
+        ends.tips[:] = axes.points_at(np.maximum(ends.lengths, axes.lasts))
+        ends.kinds[axes.surround_lamp] = Kind.FINITE  # those have no far side
         diagonals = np.linalg.norm(bounds[:, 1] - bounds[:, 0], axis=1)
         ends.shadows[:] = _swept_bounds(bounds, light, ends.lengths + diagonals)
     elif kind == Kind.CLAMPED:
@@ -172,31 +192,34 @@ def _swept_bounds(bounds: Floats, light: Floats, lengths: Floats) -> Floats:
     return grown
 
 
+def axes_of(placement: Placement, rows: Ints, light: Floats) -> Axes:
+    count = len(rows)
+    axes = Axes(np.empty((count, 3)), np.empty((count, 3)), np.empty(count), np.empty(count, bool))
+    if count:
+        _find_axes(placement.packed, rows, (light[0], light[1], light[2], light[3]), axes)
+    return axes
+
+
 @kernel(small=math.inf)
-def _aim_spikes(rows: Rows, chosen: Ints, light: Floats, ends: FarEnds) -> None:
-    """A spike tapers from its caster's far side. From the silhouette itself, it would cover lit faces."""
+def _find_axes(rows: Rows, chosen: Ints, light: Homogeneous, axes: Axes) -> None:
     for i in range(len(chosen)):
         caster, matrix = row_of(rows, chosen[i]), rows.transforms[chosen[i]]
+        points, used = caster.points, caster.used
+        # Each row of the transform is one of the world's axes, in the caster's own space.
         x, y, z = point(matrix, 0), point(matrix, 1), point(matrix, 2)
-        # The spike's axis runs from the light through the centre of the caster's AABB in the world.
-        middle = (
-            _middle(caster.points, caster.used, x),
-            _middle(caster.points, caster.used, y),
-            _middle(caster.points, caster.used, z),
-        )
+        middle = _middle(points, used, x), _middle(points, used, y), _middle(points, used, z)
         centre = plus(middle, (matrix[0, 3], matrix[1, 3], matrix[2, 3]))
-        to_light = towards((light[0], light[1], light[2], light[3]), centre)
+        to_light = towards(light, centre)
         axis = scaled(to_light, -steps_for(1.0, to_light))
-        # How far past its centre the caster begins and ends, along that axis.
-        own_axis = plus(plus(scaled(x, axis[0]), scaled(y, axis[1])), scaled(z, axis[2]))
-        least, most = _extent(caster.points, caster.used, own_axis)
+        # The depths at which the caster begins and ends.
+        least, most = _extent(
+            points, used, plus(plus(scaled(x, axis[0]), scaled(y, axis[1])), scaled(z, axis[2]))
+        )
         first, last, distance = least - dot(axis, middle), most - dot(axis, middle), -dot(axis, to_light)
-        if light[3] and distance + first <= LEAST_LEAD * (distance + last):
-            ends.kinds[i] = Kind.FINITE  # it reaches round the lamp, and so has no far side
-            continue
         for k in range(3):
-            ends.planes[i, k], ends.tips[i, k] = -axis[k], centre[k] + max(ends.lengths[i], last) * axis[k]
-        ends.planes[i, 3] = dot(axis, centre) + last
+            axes.centres[i, k], axes.directions[i, k] = centre[k], axis[k]
+        axes.lasts[i] = last
+        axes.surround_lamp[i] = light[3] != 0 and distance + first <= LAMP_CLEARANCE * (distance + last)
 
 
 @inlined
@@ -246,13 +269,13 @@ def _clamp(bounds: Floats, light: Floats, receivers: Receivers, ends: FarEnds) -
             normal = plane[0], plane[1], plane[2]
             if side == 6:
                 plane[3] = min(plane[3], receivers.radius - dot(normal, (light[0], light[1], light[2])))
-            run = 0.0  # of the ray that takes longest to reach it
+            longest = 0.0  # of the rays to the plane
             for corner in range(8):
                 slope = -dot(normal, point(rays, corner))
                 height = dot(normal, point(corners, corner)) + plane[3]
-                run = max(run, height / slope if slope > LEAST_SLOPE else np.inf)
-            if run < shortest:
-                shortest = run
+                longest = max(longest, height / slope if slope > LEAST_SLOPE else np.inf)
+            if longest < shortest:
+                shortest = longest
                 for k in range(4):
                     ends.planes[box, k] = plane[k]
 
@@ -264,8 +287,8 @@ def _clamp(bounds: Floats, light: Floats, receivers: Receivers, ends: FarEnds) -
             low, high = bounds[box, 0, k], bounds[box, 1, k]
             for corner in range(8):
                 height = dot(normal, point(corners, corner)) + ends.planes[box, 3]
-                run = max(height / -dot(normal, point(rays, corner)), 0.0)
-                end = corners[corner, k] + run * rays[corner, k]
+                distance = max(height / -dot(normal, point(rays, corner)), 0.0)
+                end = corners[corner, k] + distance * rays[corner, k]
                 low, high = min(low, end), max(high, end)
             if shortest == receivers.longest:
                 low, high = receivers.bounds[0, k], receivers.bounds[1, k]

@@ -13,6 +13,7 @@ from volumes.casting.solids import Solids, find_solids
 from volumes.geometry.mesh.adjacency import triple_products
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.topology import Topology
+from volumes.geometry.mesh.welding import distinct_rows
 
 SCANS_PER_TREE = 32  # a tree costs about this many scans, so a new pose is scanned until it has paid for one
 FACES_FOR_A_TREE = 500  # fewer are scanned as fast as a tree is searched
@@ -50,16 +51,18 @@ class CasterMesh:
         copies = np.flatnonzero(originals != np.arange(len(originals)))
         return copies, originals[copies]
 
-    def is_inside_out(self) -> bool:
-        """Whether this pose has turned a closed component inside out, as mirroring does."""
-        faces, component_of, closed = (
-            self.topology.faces,
-            self.topology.component_of,
-            self.topology.closed_components,
-        )
-        return bool(
-            closed.any()
-            and (np.bincount(component_of, triple_products(self.points, faces))[closed] < 0).any()
+    def fits_topology(self) -> bool:
+        """It does not if borders have met in this pose, or if a closed component has turned inside out."""
+        topology, closed = self.topology, self.topology.closed_components
+        borders = np.unique(topology.edges[topology.plain_edges :])
+        if len(borders) and len(distinct_rows(np.rint(self.points[borders] / topology.tolerance))[0]) < len(
+            borders
+        ):
+            return False
+        return not closed.any() or bool(
+            (
+                np.bincount(topology.component_of, triple_products(self.points, topology.faces))[closed] >= 0
+            ).all()
         )
 
     @cached_property

@@ -64,10 +64,12 @@ class VolumePlan(NamedTuple):
 
 def unknown_surfaces(casters: CasterSet) -> Surfaces:
     """For casters that someone else draws."""
-    # Testing each pose for self-intersection would cost more than its volume. So take it for granted that a
-    # visible caster hides the points inside it.
-    hides = casters.placement.table.deforms & casters.rows_where([thing.visible for thing in casters.objects])
-    return Surfaces(np.ones(len(casters), bool), np.zeros(len(casters), bool), hides)
+    # Testing each pose of a rig for self-intersection would cost more than its volume. So take it for granted
+    # that no point inside a visible one is seen.
+    from_outside = (casters.placement.pose_of >= 0) & casters.rows_where(
+        [thing.visible for thing in casters.objects]
+    )
+    return Surfaces(np.ones(len(casters), bool), np.zeros(len(casters), bool), from_outside)
 
 
 def plan_volumes(

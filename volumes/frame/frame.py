@@ -219,7 +219,7 @@ class Frame:
         if source.shadows:
             # Shaders measure it from the anchor, in float32.
             rounding = ROUNDING * float(abs(position[:3] - self.view.anchor).max() + self.view.anchor_reach)
-            position = table.settled(position, reached & table.casts & ~table.stand_ins, rounding)
+            position = table.off_surfaces(position, reached & table.casts & ~table.stand_ins, rounding)
         light = light_of(source, index, position, table, reached, self.layer, cull=cull)
         light.casters[self._own_rows :] = False
         if self.layer_number:

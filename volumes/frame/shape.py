@@ -60,7 +60,6 @@ class Shape:
 
     smoothing: Smoothing
     indices: Ints
-    _given: Floats | None  # the normal of each smoothing group, if the mesh gives them
     _corners: Ints  # the corner that each drawn vertex was taken from
 
     def __init__(self, source: ObjectMesh, crease: float | None, earlier: "Shape | None") -> None:
@@ -74,10 +73,11 @@ class Shape:
         self.in_chunks = rig is None and len(self.faces) >= LARGE
         if self.in_chunks:
             self.chunks = Chunks(self.vertices, self.faces, earlier.chunks if earlier else None)
-        self._corner_kinds = mesh.vertex_attributes.get("normal"), mesh.visual.kind == "face"
+        given = mesh.vertex_attributes.get("normal")
+        self._given_normals = None if given is None else np.array(given, float)
+        self._colored_by_face = mesh.visual.kind == "face"
         if earlier and earlier._has_corners_of(self, rest):
-            self.smoothing, self._given, self._corners = earlier.smoothing, earlier._given, earlier._corners
-            self.indices = earlier.indices
+            self.smoothing, self._corners, self.indices = earlier.smoothing, earlier._corners, earlier.indices
         else:
             self._merge_corners(crease, rest)
 
@@ -99,25 +99,27 @@ class Shape:
         return steps
 
     def _has_corners_of(self, later: "Shape", rest: Floats) -> bool:
-        (normals, by_face), (later_normals, later_by_face) = self._corner_kinds, later._corner_kinds
-        return normals is later_normals and by_face == later_by_face and self.smoothing.fits(rest)
+        # A mesh that keeps deforming keeps the weights of its normals, as a skinned one does.
+        return (
+            (self.source.caster.deforms or self.source.caster is later.source.caster)
+            and self._colored_by_face == later._colored_by_face
+            and np.array_equal(np.asarray(self._given_normals), np.asarray(later._given_normals))
+            and self.smoothing.fits(rest)
+        )
 
     def _merge_corners(self, crease: float | None, rest: Floats) -> None:
         """Corners that agree in everything become one drawn vertex."""
-        normals, colored_by_face = self._corner_kinds
-        if normals is None:
-            self.smoothing, self._given = smooth_below(crease, rest, self.welded_faces), None
-        elif np.shape(normals) == self.vertices.shape:
-            self.smoothing, self._given = smooth_as_given(
-                np.asarray(normals, float)[self.faces], rest, self.welded_faces
-            )
+        if (normals := self._given_normals) is None:
+            self.smoothing = smooth_below(crease, rest, self.welded_faces)
+        elif normals.shape == self.vertices.shape:
+            self.smoothing = smooth_as_given(normals[self.faces], rest, self.welded_faces)
         else:
             raise InputError(f"a mesh's normals must be {self.vertices.shape}, not {np.shape(normals)}")
         keys = (self.smoothing.groups * np.int64(2) + (self.smoothing.signs < 0)) * len(
             self.vertices
         ) + self.faces
         self._corners, indices = distinct_rows(
-            (np.arange(keys.size) if colored_by_face else keys).reshape(-1, 1)
+            (np.arange(keys.size) if self._colored_by_face else keys).reshape(-1, 1)
         )
         self.indices = indices.reshape(-1, 3)[self.chunks.order if self.in_chunks else slice(None)].astype(
             np.uint32
@@ -128,7 +130,7 @@ class Shape:
         vertex, self.drawn_welded = self.faces.take(corners), self.welded_faces.take(corners)
         group, sign = smoothing.groups.take(corners), smoothing.signs.take(corners)
         if self.rig is None:
-            normals = smoothing.normals(rest, self._given).take(group, axis=0)
+            normals = smoothing.normals(rest).take(group, axis=0)
             normals[:, :3] *= sign[:, None]
             self.faceted = bool(normals[:, 3].max() < FACETED_MARGIN)
             columns = {POSITION: rest.take(self.drawn_welded, axis=0), NORMAL: normals}

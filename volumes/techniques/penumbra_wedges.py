@@ -207,7 +207,7 @@ def wedge_corners(edges: Floats, emitter: Emitter, receivers: Floats) -> Floats:
 def _lengths(starts: Floats, steps: Floats, z: Floats, receivers: Floats) -> Floats:
     """(n, 4) counts of steps that end on a plane behind the receivers. A short wedge fills fewer pixels.
 
-    The plane is one of the six sides of their box, or else it is square to the wedge's axis `z`.
+    The plane is one of the six sides of their box, or else it is perpendicular to the wedge's axis `z`.
     """
     sides = np.broadcast_to(np.vstack([np.eye(3), -np.eye(3)]), (len(z), 6, 3))
     normals = np.concatenate([sides, z[:, None]], axis=1)

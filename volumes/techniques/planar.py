@@ -85,7 +85,7 @@ class PlanarShadows(Technique):
 
 
 def _commonest_height(frame: Frame, normal: Floats) -> float | None:
-    """Of the surfaces in view that are square to the `normal`."""
+    """Of the surfaces in view that are perpendicular to the `normal`."""
     points, normals = (image[::2, ::2] for image in frame.surfaces())
     points = points[abs(normals @ normal) > 0.999]
     if not len(points):

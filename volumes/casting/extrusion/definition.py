@@ -10,11 +10,18 @@ from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.far_ends import Cap, FarEnd, apex, far_cap, meets_at_a_point, swept
 from volumes.casting.volume import Volume, volume_of
 from volumes.geometry.mesh.topology import Mesh
-from volumes.geometry.vectors import Homogeneous, xyz
+from volumes.geometry.vectors import Homogeneous, Vector, xyz
 
 
 def extrude(
-    points: Floats, mesh: Mesh, weights: Ints, edges: Ints, lit_only: Bools, light: Homogeneous, end: FarEnd
+    points: Floats,
+    mesh: Mesh,
+    weights: Ints,
+    edges: Ints,
+    lit_only: Bools,
+    light: Homogeneous,
+    end: FarEnd,
+    centre: Vector,
 ) -> Volume:
     """The shadow volume of the faces with these `weights`.
 
@@ -24,9 +31,10 @@ def extrude(
     n = len(points)
     vertices = np.ones((2 * n + 1, 4))
     vertices[:n, :3] = points
-    vertices[-1] = apex(end, xyz((points.min(axis=0) + points.max(axis=0)) / 2), light)
+    vertices[-1] = apex(end, centre, light)
     with np.errstate(all="ignore"):  # a vertex that no face uses may lie anywhere
-        vertices[n:-1] = np.column_stack(np.broadcast_arrays(*swept(end, xyz(points), light)))
+        for k, coordinates in enumerate(swept(end, xyz(points), light)):
+            vertices[n:-1, k] = coordinates
 
     a, b = edges.astype(np.int64).T
     top = np.full_like(a, 2 * n)

@@ -81,7 +81,7 @@ def _at_poles_by_definition(points: Floats, faces: Ints, lamp: Homogeneous, i: i
 
 @kernel(definition=_at_poles_by_definition)
 def _faces_at_poles(points: Floats, faces: Ints, lamp: Homogeneous, i: int, j: int) -> int:
-    """How many faces may meet the line through the lamp that is square to axes `i` and `j`."""
+    """How many faces may meet the line through the lamp that is perpendicular to axes `i` and `j`."""
     count = 0
     for face in range(len(faces)):
         a, b, c = corners(points, faces, face)

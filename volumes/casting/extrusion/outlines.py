@@ -36,12 +36,12 @@ class Measures(NamedTuple):
 def find_outlines(
     rows: Rows, world_light: Floats, plan: VolumePlan, first: int, stop: int, out: Measures
 ) -> Ints:
-    """A list of three numbers a line, for volumes `first` to `stop` of the plan.
+    """One list of triples, for volumes `first` to `stop` of the plan.
 
-    Each volume has a line (tail, head, edge number) for each time that a silhouette edge counts. Then come
-    the corners of the faces in its near cap, and in its far cap.
+    Each volume first has a triple for each side: its edge's tail, head and number. An edge that counts twice
+    has two sides. Then come the corners of the faces in its near cap, and in its far cap.
     """
-    lines: Ints = np.empty((1024, 3), np.uint32)
+    triples: Ints = np.empty((1024, 3), np.uint32)
     used, flow = 0, np.zeros(0, np.int32)
     weights: Ints = np.empty(0, np.int8)
     sun_or_lamp = world_light[0], world_light[1], world_light[2], world_light[3]
@@ -69,28 +69,28 @@ def find_outlines(
             flow = np.zeros(len(points), np.int32)
         out.layers[i] = count_layers(points, mesh.faces, edges, counts, light, box, flow)
 
-        # List the silhouette. Each run of an edge is a side, and a triangle of any fan.
-        runs = int(counts.sum())
-        lines = _with_room(lines, used, runs + len(mesh.faces) * (int(near_faces) + int(far_faces)))
-        _list_runs(edges, counts, lines[used:])
-        used += runs
-        near_size = runs if plan.near_caps[i] == Cap.FAN else 0
-        far_size = runs if far == Cap.FAN else 0
+        # List the sides. A fan has one triangle for each of them.
+        sides = int(counts.sum())
+        triples = _with_room(triples, used, sides + len(mesh.faces) * (int(near_faces) + int(far_faces)))
+        _list_sides(edges, counts, triples[used:])
+        used += sides
+        near_size = sides if plan.near_caps[i] == Cap.FAN else 0
+        far_size = sides if far == Cap.FAN else 0
 
         # List the caps. The far one faces the other way.
         if near_faces:
-            near_size = _list_faces(mesh.faces, weights, lines[used:])
+            near_size = _list_faces(mesh.faces, weights, triples[used:])
             used += near_size
         if far_faces:
             for face in each(len(weights)):
                 weights[face] = int(far == Cap.BACK_FACES) * lit_only[mesh.component_of[face]] - weights[face]
-            far_size = _list_faces(mesh.faces, weights, lines[used:])
+            far_size = _list_faces(mesh.faces, weights, triples[used:])
             used += far_size
 
-        out.sizes[SIDES, i] = runs if meets_at_a_point(kind, sun_or_lamp) else 2 * runs
+        out.sizes[SIDES, i] = sides if meets_at_a_point(kind, sun_or_lamp) else 2 * sides
         out.sizes[NEAR, i], out.sizes[FAR, i], out.sizes[EDGES, i] = near_size, far_size, len(edges)
         out.far_caps[i] = far
-    return lines[:used]
+    return triples[:used]
 
 
 @inlined
@@ -103,40 +103,40 @@ def _is_clear_of(box: Floats, light: Homogeneous) -> bool:
 
 
 @inlined
-def _with_room(lines: Ints, used: int, more: int) -> Ints:
-    if used + more <= len(lines):
-        return lines
+def _with_room(triples: Ints, used: int, more: int) -> Ints:
+    if used + more <= len(triples):
+        return triples
     grown = np.empty((2 * (used + more), 3), np.uint32)
-    for line in each(used):
+    for triple in each(used):
         for k in range(3):
-            grown[line, k] = lines[line, k]
+            grown[triple, k] = triples[triple, k]
     return grown
 
 
-def _list_runs_by_definition(edges: Ints, counts: Ints, lines: Ints) -> None:
-    lines[: counts.sum()] = np.column_stack([edges, np.arange(len(edges))]).repeat(counts, axis=0)
+def _list_sides_by_definition(edges: Ints, counts: Ints, triples: Ints) -> None:
+    triples[: counts.sum()] = np.column_stack([edges, np.arange(len(edges))]).repeat(counts, axis=0)
 
 
-@kernel(definition=_list_runs_by_definition)
-def _list_runs(edges: Ints, counts: Ints, lines: Ints) -> None:
-    line = 0
+@kernel(definition=_list_sides_by_definition)
+def _list_sides(edges: Ints, counts: Ints, triples: Ints) -> None:
+    triple = 0
     for edge in range(len(edges)):
         for _ in range(counts[edge]):
-            lines[line, 0], lines[line, 1], lines[line, 2] = edges[edge, 0], edges[edge, 1], edge
-            line += 1
+            triples[triple, 0], triples[triple, 1], triples[triple, 2] = edges[edge, 0], edges[edge, 1], edge
+            triple += 1
 
 
-def _list_faces_by_definition(faces: Ints, weights: Ints, lines: Ints) -> int:
+def _list_faces_by_definition(faces: Ints, weights: Ints, triples: Ints) -> int:
     cap = turned(faces, weights)
-    lines[: len(cap)] = cap
+    triples[: len(cap)] = cap
     return len(cap)
 
 
 @kernel(definition=_list_faces_by_definition)
-def _list_faces(faces: Ints, weights: Ints, lines: Ints) -> int:
-    line = 0
+def _list_faces(faces: Ints, weights: Ints, triples: Ints) -> int:
+    triple = 0
     for face in range(len(faces)):
         for k in range(3 if weights[face] else 0):
-            lines[line, k] = faces[face, k if weights[face] > 0 else 2 - k]
-        line += weights[face] != 0
-    return line
+            triples[triple, k] = faces[face, k if weights[face] > 0 else 2 - k]
+        triple += weights[face] != 0
+    return triple

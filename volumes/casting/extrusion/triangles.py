@@ -70,7 +70,7 @@ def extrude_all(
 
     began = perf_counter()
     measures = Measures(np.empty((4, count), np.int64), np.empty(count, np.int64), np.empty(count, np.int64))
-    lines = in_threads(
+    triples = in_threads(
         lambda part: find(placement.packed, light, plan, part.start, part.stop, measures), parts
     )
     outlined = perf_counter()
@@ -81,7 +81,7 @@ def extrude_all(
     )
     in_threads(
         lambda i: write(
-            placement.packed, light, origin, plan, parts[i].start, parts[i].stop, measures, lines[i], out
+            placement.packed, light, origin, plan, parts[i].start, parts[i].stop, measures, triples[i], out
         ),
         range(len(parts)),
     )
@@ -134,18 +134,18 @@ def _write(
     first: int,
     stop: int,
     measures: Measures,
-    lines: Ints,
+    triples: Ints,
     out: _Output,
 ) -> None:
-    """Fills `out` for volumes `first` to `stop`, from their `lines` as `find_outlines` lists them."""
-    origin, line = (world_origin[0], world_origin[1], world_origin[2]), 0
+    """Fills `out` for volumes `first` to `stop`, from their `triples` as `find_outlines` lists them."""
+    origin, triple = (world_origin[0], world_origin[1], world_origin[2]), 0
     triangles, segments, starts = out
     for i in range(first, stop):
         row = plan.rows[i]
         points, flip = points_of(rows, row), rows.mirrored[row]  # a mirror turns a volume inside out
         placing = placing_of(rows.transforms[row], world_light, origin, plan.offsets[i])
         light, end = placing.light, far_end_of(plan.ends, i, origin)
-        side, near, far, edge = starts[SIDES, i], starts[NEAR, i], starts[FAR, i], starts[EDGES, i]
+        first_side, near, far, edge = starts[SIDES, i], starts[NEAR, i], starts[FAR, i], starts[EDGES, i]
         near_fan, far_fan = plan.near_caps[i] == Cap.FAN, measures.far_caps[i] == Cap.FAN
 
         # The fans meet at the caster's centre, and at the far end's apex.
@@ -153,34 +153,34 @@ def _write(
         centre = placed(placing, scaled(plus(point(box, 0), point(box, 1)), 0.5))
         top = apex(end, centre, light)
 
-        # Each run of a silhouette edge is swept into a side, and gives one triangle to each fan.
+        # Each silhouette edge is swept into a side, and gives one triangle to each fan.
         per_side = 1 if meets_at_a_point(end.kind, light) else 2
-        runs = measures.sizes[SIDES, i] // per_side
-        for run in each(runs):
+        sides = measures.sizes[SIDES, i] // per_side
+        for side in each(sides):
             a, b = (
-                placed(placing, point(points, lines[line + run, 0])),
-                placed(placing, point(points, lines[line + run, 1])),
+                placed(placing, point(points, triples[triple + side, 0])),
+                placed(placing, point(points, triples[triple + side, 1])),
             )
             far_a, far_b = swept(end, a, light), swept(end, b, light)
-            number = unsigned(edge + lines[line + run, 2])
+            number = unsigned(edge + triples[triple + side, 2])
             for k in range(3):
                 segments[number, 0, k], segments[number, 1, k] = a[k], b[k]
-            _put(triangles, side + per_side * run, _near(b), _near(a), far_a, flip)
+            _put(triangles, first_side + per_side * side, _near(b), _near(a), far_a, flip)
             if per_side == 2:
-                _put(triangles, side + 2 * run + 1, _near(b), far_a, far_b, flip)
+                _put(triangles, first_side + 2 * side + 1, _near(b), far_a, far_b, flip)
             if near_fan:
-                _put(triangles, near + run, _near(a), _near(b), _near(centre), flip)
+                _put(triangles, near + side, _near(a), _near(b), _near(centre), flip)
             if far_fan:
-                _put(triangles, far + run, far_b, far_a, top, flip)
-        line += runs
+                _put(triangles, far + side, far_b, far_a, top, flip)
+        triple += sides
 
         # A cap that is no fan is made of the caster's faces: where they are, or swept to the far end.
         for cap, is_fan in (NEAR, near_fan), (FAR, far_fan):
             count = 0 if is_fan else measures.sizes[cap, i]
             for face in each(count):
-                a = placed(placing, point(points, lines[line + face, 0]))
-                b = placed(placing, point(points, lines[line + face, 1]))
-                c = placed(placing, point(points, lines[line + face, 2]))
+                a = placed(placing, point(points, triples[triple + face, 0]))
+                b = placed(placing, point(points, triples[triple + face, 1]))
+                c = placed(placing, point(points, triples[triple + face, 2]))
                 if cap == NEAR:
                     _put(triangles, near + face, _near(a), _near(b), _near(c), flip)
                 else:
@@ -192,7 +192,7 @@ def _write(
                         swept(end, c, light),
                         flip,
                     )
-            line += count
+            triple += count
 
 
 @inlined

@@ -85,10 +85,10 @@ def scan_edges(mesh: Mesh, weights: Ints) -> tuple[Ints, Ints]:
             suspects[count] = edge
             count += 1
     faces = _faces_along(mesh, suspects[:count])
-    runs = np.empty(len(faces), np.int8)
+    along = np.empty(len(faces), np.int8)
     for use in range(len(faces)):
-        runs[use] = weights[faces[use]]
-    return _boundary(mesh, suspects[:count], runs)
+        along[use] = weights[faces[use]]
+    return _boundary(mesh, suspects[:count], along)
 
 
 def _search_by_definition(
@@ -146,7 +146,7 @@ def _boundary(mesh: Mesh, suspects: Ints, weights: Ints) -> tuple[Ints, Ints]:
             edge, total = i + skipped, 0
             for use in range(starts[edge], starts[edge + 1]):
                 total += weights[use - 2 * skipped] * mesh.edge_directions[use]
-        # Always write the edge, but keep it only if it does not cancel: a branch would be a coin toss.
+        # Always write the edge, and keep it if it does not cancel. The processor cannot predict a branch.
         row, number, back = unsigned(kept), unsigned(edge), unsigned(total < 0)
         rows[row, 0], rows[row, 1] = mesh.edges[number, back], mesh.edges[number, unsigned(1) - back]
         rows[row, 2] = abs(total)

@@ -25,17 +25,13 @@ class Smoothing:
     signs: Floats  # (f, 3)
     angles: Floats  # (f, 3): each corner's weight in its group's normal
     count: int  # of groups
-    creases: "Creases | None" = None  # what the groups were made from, unless the normals were given
+    source: "Creases | Floats"  # what the groups were made from: creases, or each group's given normal
 
     def fits(self, points: Floats) -> bool:
-        """Whether another pose of the same faces has the same creases, and so the same groups."""
-        if self.creases is None:
-            return True
-        return bool(
-            np.array_equal(
-                _bends(points, self.faces, self.creases.pairs) > self.creases.cosine, self.creases.smooth
-            )
-        )
+        """Whether another pose of the same faces would have the same groups and signs."""
+        if isinstance(source := self.source, Creases):
+            return np.array_equal(_bends(points, self.faces, source.pairs) > source.cosine, source.smooth)
+        return np.array_equal(_signs(face_planes(points, self.faces), source, self.groups), self.signs)
 
     @property
     def arrays(self) -> dict[str, Ints | Floats]:
@@ -47,16 +43,16 @@ class Smoothing:
             "weights": self.signs * self.angles,
         }
 
-    def normals(self, points: Floats, given: Floats | None = None) -> Floats:
-        """(groups, 4): each group's unit normal, or the `given` one, and its margin.
+    def normals(self, points: Floats) -> Floats:
+        """(groups, 4): each group's unit normal, and its margin.
 
         The margin is the sine of the widest angle between the normal and a triangle of its group. Light that
         is steeper than that above the smooth surface reaches all those triangles.
         """
         rows = np.zeros((self.count, 4), np.float32)
-        if given is not None:
-            rows[:, :3] = given
-        weights = self.signs * self.angles * (given is None)
+        weights = self.signs * self.angles
+        if not isinstance(self.source, Creases):
+            rows[:, :3], weights[:] = self.source, 0
         fill_normals(points, self.faces, self.groups, self.signs, weights, rows)
         return rows
 
@@ -81,18 +77,28 @@ class Creases:
     cosine: float  # of the crease angle
 
 
-def smooth_as_given(corner_normals: Floats, vertices: Floats, faces: Ints) -> tuple[Smoothing, Floats]:
-    """Groups the corners of a vertex that were given the same normal. Also returns each group's normal."""
-    normals, angles = face_planes(vertices, faces)[:-1, :3], _corner_angles(vertices, faces)
+def smooth_as_given(corner_normals: Floats, vertices: Floats, faces: Ints) -> Smoothing:
+    """Groups the corners of a vertex that were given the same normal."""
+    planes, angles = face_planes(vertices, faces), _corner_angles(vertices, faces)
     given = np.nan_to_num(corner_normals, posinf=0, neginf=0)
     lengths = np.linalg.norm(given, axis=2, keepdims=True)
-    given = np.where(lengths > 0, given / np.maximum(lengths, 1e-300), normals[:, None])
+    given = np.where(lengths > 0, given / np.maximum(lengths, 1e-300), planes[:-1, None, :3])
     rounded = np.rint(given * 511 + 511).astype(np.int64) @ (1 << 20, 1 << 10, 1)
     _, first, groups = np.unique(
         faces.astype(np.int64) << 30 | rounded, return_index=True, return_inverse=True
     )
-    signs = np.where(np.einsum("ikj,ij->ik", given, normals) < 0, -1, 1).astype(np.float32)
-    return Smoothing(faces, groups.astype(np.int32), signs, angles, len(first)), given.reshape(-1, 3)[first]
+    given, groups = given.reshape(-1, 3)[first], groups.astype(np.int32)
+    return Smoothing(faces, groups, _signs(planes, given, groups), angles, len(first), given)
+
+
+@kernel(small=math.inf)
+def _signs(planes: Floats, given: Floats, groups: Ints) -> Float32s:
+    """-1 at each corner whose given normal points behind its face, and +1 at the others."""
+    signs = np.empty(groups.shape, np.float32)
+    for face in each(len(groups)):
+        for corner in range(3):
+            signs[face, corner] = 1 - 2 * (dot(point(planes, face), point(given, groups[face, corner])) < 0)
+    return signs
 
 
 @inlined

@@ -59,7 +59,7 @@ class Stencil(Technique):
         if self._is_sound and self.method != "zpass" and np.isfinite(shadows := plan.ends.shadows).all():
             if "scissor" in using:
                 scissor = frame.view.scissor_rectangle(aabb_around(shadows))
-            if "reach" in using and kind_of(self.length, self.spike) != Kind.INFINITE:
+            if "reach" in using and self.far_end != Kind.INFINITE:
                 reached = _overlap_any(frame.table.bounds, shadows)
         passes = self._count(frame, light, plan)
         return BoundedTerm(
@@ -80,7 +80,12 @@ class Stencil(Technique):
         return {method: evolve(self, method=method) for method in ("zpass", "zfail")}
 
     def without_faults(self) -> Technique:
-        return Stencil("zfail", self.length, self.spike)
+        return evolve(self, method="zfail", caps=True, rule="exact")
+
+    @property
+    def far_end(self) -> Kind:
+        """A subclass may name any other kind."""
+        return kind_of(self.length, self.spike)
 
     @property
     def _is_sound(self) -> bool:
@@ -89,13 +94,13 @@ class Stencil(Technique):
 
     @property
     def _variant(self) -> Variant:
-        return Variant(self.rule == "textbook", (self.method, self.length, self.spike, self.caps))
+        return Variant(self.rule == "textbook", (self.method, self.length, self.far_end, self.caps))
 
     def _planned(self, frame: Frame, light: FrameLight) -> VolumePlan:
         culling, using, casters = frame.culling, frame.optimisations, light.casters
         if "cull" in using:
             casters = casters & culling.shadow_in_view(light.position)
-        kind = kind_of(self.length, self.spike) if self.rule == "exact" else Kind.INFINITE
+        kind = self.far_end if self.rule == "exact" else Kind.INFINITE
         options = Options(kind, self.length, self.method, self.caps, fans="fans" in using)
         if kind == Kind.INFINITE and self._is_sound and "clamp" in using and light.receivers.any():
             options = options._replace(far_end=Kind.CLAMPED, receivers=_receivers(frame, light))

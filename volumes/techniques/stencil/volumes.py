@@ -22,6 +22,7 @@ from volumes.techniques.stencil.textbook import extrude_by_textbook
 # A near cap must fail the depth test against a face in its plane, though the driver rounds their corners.
 # (Slope, depth steps), as glPolygonOffset takes them.
 CAP_OFFSET = 1 / 64, 4
+STILL, MOVED, CUT, LEFT_OUT = range(4)  # the groups of `volume_sets`
 DARKEST = 1e-6  # a transmittance of 0 has no logarithm
 
 
@@ -100,10 +101,10 @@ def volume_sets(
     are cut to the view.
     """
     table, stats = frame.table, frame.stats
-    groups = np.where(plan.in_float64, 2, table.placement.moved_at[plan.rows] > 0)
-    groups[table.translucent[plan.rows] != tinted] = -1
+    groups = np.where(plan.in_float64, CUT, np.where(table.placement.moved_at[plan.rows] > 0, MOVED, STILL))
+    groups[table.translucent[plan.rows] != tinted] = LEFT_OUT
     sets = []
-    for group in set(groups.tolist()) - {-1}:
+    for group in set(groups.tolist()) - {LEFT_OUT}:
         chosen = np.flatnonzero(groups == group)
         own = plan.only(chosen[np.argsort(plan.counting[chosen], kind="stable")])
         key = "volumes", light.key, variant, tinted, group
