@@ -61,6 +61,6 @@ CROWD = Lesson(
         cure=SIZE,
         span=(1, 200),
     ),
-    code=("volumes.techniques.stencil.optimized:Stencil", "volumes.techniques.stencil.planning:plan_volumes"),
+    code=("volumes.techniques.stencil.optimized:Stencil", "volumes.casting.plan:plan_volumes"),
     reading=("Everitt 2002",),
 )

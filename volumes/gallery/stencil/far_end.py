@@ -108,6 +108,6 @@ FAR_PLANE = Lesson(
             "none": OpenEnded,
         },
     ),
-    code=("volumes.geometry.transforms:clip_triangles", "volumes.frame.camera_view:View._projection"),
+    code=("volumes.geometry.transforms:clip_triangles", "volumes.frame.camera_view:CameraView._projection"),
     reading=("Everitt 2002",),
 )
