@@ -23,6 +23,7 @@ from volumes.geometry.rays import next_on_ray, ray_in_tree, ray_triangle
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import (
     Homogeneous,
+    Matrix,
     Triangle,
     Vector,
     corners,
@@ -33,6 +34,7 @@ from volumes.geometry.vectors import (
     plus,
     point,
     taxicab,
+    times,
     towards,
 )
 
@@ -61,8 +63,8 @@ class _Target(NamedTuple):
     vertices: Floats
     faces: Ints
     tree: Bvh
-    linear: tuple[Vector, Vector, Vector]  # the rows of its transform,
-    shift: Vector  # and the last column
+    linear: Matrix  # with `shift`, its transform
+    shift: Vector
     least_scale: float
     size: float  # in the world
 
@@ -132,21 +134,16 @@ def _trace(
 def _lies_on(target: _Target, triangle: Triangle, start: Vector, place: Vector, own_error: float) -> bool:
     """Whether a point is in a face's plane. It is `start` in the mesh's space, and `place` in the world."""
     (a, b, c), (x, y, z) = triangle, target.linear
-    ab, ac = _times(target.linear, minus(b, a)), _times(target.linear, minus(c, a))
+    ab, ac = times(target.linear, minus(b, a)), times(target.linear, minus(c, a))
     normal = cross(ab, ac)
     length = math.sqrt(dot(normal, normal))
-    distance = abs(dot(normal, _times(target.linear, minus(a, start)))) / length
+    distance = abs(dot(normal, times(target.linear, minus(a, start)))) / length
 
     own = highest(highest(_absolute(a), _absolute(b)), _absolute(c))
-    coordinates = plus(_times((_absolute(x), _absolute(y), _absolute(z)), own), _absolute(target.shift))
+    coordinates = plus(times((_absolute(x), _absolute(y), _absolute(z)), own), _absolute(target.shift))
     face_size = max(highest(highest(_absolute(ab), _absolute(ac)), _absolute(minus(ab, ac))))
     across = dot(_absolute(normal), coordinates) / length
     return distance <= own_error + tolerance(across, max(_absolute(place)), face_size, target.size)
-
-
-@inlined
-def _times(rows: tuple[Vector, Vector, Vector], vector: Vector) -> Vector:
-    return dot(rows[0], vector), dot(rows[1], vector), dot(rows[2], vector)
 
 
 @inlined

@@ -14,12 +14,12 @@ import numpy as np
 from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.silhouettes.definition import EDGE_ON_LAMP
 from volumes.casting.solids import solid_angles
-from volumes.compiling import inlined, kernel
+from volumes.compiling import each, inlined, kernel
 from volumes.geometry.mesh.adjacency import half_edges, linked_groups
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.transforms import unit_rows
-from volumes.geometry.vectors import corners
+from volumes.geometry.vectors import corners, point
 
 ROUNDING = 5e-7  # of a coordinate: some float32 steps, or the last digit of a text file
 MOST_ROUNDING = 1e-4  # of the mesh's size, however far it is from the origin
@@ -129,11 +129,12 @@ def _contacts(mesh: PlacedMesh, lamp: Floats, closeness: float) -> _Contacts | N
     """The faces that the lamp lies on: within `tolerance`, or within this share of their size."""
     points, topology, transform, size = mesh
     linear, offset = transform[:3, :3], lamp - transform[:3, 3]
-    near: Ints = np.arange(len(topology.faces))
     if np.linalg.det(linear):
         inverse = np.linalg.inv(linear)
         room = MOST_ROUNDING * size * abs(inverse).sum(axis=1)
-        near = _faces_around(points, topology.faces, inverse @ offset, room)
+        near = np.flatnonzero(_meet_box(points, topology.faces, inverse @ offset + np.array([-room, room])))
+    else:
+        near = np.arange(len(topology.faces))
     if not len(near):
         return None
 
@@ -155,24 +156,18 @@ def _contacts(mesh: PlacedMesh, lamp: Floats, closeness: float) -> _Contacts | N
     return _Contacts(near[on], triangles[on], allowed[on, 0]) if on.any() else None
 
 
-def _faces_around_in_numpy(points: Floats, faces: Ints, lamp: Floats, room: Floats) -> Ints:
-    a, b, c = points[faces.T]
-    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
-    return np.flatnonzero(((low - room <= lamp) & (lamp <= high + room)).all(axis=1))
-
-
-@kernel(definition=_faces_around_in_numpy)
-def _faces_around(points: Floats, faces: Ints, lamp: Floats, room: Floats) -> Ints:
-    """Those whose AABB, grown by `room`, holds the lamp."""
-    near, count = np.empty(len(faces), np.int64), 0
-    for face in range(len(faces)):
+@kernel(small=np.inf)
+def _meet_box(points: Floats, faces: Ints, box: Floats) -> Bools:
+    """Whether each face's AABB meets a (2, 3) `box`."""
+    meets, low, high = np.empty(len(faces), np.bool_), point(box, 0), point(box, 1)
+    for face in each(len(faces)):
         a, b, c = corners(points, faces, face)
-        holds = True
+        inside = True
         for k in range(3):
-            holds &= min(a[k], b[k], c[k]) - room[k] <= lamp[k] <= max(a[k], b[k], c[k]) + room[k]
-        near[count] = face
-        count += holds
-    return near[:count]
+            inside &= (a[k] <= high[k]) | (b[k] <= high[k]) | (c[k] <= high[k])
+            inside &= (a[k] >= low[k]) | (b[k] >= low[k]) | (c[k] >= low[k])
+        meets[face] = inside
+    return meets
 
 
 class _Shells(NamedTuple):
@@ -180,9 +175,7 @@ class _Shells(NamedTuple):
 
     shell_of: Ints
     solid: Bools  # whether it is part of a shell that has a volume
-    outward: (
-        Ints  # +1 if its front is outside, -1 if its back is; 0 for a sheet, or a face between two solids
-    )
+    outward: Ints  # +1 if its front is outside, -1 if its back is; 0 on a sheet or between solids
     wound_inwards: Bools  # for each shell, as it was given
 
 

@@ -17,7 +17,17 @@ from volumes.compiling import inlined, kernel
 from volumes.drawing.intersections import between, cut, distances, tree_around
 from volumes.drawing.projection import Projection
 from volumes.geometry.bvh import STACK, Box, Bvh, meets_box, start_walk, walk_with
-from volumes.geometry.vectors import Homogeneous, Vector, corners, cross, dot, minus, point, towards
+from volumes.geometry.vectors import (
+    Homogeneous,
+    Vector,
+    corners,
+    cross,
+    dot,
+    minus,
+    normalized,
+    point,
+    towards,
+)
 
 
 class _Lines(NamedTuple):
@@ -70,8 +80,10 @@ def _visible(lines: _Lines, mesh: _Occluders, tree: Bvh, eye: Homogeneous) -> Fl
     for line in range(len(lines.ends)):
         start, end = point(lines.ends[line], 0), point(lines.ends[line], 1)
         segment, w0, w1 = _segment(lines.drawn, line, lines.blur[line]), lines.w[line, 0], lines.w[line, 1]
-        sideways = _unit(cross(minus(end, start), towards(eye, start)))
-        forwards = _unit(cross(sideways, minus(end, start)))  # at right angles to the line, on the eye's side
+        sideways = normalized(cross(minus(end, start), towards(eye, start)))
+        forwards = normalized(
+            cross(sideways, minus(end, start))
+        )  # at right angles to the line, on the eye's side
         # The place along the drawn line, times w, is a linear function of a point's (x, y, w).
         nx, ny, length, blur = segment.nx, segment.ny, segment.length, segment.blur
         ruler = ny / length, -nx / length, (nx * segment.y - ny * segment.x) / length
@@ -97,7 +109,7 @@ def _visible(lines: _Lines, mesh: _Occluders, tree: Bvh, eye: Homogeneous) -> Fl
             first, last = _in_front(crossing.start, crossing.end) if crossing.meets else (0.0, 0.0)
             if first < last:
                 # A face that the line lies on, within rounding, does not hide it.
-                normal = _unit(cross(minus(b, a), minus(c, a)))
+                normal = normalized(cross(minus(b, a), minus(c, a)))
                 gap0, gap1 = dot(normal, minus(start, a)) / w0, dot(normal, minus(end, a)) / w1
                 gap = max(_gap_at(first, gap0, gap1, w0, w1), _gap_at(last, gap0, gap1, w0, w1))
                 if gap > max(slack[i], slack[j], slack[k], blur * min(w0, w1)):
@@ -132,12 +144,6 @@ def _in_front(p: Vector, q: Vector) -> tuple[float, float]:
 def _gap_at(place: float, gap0: float, gap1: float, w0: float, w1: float) -> float:
     """The distance at one `place` along the drawn line. The two gaps are divided by w, to be linear."""
     return abs(gap0 + place * (gap1 - gap0)) / ((1 - place) / w0 + place / w1)
-
-
-@inlined
-def _unit(a: Vector) -> Vector:
-    length = math.sqrt(dot(a, a))
-    return a[0] / length, a[1] / length, a[2] / length
 
 
 def drawn_once(segments: Floats, blur: Floats) -> tuple[Floats, Ints]:

@@ -58,7 +58,8 @@ def tree_around(groups: Floats, room: Floats | float = 0.0) -> Bvh:
 
     Its boxes are float64 and in the caller's units, which may differ from one axis to the next.
     """
-    boxes = np.stack([groups.min(axis=1) - room, groups.max(axis=1) + room], axis=1)
+    points = np.ascontiguousarray(groups.swapaxes(0, 1))  # NumPy is fastest along the first axis
+    boxes = np.stack([points.min(axis=0) - room, points.max(axis=0) + room], axis=1)
     # Fitted to most of the boxes, so that a few far ones do not crowd the rest into one cell.
     least, most = np.percentile(boxes[:: len(boxes) // 1000 + 1], (2, 98), axis=(0, 1))
     centre, scale = (least + most) / 2, np.where(most > least, 0.6 * (most - least), 1)

@@ -27,9 +27,9 @@ class Surface:
         return float(np.ptp(self.points[self.topology.used], axis=0).max())
 
     def slack(self, points: Floats) -> Floats:
-        """How far rounding may have moved each of (..., 3) `points`. It is too little to show on paper."""
-        distances: Floats = np.clip(ROUNDING * abs(points).max(axis=-1), 1e-10 * self.size, 1e-5 * self.size)
-        return distances
+        """How far rounding may have parted two things at each of (..., 3) `points`: too little to be seen."""
+        distances: Floats = 2 * ROUNDING * abs(points).max(axis=-1)
+        return distances.clip(1e-10 * self.size, 1e-5 * self.size)
 
     @cached_property
     def face_slack(self) -> Floats:

@@ -5,12 +5,15 @@ From Python, x, y and z may also be arrays: see `xyz`. So one formula serves bot
 
 from typing import TypeAlias, cast
 
+import numpy as np
+
 from volumes.arrays import Floats, Ints, double, single
 from volumes.compiling import inlined
 
 Vector: TypeAlias = tuple[float, float, float]
 Homogeneous: TypeAlias = tuple[float, float, float, float]
 Triangle: TypeAlias = tuple[Vector, Vector, Vector]
+Matrix: TypeAlias = tuple[Vector, Vector, Vector]  # its rows
 
 
 def xyz(vectors: Floats) -> Vector:
@@ -81,3 +84,13 @@ def lowest(a: Vector, b: Vector) -> Vector:
 @inlined
 def highest(a: Vector, b: Vector) -> Vector:
     return max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2])
+
+
+@inlined
+def normalized(a: Vector) -> Vector:
+    return scaled(a, 1 / np.sqrt(dot(a, a)))
+
+
+@inlined
+def times(matrix: Matrix, a: Vector) -> Vector:
+    return dot(matrix[0], a), dot(matrix[1], a), dot(matrix[2], a)

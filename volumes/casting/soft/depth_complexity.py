@@ -4,7 +4,7 @@ A sample's depth complexity is the number of layers that cover it. The loops ove
 so that the processor runs them for many samples at once.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,13 +26,23 @@ from volumes.casting.soft.samples import OFF_GRID, ROWS, Samples
 from volumes.casting.soft.wedges import Wedges, height_above
 from volumes.compiling import inlined
 from volumes.geometry.bvh import STACK
-from volumes.geometry.vectors import Vector, corners, cross, dot, minus, plus, point, scaled, singles
+from volumes.geometry.vectors import (
+    Matrix,
+    Vector,
+    corners,
+    cross,
+    dot,
+    minus,
+    plus,
+    point,
+    scaled,
+    singles,
+    times,
+)
 
 NO_HORIZON = (0.0, 0.0, 0.0)
 _BLOCKED = single(1e5)  # added to the count of a sample that is surely blocked
 _WHOLE = 2**30  # the sum of the samples' weights. Whole numbers add up fastest.
-
-Matrix: TypeAlias = tuple[Vector, Vector, Vector]
 
 
 class Lighting(NamedTuple):
@@ -93,8 +103,8 @@ def share_at(lighting: Lighting, tally: Tally, place: Vector, horizon: Vector, a
         layers = int(left > 0) - int(left < 0) - int(right > 0) + int(right < 0)
         if not layers:
             continue
-        a = _times(matrix, minus(point(wedges.starts, wedge), place))
-        b = _times(matrix, minus(point(wedges.ends, wedge), place))
+        a = times(matrix, minus(point(wedges.starts, wedge), place))
+        b = times(matrix, minus(point(wedges.ends, wedge), place))
         segment = _project(a, b, emitter.centre[3])
         if segment.exists:
             tint = wedges.tints[wedge]
@@ -146,11 +156,6 @@ def _to_local(plane: LightPlane) -> Matrix:
         scaled(cross(ahead, right), scale),
         scaled(cross(right, up), scale),
     )
-
-
-@inlined
-def _times(matrix: Matrix, offset: Vector) -> Vector:
-    return dot(matrix[0], offset), dot(matrix[1], offset), dot(matrix[2], offset)
 
 
 @inlined
@@ -230,9 +235,9 @@ def _add_face(
     """
     a, b, c = corners(occluders.points, occluders.faces, face)
     a, b, c = (
-        _times(matrix, minus(a, place)),
-        _times(matrix, minus(b, place)),
-        _times(matrix, minus(c, place)),
+        times(matrix, minus(a, place)),
+        times(matrix, minus(b, place)),
+        times(matrix, minus(c, place)),
     )
     volume = dot(cross(a, b), c)
     ab, bc, ca = scaled(cross(a, b), volume), scaled(cross(b, c), volume), scaled(cross(c, a), volume)
@@ -253,7 +258,7 @@ def _add_face(
 
 @inlined
 def _block_below_horizon(tally: Tally, samples: Samples, plane: LightPlane, normal: Vector) -> None:
-    a, b, c = singles(_times((plane.right, plane.up, plane.ahead), normal))
+    a, b, c = singles(times((plane.right, plane.up, plane.ahead), normal))
     for sample in range(len(samples.u)):
         above = a * samples.u[sample] + b * samples.v[sample] + c > 0
         tally.layers[0, sample] += single(0) if above else _BLOCKED

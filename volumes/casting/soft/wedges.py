@@ -16,6 +16,7 @@ from volumes.geometry.vectors import (
     cross,
     dot,
     minus,
+    normalized,
     plus,
     point,
     scaled,
@@ -70,11 +71,6 @@ def _classify(planes: Floats, wings: UInt32s, emitter: Emitter, margin: float) -
     return cutting, turning
 
 
-@inlined
-def _unit(a: Vector) -> Vector:
-    return scaled(a, 1 / np.sqrt(dot(a, a)))
-
-
 @kernel(small=20_000)
 def _fill_sides(emitter: Emitter, starts: Floats, ends: Floats, sides: Floats) -> None:
     """For each edge, two planes along it and one at each end."""
@@ -82,13 +78,13 @@ def _fill_sides(emitter: Emitter, starts: Floats, ends: Floats, sides: Floats) -
         a, b = point(starts, wedge), point(ends, wedge)
         to_a, to_b = scaled(towards(emitter.centre, a), -1.0), scaled(towards(emitter.centre, b), -1.0)
         # `across` is normal to the side of the hard shadow, and `away` runs down that side.
-        along = _unit(minus(b, a))
+        along = normalized(minus(b, a))
         across = cross(along, to_a)
-        across = _unit(across if taxicab(across) > 1e-6 * taxicab(to_a) else cross(_SKEW, to_a))
-        away = _unit(cross(across, along))
+        across = normalized(across if taxicab(across) > 1e-6 * taxicab(to_a) else cross(_SKEW, to_a))
+        away = normalized(cross(across, along))
         if dot(away, to_a) < 2 * extent(emitter, away):  # the edge points almost at the light
-            away = _unit(plus(to_a, to_b))
-        past_a, past_b = _unit(to_a), _unit(to_b)
+            away = normalized(plus(to_a, to_b))
+        past_a, past_b = normalized(to_a), normalized(to_b)
         outwards = across, scaled(across, -1.0), cross(across, past_a), cross(past_b, across)
         for side in range(4):
             plane = _side(emitter, a, b, outwards[side], (away, away, past_a, past_b)[side])
