@@ -201,17 +201,26 @@ def _root(parents: Int64s, node: int) -> int:
     return node
 
 
-@kernel
+def _fill_normals_in_numpy(
+    points: Floats, faces: Ints, groups: Ints, signs: Floats, weights: Floats, out: Floats
+) -> None:
+    flat = face_planes(points, faces)[:-1, None, :3]
+    np.add.at(out[:, :3], groups, weights[..., None] * flat)
+    out[:, :3] /= np.linalg.norm(out[:, :3].astype(float), axis=1, keepdims=True).clip(1e-30)
+    cosines = np.where(flat.any(axis=2), signs * (flat * out[groups, :3]).sum(axis=2), 1)
+    out[:, 3] = 1
+    np.minimum.at(out[:, 3], groups, cosines.clip(0).astype(np.float32))
+    out[:, 3] = np.sqrt(1 - out[:, 3].astype(float) ** 2).clip(max=WIDEST_MARGIN)
+
+
+@kernel(definition=_fill_normals_in_numpy)
 def fill_normals(
     points: Floats, faces: Ints, groups: Ints, signs: Floats, weights: Floats, out: Floats
 ) -> None:
     """Adds the weighted face normals to `out`, and finishes its rows as `Smoothing.normals` gives them."""
-    flat = np.empty((len(faces), 3))
+    flat = face_planes(points, faces)
     for face in range(len(faces)):
-        a, b, c = corners(points, faces, face)
-        normal = cross(minus(b, a), minus(c, a))
-        x, y, z = scaled(normal, 1 / max(math.sqrt(dot(normal, normal)), 1e-300))
-        flat[face, 0], flat[face, 1], flat[face, 2] = x, y, z
+        x, y, z = point(flat, face)
         for corner in range(3):
             group, weight = groups[face, corner], weights[face, corner]
             out[group, 0] += weight * x
@@ -221,7 +230,7 @@ def fill_normals(
     for group in range(len(out)):
         length = max(math.sqrt(dot(point(out, group), point(out, group))), 1e-30)
         for axis in range(3):
-            out[group, axis] /= double(length)
+            out[group, axis] /= length
         out[group, 3] = 1
     # Find the least cosine between each normal and its group's faces, and then the sine of that angle.
     for face in range(len(faces)):
@@ -230,4 +239,4 @@ def fill_normals(
             group = groups[face, corner]
             out[group, 3] = min(out[group, 3], max(signs[face, corner] * dot(normal, point(out, group)), 0))
     for group in range(len(out)):
-        out[group, 3] = min(math.sqrt(max(1 - double(out[group, 3]) ** 2, 0)), WIDEST_MARGIN)
+        out[group, 3] = min(math.sqrt(1 - double(out[group, 3]) ** 2), WIDEST_MARGIN)
