@@ -1,7 +1,15 @@
 import numpy as np
 import pytest
 
-from volumes.geometry.bvh import STACK, box_in_tree, bvh_of_boxes, next_in_box, overlapping, start_walk
+from volumes.geometry.bvh import (
+    STACK,
+    box_in_tree,
+    bvh_of_boxes,
+    bvh_of_faces,
+    next_in_box,
+    overlapping,
+    start_walk,
+)
 from volumes.geometry.rays import Boxes
 
 
@@ -41,3 +49,9 @@ def test_a_ray_from_very_far_away_meets_no_unused_slot():
     boxes = Boxes(random_boxes(3, np.random.default_rng(0)))
     _, met = boxes.pierced(np.full((1, 3), 1e90), np.full((1, 3), -1.0))
     assert sorted(met) == [0, 1, 2]  # at that distance, rounding cannot tell them apart
+
+
+def test_a_stray_vertex_does_not_blur_the_boxes():
+    points, faces = np.random.default_rng(0).random((300, 3)), np.arange(300).reshape(-1, 3)
+    with_stray = bvh_of_faces(np.vstack([points, (1e60, 0, 0)]), faces)
+    assert np.array_equal(with_stray.boxes, bvh_of_faces(points, faces).boxes)

@@ -26,9 +26,9 @@ from volumes.geometry.vectors import Vector, minus, scaled, singles
 
 FAN = 8
 STACK = 12 * FAN  # the length of a walk's stack, which is an array of int64
-_FAR = single(1e30)
+_FAR = single(1e30)  # an unused box runs from here to minus this
 _ROOM = 1e-6  # around each box, so that float32 cannot make a query miss it
-_ITEM_BITS = 28
+_ITEM_BITS = 28  # of a sort key
 _BITS = (1 << np.arange(FAN)).astype(np.uint32)
 _LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(1 << FAN)], np.int8)
 
@@ -130,14 +130,16 @@ def overlapping(tree: Bvh, boxes: Floats) -> tuple[Ints, Ints]:
 
 def bvh_of_faces(points: Floats, faces: Ints) -> Bvh:
     """A tree whose items are the rows of `faces`, each of two or three `points`."""
-    columns = np.ascontiguousarray(points.T, np.float64) if len(points) else np.zeros((3, 1))
+    columns, unused = np.array(points.T, np.float64, order="C"), np.ones(len(points), bool)
+    unused[faces.astype(np.intp)] = False
+    if not len(faces):
+        columns = np.zeros((3, 1))
+    elif unused.any():  # a stray point far away would crowd all the faces into one spot
+        columns[:, unused] = columns[:, faces[0, :1]]
     least, most = columns.min(axis=1), columns.max(axis=1)
     centre, size = (least + most) / 2, float((most - least).max()) or 1.0
-    columns = (columns - centre[:, None]) * (1 / size)
-    boxes = boxes_around(
-        columns.T.astype(np.float32, order="C"), np.ascontiguousarray(faces, np.uint32), _ROOM
-    )
-    tree = build_bvh(boxes)
+    rounded = ((columns - centre[:, None]) * (1 / size)).T.astype(np.float32, order="C")
+    tree = build_bvh(boxes_around(rounded, np.ascontiguousarray(faces, np.uint32), _ROOM))
     return Bvh(tree.boxes, tree.items, tuple(centre.tolist()), size)
 
 

@@ -55,9 +55,7 @@ class Lighting(NamedTuple):
 class Tally(NamedTuple):
     """One thread's working memory."""
 
-    layers: (
-        Float32s  # (1 or 4, samples): opaque layers; then the red, green and blue absorbance of the others
-    )
+    layers: Float32s  # (1 or 4, samples): opaque layers, then the red, green and blue absorbance of others
     steps: Float64s  # (1 or 4, samples + 1): what is still to be added to a sample and to all above it
     stepped: UInt32s  # where those may be
     weights: Int32s

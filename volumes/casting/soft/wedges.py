@@ -31,9 +31,7 @@ _SKEW = (0.5377, 0.3188, 0.7805)  # a direction that no edge is likely to have
 class Wedges(NamedTuple):
     starts: Float64s  # (n, 3): of the edges
     ends: Float64s
-    wings: (
-        Float64s  # (n, 2, 4): the planes of the edge's faces; zeros for none, or one that touches the light
-    )
+    wings: Float64s  # (n, 2, 4): the planes of the edge's faces; zeros for none, or one touching the light
     sides: Float64s  # (n, 4, 4): planes that are positive outside the wedge; zeros where it has no bound
     tints: UInt32s
     touching: Int64s  # the faces that touch the light, which are tested sample by sample
@@ -99,6 +97,7 @@ def _side(emitter: Emitter, a: Vector, b: Vector, outwards: Vector, away: Vector
     least, most = 0.0, np.inf  # the slopes that will do
     for end in (a, b):
         to_light = towards(emitter.centre, end)
+        # A ray from the light to this end goes at most `out` outwards, and at least `on` away.
         out, on = wide - dot(outwards, to_light), -deep - dot(away, to_light)
         if on > 0:
             least = max(least, out / on)
