@@ -42,13 +42,6 @@ class Solids(NamedTuple):
     components: Bools  # which components are solids
     bounds: Floats  # (components, 2, 3)
 
-    def clear_of(self, lights: Floats) -> Bools:
-        """(lights, components): the solids whose bounds do not hold each homogeneous light."""
-        where = lights[:, None, :3]
-        beside = ((where < self.bounds[:, 0]) | (where > self.bounds[:, 1])).any(axis=2)
-        clear: Bools = self.components & (beside | (lights[:, 3:] == 0))
-        return clear
-
 
 def find_solids(points: Floats, topology: Topology, bounds: Floats) -> Solids:
     components = topology.closed_components.copy()
