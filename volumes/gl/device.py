@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from volumes.compiling import StillCompiling
 from volumes.cache import Cache
 from volumes.gl.api import GL
 
@@ -33,6 +34,8 @@ class Device(Cache):
             yield
             self.end_frame()
             self.delete_orphans()
+        except StillCompiling:  # it stops a value from being made, and changes none
+            raise
         except BaseException:
             self.clear()
             self.programs.clear()  # they remember the values of their uniforms

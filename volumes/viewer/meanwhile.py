@@ -45,7 +45,7 @@ class Meanwhile:
                 self._level += 1
 
     def _reduced(self, view: View) -> View:
-        # A frame that fails drops all that the renderer keeps, so try again only when something has changed.
+        # Try the whole view again only when that may succeed.
         wanted = view.scene, list(map(type, view.techniques)), set(view.overlays), view.probe
         if wanted != self._wanted or not is_compiling():
             self._wanted, self._level, self._empty = wanted, WHOLE, None
