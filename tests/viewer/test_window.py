@@ -207,9 +207,9 @@ def test_soft_shadows_by_key_and_a_light_resized_by_key_and_wheel(screen, ring):
         user.sees_scene("a hard shadow again", lambda scene: soft_pixels(scene) < narrow / 3)
 
 
-def test_on_a_new_install_the_window_answers_while_soft_shadows_compile(screen, ring, tmp_path):
+def test_on_a_new_install_the_window_answers_while_soft_shadows_compile(screen, tmp_path):
     cold = screen | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    with running(cold, ring.parent, ring.name, "-t", "soft", "--source-angle", "9", "--paused") as user:
+    with running(cold, tmp_path, "soft", "-t", "soft", "--paused") as user:
         user.sees_title("Stencil volumes")  # in place of the soft ones
         user.xdotool("key", "4")
         user.sees_title("Blobs")
