@@ -8,11 +8,12 @@ from time import perf_counter, process_time
 
 from tests.support.display import virtual_display
 from volumes.gallery.lessons import LESSONS
+from volumes.gl.contexts.windows import open_window
 from volumes.techniques.registry import RAYTRACED
 from volumes.view.opening import open_view
 from volumes.view.painter import SETTLING_SECONDS
 from volumes.viewer import actions
-from volumes.viewer.launch import open_window, viewer_in
+from volumes.viewer.launch import viewer_in
 from volumes.viewer.session import Session
 
 SIZE = 960, 540

@@ -7,7 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 import volumes as sv
 from volumes.gallery.kit.skies import sun
 from volumes.gallery.lessons import LESSONS
-from volumes.render.overlays import Subject, draw_overlays
+from volumes.render.overlays import draw_overlays
+from volumes.render.overlays.subject import Subject
 
 IMAGES = Path("docs/images")
 TILE = 300, 225

@@ -6,13 +6,14 @@ import attrs
 from PIL import Image
 
 from volumes.gallery.lessons import LESSONS
+from volumes.gl.contexts.windows import open_window
 from volumes.techniques.registry import MAP, STENCIL
 from volumes.view import navigation
 from volumes.view.description import Probe
 from volumes.view.opening import open_view
 from volumes.view.painter import SETTLING_SECONDS
 from volumes.viewer import actions
-from volumes.viewer.launch import open_window, viewer_in, window_pixels
+from volumes.viewer.launch import viewer_in, window_pixels
 from volumes.viewer.session import Session
 
 SIZE = 960, 540

@@ -9,7 +9,7 @@ import volumes as sv
 from tests.support import oracle
 from tests.support.stages import floor, placed, world_meshes
 from volumes.comparing.comparison import cost, shone_on
-from volumes.render.mistakes import FALSE_SHADOW, MISSED_SHADOW, error_masks
+from volumes.render.visibility import FALSE_SHADOW, MISSED_SHADOW, error_masks
 
 SIZE = 160, 120
 TORUS = creation.torus(1, 0.4)

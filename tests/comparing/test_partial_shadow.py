@@ -6,7 +6,7 @@ import pytest
 import volumes as sv
 from tests.support.stages import half_roofed, ramp_panel
 from volumes.comparing.reports import figures, headings
-from volumes.render.mistakes import FALSE_SHADOW, MISSED_SHADOW, mistakes_of
+from volumes.render.visibility import FALSE_SHADOW, MISSED_SHADOW, mistakes_of
 
 SIZE = 80, 80
 

@@ -8,7 +8,8 @@ from tests.support.lessons import EXACT, floor_points, mistakes, seen, set_to, t
 from volumes.frame.frame import Frame
 from volumes.gallery.lessons import LESSONS
 from volumes.gallery.stencil import jump
-from volumes.render.overlays import Subject, draw_overlays, optimisations_for
+from volumes.render.overlays import draw_overlays, optimisations_for
+from volumes.render.overlays.subject import Subject
 
 
 @pytest.mark.parametrize(

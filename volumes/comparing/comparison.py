@@ -14,8 +14,8 @@ from volumes.compiling import Policy, following
 from volumes.errors import InputError
 from volumes.formats.files import PathLike
 from volumes.frame.stats import FrameStats
-from volumes.render.mistakes import TRUTH_SAMPLES, error_picture, mistakes_of
 from volumes.render.renderer import Renderer
+from volumes.render.visibility import TRUTH_SAMPLES, error_picture, mistakes_of
 from volumes.scene.lights import Light, has_size
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import EnvironmentLight

@@ -17,7 +17,7 @@ from volumes.arrays import Pixels
 from volumes.errors import InputError
 from volumes.formats.export.output import replacing, save_picture
 from volumes.formats.files import PathLike, printable
-from volumes.render.mistakes import FALSE_SHADOW, MISSED_SHADOW
+from volumes.render.visibility import FALSE_SHADOW, MISSED_SHADOW
 
 SUFFIXES = ".png", ".jpg", ".jpeg", ".webp", ".html", ".htm", ".json"
 HARD_LEGEND = "False shadow: dark where the light arrives.", "Missed shadow: lit where it is blocked."

@@ -42,6 +42,11 @@ def rotation_about(axis: Floats, angle: float) -> Floats:
     return rotation
 
 
+def homogeneous(points: Floats) -> Floats:
+    """(..., 3) points with w = 1 added."""
+    return np.concatenate([points, np.ones_like(points[..., :1])], axis=-1)
+
+
 def measured_from(origin: Floats, point: Floats) -> Floats:
     """A homogeneous `point`, such as a light, in the frame whose origin lies at `origin`."""
     return np.append(point[:3] - point[3] * origin, point[3])

@@ -75,13 +75,11 @@ class Target:
     def read_depth(self) -> NDArray[np.float32]:
         return self._read(GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT)[..., 0]
 
-    def copy_to(self, framebuffer: int, corner: tuple[int, int] = (0, 0)) -> None:
+    def copy_to(self, framebuffer: int) -> None:
         """Copies the first colour image, averaging its samples if it has several."""
-        (left, bottom), (width, height) = corner, self.size
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.name)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
-        place = left, bottom, left + width, bottom + height
-        GL.glBlitFramebuffer(0, 0, width, height, *place, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+        GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
 
     def _read(self, layout: int, kind: int) -> NDArray[Any]:
         width, height = self.size
@@ -90,6 +88,15 @@ class Target:
         self.bind()
         GL.glReadPixels(0, 0, width, height, layout, kind, ctypes.c_void_p(pixels.ctypes.data))
         return pixels[::-1]
+
+
+def kept_target(
+    device: Device, name: str, size: tuple[int, int], internal: int, depth: Image | None = None
+) -> Target:
+    """One colour image of the format `internal`. The same arguments give the same target in later frames."""
+    return device.keep(
+        (name, size, internal, depth), lambda: Target(device, [Image(device, size, internal)], depth)
+    )
 
 
 def require_bits(buffer: Literal["depth", "stencil"], least: int) -> None:

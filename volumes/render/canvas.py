@@ -1,14 +1,19 @@
-"""The images that a frame is drawn into."""
+"""The images that a frame is drawn into, and handing them to someone else's framebuffer."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from numbers import Integral
 
 import numpy as np
 
-from volumes.arrays import Pixels
+from volumes.arrays import Floats, Pixels
+from volumes.errors import InputError
+from volumes.frame.frame import Frame
 from volumes.gl.api import GL
 from volumes.gl.device import Device
-from volumes.gl.state import integer, switch
-from volumes.gl.targets import Target
+from volumes.gl.programs import cover_screen, glsl
+from volumes.gl.state import configure, integer, switch
+from volumes.gl.targets import Target, kept_target
 from volumes.gl.textures import Image
 
 
@@ -62,3 +67,37 @@ class Canvas:
 def most_samples() -> int:
     """The most that the current context gives a canvas."""
     return min(map(integer, (GL.GL_MAX_COLOR_TEXTURE_SAMPLES, GL.GL_MAX_DEPTH_TEXTURE_SAMPLES)))
+
+
+def checked_samples(samples: object) -> int:
+    if not isinstance(samples, Integral) or samples < 1:
+        raise InputError(f"samples must be a whole number, 1 or more, not {samples!r:.40}")
+    return int(samples)
+
+
+def present(canvas: Canvas, framebuffer: int, viewport: Sequence[int]) -> None:
+    """Draws rather than copies, since a copy must match the framebuffer's samples and size."""
+    device = canvas.device
+    plain = kept_target(device, "presented", canvas.size, GL.GL_RGBA8)  # so that reading does not decode sRGB
+    plain.colors[0].smooth(mipmaps=False)
+    canvas.resolved().copy_to(plain.name)
+    GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
+    GL.glViewport(*viewport)
+    configure()
+    cover_screen(device, glsl(__package__, "present.glsl"), {"picture": plain.colors[0]})
+
+
+def present_depth(frame: Frame, projection: Floats, framebuffer: int, viewport: Sequence[int]) -> None:
+    """Writes the depth of the opaque surfaces, as if they had been drawn with the caller's `projection`.
+
+    Our own projection would be of no use to the caller: its near plane moves out to just before our nearest
+    surface, and would cut their objects.
+    """
+    depths = frame.with_layer(frame.layer, 0).depth  # drawn afresh, since translucent layers share the image
+    to_callers = projection @ np.linalg.inv(frame.view.projection)
+    is_reversed = np.linalg.det(projection) > 0
+    GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
+    GL.glViewport(*viewport)
+    configure(depth=GL.GL_ALWAYS, write_depth=True, write_color=False)
+    uniforms = {"depths": depths, "to_callers": to_callers, "empty": not is_reversed}
+    cover_screen(frame.device, glsl(__package__, "present_depth.glsl"), uniforms)

@@ -21,9 +21,8 @@ from volumes.gl.device import Device
 from volumes.gl.failures import guarded
 from volumes.gl.targets import require_bits
 from volumes.render.callers_view import checked_matrix, matrices_of
-from volumes.render.canvas import Canvas, most_samples
+from volumes.render.canvas import Canvas, checked_samples, most_samples, present, present_depth
 from volumes.render.passes import draw_frame
-from volumes.render.present import present, present_depth
 from volumes.render.visibility import transmittance, visibility
 from volumes.scene.camera import Camera
 from volumes.scene.scene import Scene
@@ -47,8 +46,7 @@ class Renderer:
         headless: bool | None = None,
         disable: Iterable[str] = (),
     ) -> None:
-        if not isinstance(samples, Integral) or samples < 1:
-            raise InputError(f"samples must be a whole number, 1 or more, not {samples!r:.40}")
+        samples = checked_samples(samples)
         self.size = size
         self.stats: FrameStats = FrameStats()
         self._optimisations: frozenset[str] = all_but(disable)

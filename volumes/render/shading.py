@@ -1,13 +1,28 @@
-"""Drawing surfaces under ambient light, under one light, or under both at once."""
+"""Drawing surfaces under ambient light and one light, each of which becomes shader text and uniforms."""
 
-from volumes.arrays import Bools
+import math
+from typing import Any
+
+import numpy as np
+
+from volumes.arrays import Bools, Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
+from volumes.frame.surfaces.pictures import cube, picture, squared
+from volumes.geometry.transforms import looking_along, unit
+from volumes.gl.api import GL
+from volumes.gl.device import Device
 from volumes.gl.programs import defines, glsl
+from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas
-from volumes.render.environment import ambience
-from volumes.render.lighting import emission
 from volumes.render.shadows import NO_LOOKUP, Lookup
+from volumes.scene.lights import PointLight, RectLight, SpotLight
+from volumes.scene.materials import to_linear
+from volumes.scene.projectors import ParallelProjector, PointProjector, Projector, half_picture
+from volumes.scene.textures import CUBE_VIEWS, CubeMap
+
+LARGEST_FLOAT = 1e38
+SIDE = 16  # of the environment's cube: light that is gathered over a hemisphere has no fine detail
 
 
 def shade(
@@ -37,3 +52,90 @@ def shade(
     main = glsl(__package__, "transmittance.glsl" if canvas.measures else "shade.glsl")
     texts = [switches, glsl(__package__, "encode.glsl"), *(text for text, _ in parts), main]
     frame.draw(rows, "\n".join(texts), *(uniforms for _, uniforms in parts))
+
+
+def emission(frame: Frame, placed: FrameLight) -> tuple[str, dict[str, Any]]:
+    """Defines `vec3 emitted(vec3 position, vec3 towards)`."""
+    light = placed.source
+    uniforms: dict[str, Any] = {
+        "light_position": placed.seen_from(frame.view.eye),
+        "light_color": light.color,
+        "light_intensity": light.intensity,
+        "light_ambient": light.ambient,
+        "shadow_intensity": light.shadow_intensity,
+    }
+    falloff = isinstance(light, PointLight) and (light.radius < math.inf or light.attenuation != (1, 0, 0))
+    if isinstance(light, PointLight):
+        uniforms |= {"attenuation": light.attenuation, "light_radius": min(light.radius, LARGEST_FLOAT)}
+    if isinstance(light, SpotLight):
+        beam = 0.8 * light.angle if light.beam is None else light.beam
+        uniforms |= {"spot_axis": unit(light.direction), "spot_angles": np.radians([beam, light.angle])}
+    if isinstance(light, RectLight):
+        uniforms["panel_normal"] = unit(light.direction)
+    if isinstance(light, Projector | ParallelProjector):
+        uniforms["projected_texture"] = picture(frame.device, light.texture, frame.scene.srgb)
+        uniforms["to_texture"] = _texture_from_own_frame(light) @ _own_frame(light, frame.view.eye)
+        uniforms["texture_depths"] = light.near, min(light.far, LARGEST_FLOAT)
+    if isinstance(light, PointProjector):
+        uniforms["projected_cube"] = picture(frame.device, light.texture, frame.scene.srgb)
+        uniforms["to_texture"] = _own_frame(light, frame.view.eye)
+    switches = defines(
+        LIT=True,
+        SHADOWS=light.shadows,
+        FALLOFF=falloff,
+        PANEL=isinstance(light, RectLight),
+        SPOT=isinstance(light, SpotLight),
+        PROJECTED_TEXTURE="projected_texture" in uniforms,
+        PROJECTED_CUBE="projected_cube" in uniforms,
+    )
+    return switches + glsl(__package__, "light.glsl"), uniforms
+
+
+def _own_frame(projector: Projector | ParallelProjector | PointProjector, eye: Floats) -> Floats:
+    """From positions measured from `eye` to the projector's right, up and back."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = looking_along(projector.direction, projector.up)
+    matrix[:3, 3] = matrix[:3, :3] @ (eye - projector.position)
+    return matrix
+
+
+def _texture_from_own_frame(projector: Projector | ParallelProjector) -> Floats:
+    depth = np.array([0, 0, -1.0, 0])
+    if isinstance(projector, ParallelProjector):
+        left, bottom, right, top = projector.window
+        u, v = np.array([1, 0, 0, -left]) / (right - left), np.array([0, 1, 0, -bottom]) / (top - bottom)
+        return np.array([u, v, depth, (0, 0, 0, 1)])
+    spans = 2 * half_picture(projector)
+    return np.array([*(np.eye(2, 4) / spans[:, None] + depth / 2), depth, depth])
+
+
+def ambience(frame: Frame) -> tuple[str, dict[str, Any]]:
+    """Defines `vec3 surroundings(vec3 normal)`."""
+    environment, device, srgb = frame.scene.environment, frame.device, frame.scene.srgb
+    colors = environment.color, environment.ground or environment.color
+    sky, ground = np.multiply(colors, environment.intensity)
+    uniforms: dict[str, Any] = {
+        "ground_light": tuple(ground),
+        "sky_excess": tuple(sky - ground),
+        "to_environment": environment.rotation.T,
+    }
+    if (texture := environment.texture) is not None:
+        uniforms["irradiance"] = device.keep(
+            ("gathered", texture, srgb), lambda: _gathered(device, texture, srgb)
+        )
+    switches = defines(BASE=True, ENVIRONMENT_MAP=texture is not None)
+    return switches + glsl(__package__, "environment.glsl"), uniforms
+
+
+def _gathered(device: Device, texture: CubeMap, srgb: bool) -> Image:
+    """For each normal, the mean of the cube map over its hemisphere, weighted by the cosine."""
+    colors = np.array([squared(face, SIDE) for face in texture.faces]).reshape(-1, 4) / 255
+    steps = (2 * np.arange(SIDE) + 1) / SIDE - 1
+    on_face = np.array([(x, -y, -1) for y in steps for x in steps])
+    rays = np.concatenate([on_face @ looking_along(forward, up) for forward, up in CUBE_VIEWS])
+    lengths = np.linalg.norm(rays, axis=1)
+    rays /= lengths[:, None]
+    # A texel's solid angle falls with the cube of its distance.
+    weights = np.maximum(rays @ rays.T, 0) / lengths**3
+    means = weights @ (to_linear(colors) if srgb else colors) / weights.sum(axis=1, keepdims=True)
+    return cube(device, list(means.reshape(6, SIDE, SIDE, 4).astype(np.float32)), GL.GL_RGBA32F)

@@ -1,14 +1,22 @@
-"""Where each light arrives, as numbers. The passes are those that draw the picture."""
+"""Where each light arrives, as numbers from the passes that draw the picture, and where that is wrong."""
 
 from collections.abc import Iterator
 
 import numpy as np
+from attrs import frozen
 
-from volumes.arrays import Floats
+from volumes.arrays import Bools, Floats, Pixels
 from volumes.frame.frame import Frame
 from volumes.render.canvas import Canvas
 from volumes.render.passes import opaque_passes
 from volumes.techniques.base import Technique
+
+# sRGB. Orange and blue stay apart for the colour-blind.
+FALSE_SHADOW = 255, 110, 20
+MISSED_SHADOW = 30, 160, 255
+TRUTH_SAMPLES = 64  # rays from each pixel to a light that has a size
+TOLERANCE = 0.1  # of a light. So few rays are themselves off by up to about half of this.
+FULL_MARK = 0.5  # an error this large gets the full colour
 
 
 def transmittance(frame: Frame, technique: Technique) -> Floats:
@@ -23,9 +31,8 @@ def visibility(frame: Frame, technique: Technique) -> Floats:
     """(lights, height, width): the mean of red, green and blue."""
     images = np.empty((len(frame.scene.lights), *frame.size[::-1]), np.float32)
     for image, pixels in zip(images, _measured(frame, technique), strict=True):
-        red, green, blue, alpha = np.moveaxis(pixels, -1, 0)
-        image[:] = red + (green - red + (blue - red)) / 3  # so that grey keeps its value exactly
-        image[alpha == 0] = np.nan
+        image[:] = _grey(pixels)
+        image[pixels[..., 3] == 0] = np.nan
     return images
 
 
@@ -37,3 +44,66 @@ def _measured(frame: Frame, technique: Technique) -> Iterator[Floats]:
         lights = frame.lights(stand_ins=technique.uses_stand_ins, only=index)
         list(opaque_passes(frame, canvas, technique, lights))
         yield canvas.target.read()
+
+
+@frozen(eq=False, kw_only=True)
+class Mistakes:
+    """(height, width) images. Each pixel takes the worst of its lights."""
+
+    false_shadow: Bools
+    missed_shadow: Bools
+    error: Floats  # the share of a light that arrives, less the true share, in the colour that is most off
+    partial: Bools  # where the truth is a penumbra, or the shadow of glass
+
+    @property
+    def too_dark(self) -> Bools:
+        return self.error < -TOLERANCE
+
+    @property
+    def too_bright(self) -> Bools:
+        return self.error > TOLERANCE
+
+    def marks(self) -> Floats:
+        """From -1, for the full colour of false shadow, to 1 for that of missed shadow.
+
+        Against hard shadows a pixel is right or wrong. Against partial ones, its mark grows with its error.
+        """
+        if not self.partial.any():
+            return self.missed_shadow.astype(np.float32) - self.false_shadow
+        return np.asarray((self.error / FULL_MARK).clip(-1, 1) * (self.too_dark | self.too_bright))
+
+
+def mistakes_of(got: Floats, truth: Floats) -> Mistakes:
+    """From two (lights, height, width, 3) transmittances. Where either is NaN, nothing is judged."""
+    grey_got, grey_truth = _grey(got), _grey(truth)
+    false_shadow, missed_shadow = (np.asarray(mask.any(axis=0)) for mask in error_masks(grey_got, grey_truth))
+    over, under = np.zeros((2, *truth.shape[1:3]), np.float32)
+    for difference in got - truth:
+        for channel in range(3):
+            over, under = np.fmax(over, difference[..., channel]), np.fmin(under, difference[..., channel])
+    return Mistakes(
+        false_shadow=false_shadow & ~missed_shadow,  # lights may err both ways in one pixel; it counts once
+        missed_shadow=missed_shadow,
+        error=np.where(over >= -under, over, under),
+        partial=np.asarray(((grey_truth > 1e-3) & (grey_truth < 1 - 1e-3)).any(axis=0)),
+    )
+
+
+def error_masks(got: Floats, truth: Floats) -> tuple[Bools, Bools]:
+    """False and missed shadow, in the shape of the two visibility arrays.
+
+    A soft edge counts as shadow where at most half of the light arrives. NaN, for no surface, is neither.
+    """
+    return (got <= 0.5) & (truth > 0.5), (got > 0.5) & (truth <= 0.5)
+
+
+def error_picture(picture: Pixels, mistakes: Mistakes) -> Pixels:
+    """The marks in their colours, over the picture in a few dim greys."""
+    greys, marks = 24 + 8 * (picture.sum(axis=2, keepdims=True) // 64), mistakes.marks()[..., None]
+    colors = np.where(marks < 0, FALSE_SHADOW, MISSED_SHADOW)
+    return np.asarray(np.rint(greys * (1 - abs(marks)) + colors * abs(marks)), np.uint8)
+
+
+def _grey(colors: Floats) -> Floats:
+    red, green, blue = np.moveaxis(colors[..., :3], -1, 0)
+    return np.asarray(red + (green - red + (blue - red)) / 3)  # so that grey keeps its value exactly

@@ -19,13 +19,12 @@ from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
 from volumes.geometry.aabb import aabb_around, aabb_corners
-from volumes.geometry.transforms import unit_rows
+from volumes.geometry.transforms import homogeneous, unit_rows
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.programs import defines, glsl, program
 from volumes.gl.state import configure
-from volumes.gl.targets import Target
-from volumes.gl.textures import Image
+from volumes.gl.targets import kept_target
 from volumes.scene.lights import has_size
 from volumes.techniques.base import ShadowTerm, Technique, Workings
 
@@ -64,11 +63,7 @@ class PenumbraWedges(Technique):
             hard = _hard_volumes(frame, light)
             edges = _edges_of(hard)
         frame.stats.silhouette_edges += len(edges)
-        surfaces, device = frame.g_buffer, frame.device
-        blocked = device.keep(
-            ("blocked share", surfaces),
-            lambda: Target(device, [Image(device, frame.size, GL.GL_R32F)], surfaces.depth),
-        )
+        blocked = kept_target(frame.device, "blocked share", frame.size, GL.GL_R32F, frame.g_buffer.depth)
         blocked.clear((0, 0, 0, 0))
         clamp = frame.view.orthographic  # its far plane must cut nothing
 
@@ -86,7 +81,7 @@ class PenumbraWedges(Technique):
             GL.glEnable(GL.GL_CULL_FACE)
             GL.glCullFace(GL.GL_FRONT)
             edges, corners = _wedges(frame, light, edges)
-            _draw(frame, light, "WEDGES", _homogeneous(corners - frame.eye)[:, WEDGE_FACES], edges)
+            _draw(frame, light, "WEDGES", homogeneous(corners - frame.eye)[:, WEDGE_FACES], edges)
         return ShadowTerm(glsl=UNBLOCKED, uniforms={"blocked": blocked.colors[0]})
 
 
@@ -117,7 +112,7 @@ def _edges_of(volumes: Extrusion) -> Floats:
 
 def _sides(edges: Floats, light: Floats) -> Floats:
     """(n, 2, 3, 4): a quad from each edge to infinity."""
-    near = _homogeneous(edges[:, :2])
+    near = homogeneous(edges[:, :2])
     quads: Floats = np.concatenate([near, light[3] * near - light], axis=1)[:, [(0, 1, 3), (0, 3, 2)]]
     return quads
 
@@ -130,10 +125,6 @@ def _wedges(frame: Frame, light: FrameLight, edges: Floats) -> tuple[Floats, Flo
         receivers = aabb_around(frame.table.bounds[light.receivers]) + np.c_[[-1e-3, 1e-3]] * frame.reach
         emitter = emitter_of(light.source, light.position)
         return edges, wedge_corners(edges[:, :2] + frame.eye, emitter, receivers)
-
-
-def _homogeneous(points: Floats) -> Floats:
-    return np.concatenate([points, np.ones_like(points[..., :1])], axis=-1)
 
 
 def _draw(frame: Frame, light: FrameLight, part: str, faces: Floats, edges: Floats | None = None) -> None:

@@ -10,7 +10,7 @@ from volumes import arguments
 from volumes.arrays import Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.transforms import clip_triangles
+from volumes.geometry.transforms import clip_triangles, homogeneous
 from volumes.gl.api import GL
 from volumes.techniques.base import ShadowTerm, Technique
 
@@ -64,11 +64,10 @@ class PlanarShadows(Technique):
         matrix = shadow_matrix(plane, light.position)
 
         corners = np.concatenate([vertices[faces] for vertices, faces in frame.meshes(light)])
-        triangles = np.concatenate([corners, np.ones_like(corners[..., :1])], axis=2)
         # The matrix would also flatten what is under the plane, or above a lamp. Neither casts onto it.
         above_plane = plane - (0, 0, 0, THICKNESS * np.linalg.norm(frame.eye - corners.mean(axis=(0, 1))))
         below_lamp = matrix[3] - (0, 0, 0, 1e-9 * (plane @ light.position))
-        triangles = clip_triangles(triangles, np.array([above_plane, below_lamp]))[0]
+        triangles = clip_triangles(homogeneous(corners), np.array([above_plane, below_lamp]))[0]
 
         darkness = frame.draw_into("planar shadow", frame.size)
         GL.glEnable(GL.GL_BLEND)

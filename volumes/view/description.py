@@ -15,7 +15,7 @@ from volumes.formats.staging.stage import circling
 from volumes.frame.optimisations import ALL
 from volumes.gallery.lesson import Control, Lesson, Setup
 from volumes.render.overlays import OVERLAYS
-from volumes.render.overlays.shells import PARTS, Part
+from volumes.render.overlays.subject import PARTS, Part
 from volumes.scene.camera import Camera
 from volumes.scene.lights import has_size
 from volumes.techniques.base import Technique
@@ -205,7 +205,7 @@ class View(Setup):
 
     def picture_stamp(self) -> list[object]:
         """Equal for as long as the picture stays the same."""
-        insides = set(self.overlays), self.parts, self.optimisations, self.step, self.probe
+        insides = set(self.overlays), self.parts, self.optimisations, self.step, self.probe, self.scale
         return [*self.scene_stamp(), self.own_camera, self.frozen, insides, self.size, self.samples]
 
 

@@ -7,11 +7,10 @@ from typing import ClassVar
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
-from volumes.render.mistakes import TRUTH_SAMPLES
+from volumes.render.visibility import TRUTH_SAMPLES
 from volumes.scene.lights import has_size
 from volumes.techniques.base import ShadowTerm, Technique
-from volumes.techniques.raytraced.gradual import Tracing
-from volumes.techniques.raytraced.technique import RayTraced
+from volumes.techniques.raytraced.technique import RayTraced, Tracing
 from volumes.techniques.soft.technique import SoftVolumes
 
 ROUNDS = 4, 32  # rays from each pixel, on the way to the full number

@@ -15,7 +15,7 @@ from volumes.errors import InputError
 from volumes.frame.optimisations import OPTIMISATIONS
 from volumes.gallery.lessons import LESSONS
 from volumes.render.overlays import OVERLAYS
-from volumes.render.overlays.shells import PARTS
+from volumes.render.overlays.subject import PARTS
 from volumes.scene.camera import Camera
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
@@ -203,10 +203,8 @@ def _read_panel_size(text: str) -> tuple[float, float]:
 
 def _read_held_lights(texts: list[str]) -> Iterator[tuple[object, dict[str, Any]]]:
     for number, _, fields in (text.partition(":") for text in texts):
-        yield (
-            value_of(number),
-            fields_of(fields, "--move-light", "a light and a field, as in 1:position=0,5,0"),
-        )
+        example = "a light and a field, as in 1:position=0,5,0"
+        yield value_of(number), fields_of(fields, "--move-light", example)
 
 
 def _held_lights(view: View) -> Iterator[str]:

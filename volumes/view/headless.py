@@ -13,8 +13,7 @@ from volumes.gl.api import GL
 from volumes.gl.contexts.opening import open_context
 from volumes.gl.device import Device
 from volumes.gl.failures import guarded
-from volumes.gl.targets import Target
-from volumes.gl.textures import Image
+from volumes.gl.targets import Target, kept_target
 from volumes.view.description import View
 from volumes.view.painter import Painter, Picture
 from volumes.view.probing import can_probe
@@ -44,12 +43,9 @@ class ViewRenderer:
     def _labelled(self, view: View, picture: Picture, caption: str) -> Target:
         from volumes.view.labels.captions import write_onto  # a bare picture need not load Dear ImGui
 
-        device, size = self._device, view.size
-        page = device.keep(
-            "page", lambda: Target(device, [Image(device, size, GL.GL_RGBA8)], None), stamp=size
-        )
-        for side, start in zip(picture.sides, (0, round(view.divider * size[0])), strict=False):
-            with state.scissored(np.array([(start, 0), size])):
+        page = kept_target(self._device, "page", view.size, GL.GL_RGBA8)
+        for side, start in zip(picture.sides, (0, round(view.divider * view.size[0])), strict=False):
+            with state.scissored(np.array([(start, 0), view.size])):
                 side.target.copy_to(page.name)
         write_onto(page, view, picture, caption)
         return page

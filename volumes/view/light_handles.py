@@ -51,17 +51,13 @@ class Handle:
         emitter, turns = emitter_of(self.light), np.linspace(0, math.tau, 32, endpoint=False)
         circle = emitter.radius * np.c_[np.cos(turns), np.sin(turns)]
         if isinstance(self.light, RectLight):
-            offsets = (
-                self.share * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) @ [emitter.right, emitter.up]
-            )
+            corners = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
+            offsets = self.share * corners @ [emitter.right, emitter.up]
         elif isinstance(self.light, PointLight):
             offsets = self.share * circle @ frustum.axes[:2]
         else:
-            offsets = (
-                math.dist(self.point, self.pivot)
-                * circle
-                @ looking_along(self.pivot - self.point, frustum.axes[1])[:2]
-            )
+            axes = looking_along(self.pivot - self.point, frustum.axes[1])
+            offsets = math.dist(self.point, self.pivot) * circle @ axes[:2]
         places = [
             place for offset in offsets if (place := place_of(frustum, self.point + offset)) is not None
         ]

@@ -14,10 +14,11 @@ from volumes.gl.api import GL
 from volumes.gl.device import Device
 from volumes.gl.targets import Target
 from volumes.render.canvas import Canvas, most_samples
-from volumes.render.overlays import OVERLAYS, Findings, Subject, draw_overlays, optimisations_for
+from volumes.render.overlays import OVERLAYS, draw_overlays, optimisations_for
 from volumes.render.overlays.maps import as_built_for
 from volumes.render.overlays.pixel import ray_through
 from volumes.render.overlays.steps import DEPTH_PASS, draw_depth_pass, draw_up_to, is_count, with_depth_passes
+from volumes.render.overlays.subject import Findings, Subject
 from volumes.render.passes import passes
 from volumes.techniques.base import Technique
 from volumes.techniques.registry import RAYTRACED, entry_of

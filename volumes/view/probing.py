@@ -6,9 +6,9 @@ from typing import NamedTuple
 from volumes.arrays import Floats
 from volumes.casting.soft.definition import LightCoverage
 from volumes.frame.frame import Frame
-from volumes.render.overlays import casting_light
 from volumes.render.overlays.pixel import Explanation, explain
-from volumes.render.overlays.slice_inset import MINUS
+from volumes.render.overlays.slices import MINUS
+from volumes.render.overlays.subject import casting_light
 from volumes.render.overlays.texel import Texel, texel_at
 from volumes.scene.lights import has_size
 from volumes.techniques.base import Technique, Workings
@@ -107,9 +107,8 @@ def penumbra_verdict(sight: LightCoverage) -> tuple[str, str]:
     if blocked.all():
         return "Umbra: no light arrives", "Every sample is blocked, or lies below this surface's horizon."
     if (sight.arrives[~blocked] < 1).any():
-        return "Tinted: {:.0%}, {:.0%}, {:.0%} arrive".format(
-            *share
-        ), "Of red, green and blue. Each pane tints the samples that it covers."
+        heading = "Tinted: {:.0%}, {:.0%}, {:.0%} arrive".format(*share)
+        return heading, "Of red, green and blue. Each pane tints the samples that it covers."
     if not blocked.any():
         return "Lit: all the light arrives", "Nothing lies between this point and any sample of the light."
     return (

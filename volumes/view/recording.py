@@ -115,11 +115,11 @@ def _option_sweep(view: View, name: str, values: list[Any], frames: int) -> Swee
 def _listed(values: object, frames: int) -> list[Any]:
     if isinstance(values, Span):
         values = np.linspace(values.first, values.last, frames)
-    if values is not None and (isinstance(values, str) or not isinstance(values, Iterable)):
+    if values is None:
+        return []
+    if isinstance(values, str) or not isinstance(values, Iterable):
         raise InputError(f"the values of a sweep must be a list, not {values!r:.40}")
-    return (
-        [] if values is None else [each.item() if isinstance(each, np.generic) else each for each in values]
-    )
+    return [each.item() if isinstance(each, np.generic) else each for each in values]
 
 
 def _rounded(values: list[Any]) -> list[Any]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
 from functools import partial
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import attrs
@@ -13,8 +13,9 @@ from volumes.arguments import checked_size, finite_array, list_of
 from volumes.errors import InputError
 from volumes.frame.optimisations import all_but
 from volumes.gallery.lesson import Control
+from volumes.render.canvas import checked_samples
 from volumes.render.overlays import OVERLAYS
-from volumes.render.overlays.shells import PARTS
+from volumes.render.overlays.subject import PARTS
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
 from volumes.scene.scene import Scene
@@ -223,9 +224,8 @@ def _step(view: View, number: Any) -> None:
 
 def _probe(view: View, wanted: Any) -> None:
     """A place; or a dict of that and of changes to the scene's camera, which may come with a `size`."""
-    place, changes = (
-        (wanted.get("place"), wanted.get("camera")) if isinstance(wanted, dict) else (wanted, None)
-    )
+    wanted = wanted if isinstance(wanted, dict) else {"place": wanted}
+    place, changes = wanted.get("place"), wanted.get("camera")
     if place is None:
         raise InputError("--probe-from needs --probe")
     shares = finite_array(place, "probe", (2,))
@@ -237,12 +237,6 @@ def _probe(view: View, wanted: Any) -> None:
         view.probe = Probe.at(shares, _changed_camera(view, changes, "--probe-from"), size)
 
 
-def _samples(view: View, samples: object) -> None:
-    if not isinstance(samples, Integral) or samples < 1:
-        raise InputError(f"samples must be a whole number, 1 or more, not {samples!r:.40}")
-    view.samples = int(samples)
-
-
 def _text_scale(view: View, scale: object) -> None:
     if not (isinstance(scale, Real) and 0.25 <= float(scale) <= 16):
         raise InputError(f"the text scale must be from 0.25 to 16, not {scale!r:.40}")
@@ -252,7 +246,7 @@ def _text_scale(view: View, scale: object) -> None:
 # Later ones build on earlier ones: a spot aims at the camera's target, and options change the technique.
 SETTINGS: dict[str, Callable[[View, Any], None]] = {
     "size": lambda view, size: setattr(view, "size", checked_size(size)),
-    "samples": _samples,
+    "samples": lambda view, samples: setattr(view, "samples", checked_samples(samples)),
     "legend": lambda view, legend: setattr(view, "legend", bool(legend)),
     "text_scale": _text_scale,
     "control": lambda view, wanted: view.choose(value_for(control_of(view), wanted)),

@@ -1,9 +1,8 @@
 """The public way to draw what the viewer shows."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any
-
-from attrs import asdict, define, field
 
 from volumes.arrays import Pixels
 from volumes.formats.files import PathLike
@@ -18,7 +17,7 @@ from volumes.view.recording import save
 from volumes.view.settings import change
 
 
-@define(eq=False)
+@dataclass(eq=False, slots=True)
 class Slide:
     """A view of the viewer's, drawn with no window. `scene` is a Scene, a file, or the name of a lesson.
 
@@ -30,24 +29,25 @@ class Slide:
 
     scene: Scene | Lesson | PathLike
     technique: Technique | str | None = None
-    lesson: str | None = field(default=None, kw_only=True)
-    options: Mapping[str, Any] = field(factory=dict, kw_only=True)
-    show: str | Iterable[str] | None = field(default=None, kw_only=True)
-    control: Any = field(default=None, kw_only=True)
-    step: int | None = field(default=None, kw_only=True)
-    versus: Technique | str | None = field(default=None, kw_only=True)
-    divider: float | None = field(default=None, kw_only=True)
-    probe: tuple[float, float] | None = field(default=None, kw_only=True)
-    light: int | None = field(default=None, kw_only=True)
-    parts: str | Iterable[str] | None = field(default=None, kw_only=True)
-    camera: Camera | Mapping[str, Any] | None = field(default=None, kw_only=True)
-    frozen: bool | Camera | Mapping[str, Any] = field(default=False, kw_only=True)
-    disable: Iterable[str] = field(default=(), kw_only=True)
-    time: float = field(default=0.0, kw_only=True)
-    size: tuple[int, int] = field(default=(1280, 720), kw_only=True)
-    samples: int = field(default=4, kw_only=True)
-    legend: bool = field(default=True, kw_only=True)
-    text_scale: float | None = field(default=None, kw_only=True)
+    _: KW_ONLY
+    lesson: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    show: str | Iterable[str] | None = None
+    control: Any = None
+    step: int | None = None
+    versus: Technique | str | None = None
+    divider: float | None = None
+    probe: tuple[float, float] | None = None
+    light: int | None = None
+    parts: str | Iterable[str] | None = None
+    camera: Camera | Mapping[str, Any] | None = None
+    frozen: bool | Camera | Mapping[str, Any] = False
+    disable: Iterable[str] = ()
+    time: float = 0.0
+    size: tuple[int, int] = (1280, 720)
+    samples: int = 4
+    legend: bool = True
+    text_scale: float | None = None
 
     def render(self) -> Pixels:
         """The picture as (height, width, 3) uint8 sRGB, top row first."""
@@ -73,5 +73,5 @@ class Slide:
 
 
 def view_of(slide: Slide) -> View:
-    settings = asdict(slide, recurse=False)
+    settings = {each.name: getattr(slide, each.name) for each in fields(slide)}
     return change(open_view(settings.pop("scene"), lesson=settings.pop("lesson")), **settings)

@@ -1,6 +1,8 @@
 """What is said about a picture, as plain data: titles, notes and legends."""
 
-from volumes.render.overlays import COUNT_LEGEND, OVERLAYS, Legend
+from volumes.render.overlays import OVERLAYS
+from volumes.render.overlays.counts import COUNT_LEGEND
+from volumes.render.overlays.subject import Legend
 from volumes.techniques.base import Technique, Workings
 from volumes.techniques.options import values_of
 from volumes.techniques.registry import RAYTRACED, entry_of

@@ -11,7 +11,7 @@ from volumes.frame.optimisations import OPTIMISATIONS
 from volumes.frame.stats import FrameStats
 from volumes.gallery.lesson import Control, Lesson
 from volumes.render.overlays import OVERLAYS
-from volumes.render.overlays.shells import PARTS
+from volumes.render.overlays.subject import PARTS
 from volumes.techniques.base import Workings
 from volumes.techniques.registry import Entry, entry_of
 from volumes.view.labels import theme, widgets
@@ -95,8 +95,7 @@ def _lesson(session: Session) -> None:
 
 
 def _control(session: Session, control: Control) -> None:
-    with theme.font(theme.TEXT_SIZE, bold=True):
-        imgui.text_colored(theme.ACCENT, control.label)
+    widgets.heading(control.label, theme.ACCENT)
     if control.choices:
         chosen = control.choices.index(choice) if (choice := session.view.choice) is not None else None
         clicked = widgets.choice_buttons("control", control.choices, chosen, theme.ACCENT)
@@ -133,14 +132,8 @@ def _light_size(session: Session) -> None:
     angle, words = light_sizes.angle_of(scene, scene.lights[index]), light_sizes.in_words(scene.lights[index])
     imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, 1))
     # The slider holds the square root, which leaves more of it for small lights.
-    moved, root = imgui.slider_float(
-        widgets.labelled("Light size", 80),
-        angle**0.5,
-        0,
-        light_sizes.LARGEST**0.5,
-        words,
-        imgui.SliderFlags.NO_INPUT,
-    )
+    name, most = widgets.labelled("Light size", 80), light_sizes.LARGEST**0.5
+    moved, root = imgui.slider_float(name, angle**0.5, 0, most, words, imgui.SliderFlags.NO_INPUT)
     imgui.pop_style_var()
     if moved:
         light_sizes.set_angle(session, index, root**2)

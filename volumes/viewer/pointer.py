@@ -61,8 +61,7 @@ class Pointer:
 
 def _handle_under(session: Session, frustum: CameraView, area: Area, mouse: Point) -> Handle | None:
     for handle in handles(session.view.scene, frustum):
-        place = navigation.place_of(frustum, handle.point)
-        if place is not None and math.dist(area.point(place), mouse) < REACH:
+        if (centre := area.point_of(frustum, handle.point)) and math.dist(centre, mouse) < REACH:
             return handle
     return None
 

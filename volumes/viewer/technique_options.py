@@ -32,8 +32,6 @@ def edit_options(session: Session) -> None:
     labels = {name: name.replace("_", " ").capitalize() for name in shown}
     widths = [imgui.calc_text_size(labels[name])[0] + 8 for name in shown if shown[name].kind is not bool]
     width = max([widgets.LABEL_WIDTH, *(each for each in widths if each <= widgets.WIDEST_LABEL)])
-    kind: type = type(technique)
-    defaults = {field.name: field.default for field in attrs.fields(kind)} if attrs.has(kind) else {}
     imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, 1))
     imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, 3))
     for name, option in sorted(shown.items(), key=lambda item: item[1].kind is bool):
@@ -41,7 +39,7 @@ def edit_options(session: Session) -> None:
         if value is not UNCHANGED:
             changes[name] = value
             if option.resets:
-                changes[option.resets] = defaults[option.resets]
+                changes[option.resets] = attrs.fields_dict(technique.__class__)[option.resets].default
     imgui.pop_style_var(2)
     if not shown:
         widgets.note((inspect.getdoc(technique) or "").split("\n\n")[0].replace("\n", " ").replace("`", ""))

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 import pyglet
-from pyglet.window import key
+from pyglet.window import key, mouse
+from slimgui import imgui
 
 from volumes.compiling import Policy, StillCompiling, following, is_compiling
 from volumes.errors import GraphicsError, InputError
@@ -19,12 +20,12 @@ from volumes.gl.api import GL
 from volumes.techniques.registry import STENCIL, is_users
 from volumes.techniques.user_files import users_mistake
 from volumes.view.flags import command_for
-from volumes.view.labels.theme import PAPER
+from volumes.view.labels import theme
 from volumes.view.labels.widgets import Area
+from volumes.view.navigation import wheel_steps
 from volumes.view.painter import Painter, Picture
 from volumes.view.wording import title_of
 from volumes.viewer import actions, hud, keys, panel
-from volumes.viewer.gui import Gui
 from volumes.viewer.launch import save_as_new, window_pixels
 from volumes.viewer.meanwhile import NO_OBJECTS, NOTICES, Meanwhile
 from volumes.viewer.pointer import Pointer
@@ -33,6 +34,9 @@ from volumes.viewer.session import LONGEST_STEP, Session
 SHORTEST_FRAME = 1 / 120  # seconds
 WAKEFUL_SECONDS = 1.0  # of drawing after the last event, for the panel to settle
 ZOOMS = {"+": 0.125, "=": 0.125, "-": -0.125}
+BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
+USUAL_SIZE = 960, 540  # points
+NOWHERE = -1e30
 
 
 class Viewer:
@@ -128,10 +132,9 @@ class Viewer:
         GL.glEnable(GL.GL_SCISSOR_TEST)
         GL.glScissor(0, 0, max(left, 0), height)
         GL.glColorMask(True, True, True, True)
-        GL.glClearBufferfv(GL.GL_COLOR, 0, np.array(PAPER, np.float32))  # quicker than the panel's blending
-        for side, start in zip(
-            self._picture.sides, (0, round(self.session.view.divider * width)), strict=False
-        ):
+        GL.glClearBufferfv(GL.GL_COLOR, 0, np.array(theme.PAPER, np.float32))  # quicker than blending it
+        starts = 0, round(self.session.view.divider * width)
+        for side, start in zip(self._picture.sides, starts, strict=False):
             GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, side.target.name)
             GL.glScissor(left + start, 0, width - start, height)
             place = left, 0, left + width, height
@@ -264,3 +267,44 @@ def _mend_drops(window: Any) -> None:
             drop(event)
 
     window._event_drag_enter, window._event_drag_drop = on_enter, on_drop
+
+
+class Gui(theme.ImGui):
+    """Dear ImGui in a pyglet window: it passes on the mouse, and scales with the window."""
+
+    def __init__(self, window: Any) -> None:
+        super().__init__()
+        self.zoom, self._window = 1.0, window
+        self.io.config_mac_osx_behaviors = False  # they would make Ctrl and a drag into a right drag
+        window.push_handlers(self)
+
+    @property
+    def scale(self) -> float:
+        """Text grows with the window, so that a full screen shows what the usual window does."""
+        width, height = self._window.get_framebuffer_size()
+        return float(max(self._window.scale, min(width / USUAL_SIZE[0], height / USUAL_SIZE[1])) * self.zoom)
+
+    def on_mouse_motion(self, x: float, y: float, *unused: float) -> None:
+        height = self._window.get_framebuffer_size()[1]
+        self.io.add_mouse_pos_event((x + 0.5) / self.scale, (height - y - 0.5) / self.scale)
+
+    def on_mouse_drag(self, x: float, y: float, *unused: float) -> None:
+        self.on_mouse_motion(x, y)
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int, down: bool = True) -> None:
+        self.on_mouse_motion(x, y)
+        self.io.add_key_event(imgui.Key.MOD_SHIFT, bool(modifiers & key.MOD_SHIFT))
+        # Not as Ctrl: with that, a click makes a slider into a text field, and no keys are passed on.
+        self.io.add_key_event(imgui.Key.MOD_ALT, bool(modifiers & (key.MOD_CTRL | key.MOD_ALT)))
+        if button in BUTTONS:
+            self.io.add_mouse_button_event(BUTTONS[button], down)
+
+    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
+        self.on_mouse_press(x, y, button, modifiers, down=False)
+
+    def on_mouse_scroll(self, x: float, y: float, sideways: float, upwards: float) -> None:
+        self.io.add_mouse_wheel_event(sideways, wheel_steps(upwards, sys.platform))
+
+    def on_mouse_leave(self, x: float, y: float) -> None:
+        if not any(self.io.mouse_down):
+            self.io.add_mouse_pos_event(NOWHERE, NOWHERE)

@@ -7,16 +7,9 @@ from tests.support.painting import headless, two_slabs
 from volumes.frame.frame import Frame
 from volumes.gl.device import Device
 from volumes.render.canvas import Canvas
-from volumes.render.overlays import (
-    OVERLAYS,
-    Subject,
-    colors,
-    counts,
-    draw_overlays,
-    errors,
-    optimisations_for,
-)
+from volumes.render.overlays import OVERLAYS, colors, counts, draw_overlays, errors, optimisations_for
 from volumes.render.overlays.maps import as_built_for, boxes
+from volumes.render.overlays.subject import Subject
 from volumes.render.passes import draw_frame
 from volumes.render.visibility import visibility
 from volumes.view.navigation import place_of

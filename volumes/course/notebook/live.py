@@ -17,7 +17,7 @@ from volumes.frame.camera_view import CameraView
 from volumes.gl.contexts.opening import open_context
 from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.pixel import Explanation
-from volumes.render.overlays.slice_inset import MINUS, signed
+from volumes.render.overlays.slices import MINUS, signed
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique, Workings
 from volumes.techniques.registry import entry_of, technique_from

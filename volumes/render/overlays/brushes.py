@@ -1,19 +1,27 @@
-"""What overlays draw with: lines of any width, and scratch images in which to add things up."""
+"""What overlays draw with: lines of any width, pictures, and scratch images in which to add things up."""
 
 import numpy as np
 
-from volumes.arrays import Floats
+from volumes.arrays import Floats, Pixels
 from volumes.frame.frame import Frame
 from volumes.gl.api import GL
 from volumes.gl.buffers import VertexArray
-from volumes.gl.programs import glsl, program
+from volumes.gl.device import Device
+from volumes.gl.programs import cover_screen, glsl, program
 from volumes.gl.state import configure
-from volumes.gl.targets import Target
+from volumes.gl.targets import Target, kept_target
 from volumes.gl.textures import Image, Table
 from volumes.scene.materials import Color
 
+FLAT = "uniform vec4 ink; out vec4 color; void main() { color = vec4(ink.rgb, 1.0) * ink.a; }"
+STRETCHED = """
+uniform sampler2D picture;
+out vec4 color;
+void main() { color = texture(picture, 0.5 + vec2(0.5, -0.5) * screen); }
+"""
 
-def draw_lines(frame: Frame, segments: Floats, color: Color, width: float, *, hidden: float) -> None:
+
+def draw_lines(frame: Frame, segments: Floats, color: Color, width: float, *, hidden: float = 0) -> None:
     """Draws (n, 2, 3) segments of the world into the bound target, with opacity `hidden` behind surfaces."""
     if not len(segments):
         return
@@ -40,9 +48,15 @@ def loop(points: Floats) -> Floats:
 
 def cleared_sheet(frame: Frame, internal: int) -> Target:
     """A bound target with the frame's depth, whose colours and stencil are zero. Each format has just one."""
-    device, depth = frame.device, frame.depth
-    sheet = device.keep(
-        ("sheet", internal, depth), lambda: Target(device, [Image(device, frame.size, internal)], depth)
-    )
+    sheet = kept_target(frame.device, "sheet", frame.size, internal, frame.depth)
     sheet.clear((0, 0, 0, 0), stencil=True)
     return sheet
+
+
+def paste(device: Device, pixels: Pixels) -> None:
+    """Stretches RGBA pixels, top row first, over the viewport."""
+    size = pixels.shape[1], pixels.shape[0]
+    picture = device.keep(("pasted", size), lambda: Image(device, size, GL.GL_RGBA8))
+    picture.write(pixels)
+    picture.smooth(mipmaps=False)
+    cover_screen(device, STRETCHED, {"picture": picture})

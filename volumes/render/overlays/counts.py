@@ -8,14 +8,17 @@ from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.render.canvas import Canvas
 from volumes.render.overlays import colors
-from volumes.render.overlays.brushes import cleared_sheet
+from volumes.render.overlays.brushes import FLAT, cleared_sheet
+from volumes.render.overlays.subject import Legend, Subject, casting_light
 from volumes.render.shadows import stencil_passes
 from volumes.techniques.base import Technique
 
-FLAT = "uniform vec4 ink; out vec4 color; void main() { color = vec4(ink.rgb, 1.0) * ink.a; }"
 ONE = "out float fragments; void main() { fragments = 1.0; }"
 OPACITY = 0.82
 SIGN_BIT = 0x80  # sums wrap around, so -1 is stored as 255
+COUNT_LEGEND = Legend(
+    "Count", list(zip([colors.BELOW_ZERO, *colors.COUNTS], ["below 0", *"1234", "more"], strict=True))
+)
 
 
 def count(frame: Frame, target: Target, technique: Technique, light: FrameLight) -> bool:
@@ -26,9 +29,11 @@ def count(frame: Frame, target: Target, technique: Technique, light: FrameLight)
     return passes is not None
 
 
-def draw_counts(frame: Frame, canvas: Canvas, technique: Technique, light: FrameLight) -> None:
-    count(frame, canvas.target, technique, light)
-    show_stencil(canvas)
+def draw_counts(subject: Subject) -> Legend:
+    if light := casting_light(subject.frame, subject.technique, subject.light_index):
+        count(subject.frame, subject.canvas.target, subject.technique, light)
+        show_stencil(subject.canvas)
+    return COUNT_LEGEND
 
 
 def show_stencil(canvas: Canvas) -> None:
@@ -48,15 +53,18 @@ def show_stencil(canvas: Canvas) -> None:
         cover_screen(canvas.device, FLAT, {"ink": (*color, OPACITY)})
 
 
-def draw_fill(frame: Frame, canvas: Canvas, technique: Technique) -> float:
-    """A heat map of the fragments that all lights' volumes cover, seen or hidden. Returns their mean."""
-    device, sums = frame.device, cleared_sheet(frame, GL.GL_R32F)
+def draw_fill(subject: Subject) -> Legend:
+    """A heat map of the fragments that all lights' volumes cover, seen or hidden."""
+    frame, technique, findings = subject.frame, subject.technique, subject.findings
+    sums = cleared_sheet(frame, GL.GL_R32F)
     configure(blend="add")
     for light in frame.lights(stand_ins=technique.uses_stand_ins):
         for volume in technique.volumes(frame, light) if light.lit.any() else ():
             frame.draw_triangles(volume.vertices[volume.faces], light, ONE)
-    mean = float(sums.read().mean())
-    canvas.target.bind()
+    findings.figure = float(sums.read().mean())
+    findings.headline = f"{findings.figure:.1f} screens of fill"
+    subject.canvas.target.bind()
     configure(blend="over")
-    cover_screen(device, glsl(__package__, "heat.glsl"), {"fragments": sums.colors[0], "heat": colors.HEAT})
-    return mean
+    uniforms = {"fragments": sums.colors[0], "heat": colors.HEAT}
+    cover_screen(frame.device, glsl(__package__, "heat.glsl"), uniforms)
+    return Legend("Layers", list(zip(colors.HEAT, ["1", "4", "16", "64", "256"], strict=True)))

@@ -6,15 +6,12 @@ from volumes.arrays import Bools
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gl.api import GL
-from volumes.gl.programs import cover_screen
 from volumes.gl.state import configure
-from volumes.gl.textures import Image
-from volumes.render.canvas import Canvas
-from volumes.render.lighting import emission
-from volumes.render.mistakes import FALSE_SHADOW, MISSED_SHADOW, Mistakes, mistakes_of
-from volumes.render.overlays.brushes import cleared_sheet
-from volumes.render.visibility import transmittance
-from volumes.techniques.base import Technique
+from volumes.render.overlays.brushes import cleared_sheet, paste
+from volumes.render.overlays.subject import Legend, Subject
+from volumes.render.shading import emission
+from volumes.render.visibility import FALSE_SHADOW, MISSED_SHADOW, TRUTH_SAMPLES, mistakes_of, transmittance
+from volumes.techniques.raytraced.technique import RayTraced
 
 MARKS = np.array([(0, 0, 0, 140), (*FALSE_SHADOW, 255), (*MISSED_SHADOW, 255)], np.uint8)  # the first dims
 MARK_COLORS = (MARKS[1:, :3] / 255).tolist()
@@ -22,11 +19,6 @@ LEVELS = 32  # from no mark to a full one
 RAMP = np.concatenate(
     [np.linspace(MARKS[1], MARKS[0], LEVELS, endpoint=False), np.linspace(MARKS[0], MARKS[2], LEVELS + 1)]
 ).astype(np.uint8)
-SHOW = """
-uniform sampler2D marks;
-out vec4 color;
-void main() { color = texelFetch(marks, ivec2(gl_FragCoord.xy), 0); }
-"""
 SHINES = """
 out float shines;
 void main() {
@@ -37,20 +29,21 @@ void main() {
 """
 
 
-def draw_errors(frame: Frame, canvas: Canvas, technique: Technique, truth: Technique) -> Mistakes:
+def draw_errors(subject: Subject) -> Legend:
     """Marks where there is too much shadow, and too little, under any light."""
-    device, true = frame.device, transmittance(frame, truth)
+    frame, findings = subject.frame, subject.findings
+    true = transmittance(frame, subject.truth or RayTraced(TRUTH_SAMPLES))
     for light in frame.lights(stand_ins=False):
         true[light.index, ~_shines(frame, light)] = np.nan
-    mistakes = mistakes_of(transmittance(frame, technique), true)
-    levels = np.rint(LEVELS * (mistakes.marks()[::-1] + 1)).astype(np.intp)
-
-    marks = device.keep(("error marks", frame.size), lambda: Image(device, frame.size, GL.GL_RGBA8))
-    marks.write(RAMP.take(levels, axis=0))
-    canvas.target.bind()
+    mistakes = mistakes_of(transmittance(frame, subject.technique), true)
+    marks, partial = mistakes.marks(), mistakes.partial.any()
+    subject.canvas.target.bind()
     configure(blend="over")
-    cover_screen(device, SHOW, {"marks": marks})
-    return mistakes
+    paste(frame.device, RAMP.take(np.rint(LEVELS * (marks + 1)).astype(np.intp), axis=0))
+    findings.figure = float((marks != 0).mean())
+    findings.headline = f"{findings.figure:.2%} {'off' if partial else 'wrong'}"
+    meanings = ("too dark", "too bright") if partial else ("false shadow", "missed shadow")
+    return Legend("Against ray tracing", list(zip(MARK_COLORS, meanings, strict=True)))
 
 
 def _shines(frame: Frame, light: FrameLight) -> Bools:

@@ -1,7 +1,6 @@
-"""Where a shadow map's cascades lie, and the view that they were fitted to."""
+"""A shadow map's insides: its depth pictures, its cascades, and the view that they were fitted to."""
 
 from itertools import cycle, pairwise
-from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -11,14 +10,18 @@ from volumes.frame.camera_view import CameraView
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.aabb import AABB_EDGES, aabb_corners
+from volumes.geometry.transforms import homogeneous
 from volumes.gl.api import GL
+from volumes.gl.programs import cover_screen, glsl
 from volumes.gl.state import configure
-from volumes.render.canvas import Canvas
+from volumes.render.canvas import Canvas, present
 from volumes.render.overlays import colors
-from volumes.render.overlays.brushes import draw_lines, loop
-from volumes.render.overlays.counts import FLAT
-from volumes.techniques.base import ShadowTerm, Technique, Workings
-from volumes.techniques.shadow_map.technique import MapTerm
+from volumes.render.overlays.brushes import FLAT, draw_lines, loop
+from volumes.render.overlays.subject import GAP, HEADROOM, Inset, Legend, Subject
+from volumes.render.passes import draw_frame
+from volumes.scene.camera import Camera
+from volumes.techniques.base import NoShadows, ShadowTerm, Technique, Workings
+from volumes.techniques.shadow_map.technique import PREVIEW, MapTerm
 
 SHIFTED = """
 uniform vec3 eye_shift;
@@ -33,6 +36,8 @@ void main() {
     discard_holes();
 }
 """
+DIM = 0.4, 0.4, 0.45, 1
+FACES = "+x", "-x", "+y", "-y", "-z", "+z"
 
 
 @frozen(eq=False)
@@ -51,21 +56,22 @@ class _AsBuilt(Technique):
         )
 
 
-def maps_of(technique: Technique, frame: Frame, light: FrameLight) -> MapTerm:
-    """For a technique that can show depth maps."""
-    return cast(MapTerm, technique.shadow(frame, light))
-
-
 def as_built_for(technique: Technique, built: Frame) -> Technique:
     """The shadows that were made for another view. Only maps outlast the view that they were made for."""
     return _AsBuilt(technique, built) if Workings.DEPTH_MAPS in technique.can_show else technique
 
 
-def tint_cascades(frame: Frame, canvas: Canvas, term: MapTerm, built: CameraView) -> None:
-    canvas.target.bind()
+def tint_cascades(subject: Subject) -> Legend | None:
+    if (term := subject.maps) is None:
+        return None
+    frame = subject.frame
+    subject.canvas.target.bind()
     configure(depth=GL.GL_EQUAL, blend="multiply")
-    tinting = {"eye_shift": frame.view.eye - built.eye, "tints": colors.CASCADES}
+    tinting = {"eye_shift": frame.eye - subject.built.eye, "tints": colors.CASCADES}
     frame.draw(frame.layer, term.glsl + TINT, term.uniforms, tinting)
+    ends = [f"{end:,.0f}" if end >= 100 else f"{end:.3g}" for end in cascade_ends(term)]
+    heading = "Cascades end at" if ends else "A colour for each of the lamp's maps"
+    return Legend(heading, list(zip(colors.CASCADES, ends, strict=False)))
 
 
 def cascade_ends(term: MapTerm) -> list[float]:
@@ -73,26 +79,38 @@ def cascade_ends(term: MapTerm) -> list[float]:
     return [view.far for view in term.views if not view.perspective]
 
 
+def _slices(term: MapTerm, built: CameraView) -> list[Floats]:
+    """(2, 4, 3) for each cascade: the near and far corners of its slice of the view."""
+    depths = [built.near, *(min(end, built.farthest) for end in cascade_ends(term))]
+    return [np.array([built.section(near), built.section(far)]) for near, far in pairwise(depths)]
+
+
 def boxes(term: MapTerm, built: CameraView) -> list[Floats]:
     """The (8, 3) corners of each map. A cascade's box is cut short where the light has passed its slice."""
-    map_boxes = []
-    ends = pairwise([built.near, *(min(end, built.farthest) for end in cascade_ends(term))])
-    for view in term.views:
-        if view.perspective:
-            map_boxes.append(view.corners)
-            continue
-        along = (np.concatenate([built.section(depth) for depth in next(ends)]) - view.origin) @ view.axes[2]
+    if term.views[0].perspective:
+        return [view.corners for view in term.views]
+    map_boxes: list[Floats] = []
+    for view, piece in zip(term.views, _slices(term, built), strict=True):
+        along = (piece - view.origin) @ view.axes[2]
         depths = np.clip([along.min(), along.max()], *view.depths)
         map_boxes.append(aabb_corners(np.c_[view.window, depths]) @ view.axes + view.origin)
     return map_boxes
 
 
-def draw_boxes(frame: Frame, term: MapTerm, built: CameraView, width: float, hidden: float) -> None:
-    """Into the bound target: each map's box, and where its slice of the view ends."""
-    for corners, color in zip(boxes(term, built), cycle(colors.CASCADES)):
-        draw_lines(frame, corners[AABB_EDGES], color, width, hidden=hidden)
-    for end, color in zip(cascade_ends(term), cycle(colors.CASCADES)):
-        draw_lines(frame, loop(built.section(min(end, built.farthest))), color, width / 2, hidden=hidden)
+def draw_frozen_view(subject: Subject) -> None:
+    """It has no far plane, so it is drawn out to the farthest thing in the scene."""
+    frame, built, scale = subject.frame, subject.built.view, subject.scale
+    near, far = built.section(built.near), built.section(built.farthest)
+    screen = built.section(max(built.near, 0.1 * float(built.depths(built.camera.target))))
+    edges = np.concatenate([loop(near), loop(screen), loop(far), np.stack([near, far], axis=1)])
+    term = subject.maps if "cascade-boxes" in subject.findings.shown else None
+    subject.canvas.target.bind()
+    draw_lines(frame, edges, colors.WHITE, 1.6 * scale, hidden=0.25)
+    if term:
+        for corners, color in zip(boxes(term, built), cycle(colors.CASCADES)):
+            draw_lines(frame, corners[AABB_EDGES], color, 2 * scale, hidden=0.25)
+        for (_, end), color in zip(_slices(term, built), cycle(colors.CASCADES)):
+            draw_lines(frame, loop(end), color, scale, hidden=0.25)
 
 
 def outlines_from_above(term: MapTerm, built: CameraView) -> list[tuple[Floats, Floats]]:
@@ -100,35 +118,101 @@ def outlines_from_above(term: MapTerm, built: CameraView) -> list[tuple[Floats, 
 
     The ground is the level of the camera's target. A lamp's map has no slice, so it is shown as a wedge.
     """
+    if term.views[0].perspective:
+        bases = [view.corners[[1, 3, 7, 5]] for view in term.views]
+        return [(np.array([term.views[0].origin, *base, base[0]]), base) for base in bases]
     outlines = []
-    ends = pairwise([built.near, *(min(end, built.farthest) for end in cascade_ends(term))])
-    for view in term.views:
-        if view.perspective:
-            corners = view.corners[[1, 3, 7, 5]]
-            outlines.append((np.array([view.origin, *corners, corners[0]]), corners))
-            continue
-        near, far = (built.section(depth) for depth in next(ends))
+    for view, (near, far) in zip(term.views, _slices(term, built), strict=True):
         corners = view.corners[[0, 2, 6, 4]]
         if view.axes[2, 1] < -0.05:
             corners += np.outer((built.camera.target[1] - corners[:, 1]) / view.axes[2, 1], view.axes[2])
-        outlines.append(
-            (np.array([near[0] + near[3], far[0] + far[3], far[1] + far[2], near[1] + near[2]]) / 2, corners)
-        )
+        piece = np.array([near[0] + near[3], far[0] + far[3], far[1] + far[2], near[1] + near[2]]) / 2
+        outlines.append((piece, corners))
     return outlines
 
 
 def draw_outlines(frame: Frame, outlines: list[tuple[Floats, Floats]], width: float) -> None:
     """Into the bound target: the slices filled in, and the maps as outlines. The nearest come last."""
     for (piece, covered), color in reversed(list(zip(outlines, cycle(colors.CASCADES)))):
-        fan = np.c_[piece, np.ones(len(piece))][[(0, index, index + 1) for index in range(1, len(piece) - 1)]]
+        fan = homogeneous(piece)[[(0, index, index + 1) for index in range(1, len(piece) - 1)]]
         configure(blend="over")
         frame.draw_triangles(fan, frame.lights()[0], FLAT, ink=(*color, 0.6))
         draw_lines(frame, loop(covered), color, width, hidden=1)
 
 
-def draw_frustum(frame: Frame, built: CameraView, width: float, hidden: float) -> None:
-    """Into the bound target. It has no far plane, so it is drawn out to the farthest thing in the scene."""
-    near, far = built.section(built.near), built.section(built.farthest)
-    screen = built.section(max(built.near, 0.1 * float(built.depths(built.camera.target))))
-    edges = np.concatenate([loop(near), loop(screen), loop(far), np.stack([near, far], axis=1)])
-    draw_lines(frame, edges, colors.WHITE, width, hidden=hidden)
+def draw_light_view(subject: Subject) -> None:
+    if term := subject.maps:
+        (width, height), (gap, top), count = subject.canvas.size, subject.free_corner, len(term.views)
+        side = round(min(0.32 * height, (0.4 + 0.06 * count) * width / count - gap))
+        for index in range(count):
+            inset = _draw_map(subject.canvas, term, index, gap + index * (side + gap), top, max(side, 1))
+            subject.findings.insets.append(inset)
+
+
+def draw_maps_large(canvas: Canvas, term: MapTerm, scale: float) -> list[Inset]:
+    """In the grid that makes them largest, with room for labels above and below."""
+    count, gap, top = len(term.views), round(GAP * scale), round(HEADROOM * scale)
+    width, height = canvas.size[0] - gap, canvas.size[1] - round(2.6 * top)
+    stride, columns = max((min(width // n, height // -(-count // n)), n) for n in range(1, count + 1))
+    left = (canvas.size[0] - columns * stride + gap) // 2
+    _dim(canvas)
+    insets = []
+    for index in range(count):
+        row, column = divmod(index, columns)
+        corner = left + column * stride, top + row * stride
+        insets.append(_draw_map(canvas, term, index, *corner, max(stride - gap, 1)))
+    return insets
+
+
+def _dim(canvas: Canvas) -> None:
+    canvas.target.bind()
+    configure(blend="multiply")
+    cover_screen(canvas.device, FLAT, {"ink": DIM})
+
+
+def _label(term: MapTerm, index: int) -> str:
+    if not term.views[index].needed:
+        return "nothing in view"
+    if len(term.views) == 1:
+        return "from the light"
+    return f"face {FACES[index]}" if term.views[index].perspective else f"cascade {index + 1}"
+
+
+def _draw_map(canvas: Canvas, term: MapTerm, index: int, left: int, top: int, side: int) -> Inset:
+    view, inset = term.views[index], Inset(_label(term, index), left, top, side)
+    canvas.target.bind()
+    GL.glViewport(*inset.viewport(canvas))
+    configure()
+    looks = {
+        "view": index,
+        "side": side,
+        "frame_color": colors.CASCADES[index] if len(term.views) > 1 else colors.WHITE,
+        "depth_over_width": (1 if view.perspective else np.ptp(view.depths))
+        / np.ptp(view.window, axis=0).max(),
+        "perspective": view.perspective,
+    }
+    cover_screen(canvas.device, PREVIEW + glsl(__package__, "map.glsl"), term.uniforms, looks)
+    return inset
+
+
+def draw_from_above(subject: Subject) -> None:
+    if (term := subject.maps) is None:
+        return
+    frame, canvas = subject.built, subject.canvas
+    inset = Inset("from above", *subject.free_corner, max(round(0.42 * min(canvas.size)), 1))
+    view, device, size = frame.view, frame.device, (inset.side, inset.side)
+    bounds = frame.table.bounds[frame.table.visible].reshape(-1, 3)
+    outlines = outlines_from_above(term, view)
+    points = np.concatenate([[view.eye], *(piece for piece, _ in outlines)])
+    least, most = points.min(axis=0), points.max(axis=0)
+    span, middle = 1.2 * float((most - least)[::2].max()), (least + most) / 2
+    top = max(most[1], bounds[:, 1].max())
+    camera = Camera((middle[0], top + span, middle[2]), middle, (0, 0, -1), near=1e-3 * span, height=span)
+    above = Frame(device, frame.scene, size, camera=camera)
+    small = device.keep(("from above", size, canvas.srgb), lambda: Canvas(device, size, srgb=canvas.srgb))
+    draw_frame(above, small, NoShadows())
+    GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)
+    _dim(small)
+    draw_outlines(above, outlines, 1.6 * subject.scale)
+    present(small, canvas.target.name, inset.viewport(canvas))
+    subject.findings.insets.append(inset)

@@ -9,11 +9,11 @@ from volumes.arrays import Floats, Ints
 from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.transforms import looking_along
+from volumes.geometry.transforms import homogeneous, looking_along
 from volumes.gl.api import GL
 from volumes.render.overlays.brushes import cleared_sheet
 from volumes.render.overlays.counts import count
-from volumes.render.overlays.shells import PARTS, Part, triangles_of
+from volumes.render.overlays.subject import PARTS, Part, triangles_of
 from volumes.techniques.base import Technique
 from volumes.techniques.stencil.optimized import Stencil
 from volumes.techniques.stencil.reference import ReferenceStencil
@@ -69,8 +69,8 @@ def explain(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple[
     """`pixel` is (column, row), from the top left."""
     column, row = pixel
     ray = ray_through(frame, column, row)
+    surface, normal = surface_at(frame, ray, pixel)
     target = cleared_sheet(frame, GL.GL_R8)
-    surface, normal = surface_at(frame, ray, float(target.read_depth()[row, column]))
     methods, own_sound = {"own": technique} | technique.by_counting_method(), technique.without_faults()
     stencil, counted = {}, False
     for method, forced in methods.items():
@@ -110,16 +110,17 @@ def ray_through(frame: Frame, column: int, row: int) -> Ray:
     return Ray(view.eye + view.near * (across - view.axes[2]), across - view.axes[2])
 
 
-def surface_at(frame: Frame, ray: Ray, depth: float) -> tuple[float, Floats]:
+def surface_at(frame: Frame, ray: Ray, pixel: tuple[int, int]) -> tuple[float, Floats]:
     """The distance and the normal of the hit that the depth buffer holds: a nearer one may be a cut-out."""
+    depth = float(cleared_sheet(frame, GL.GL_R8).read_depth()[pixel[::-1]])
     if depth == 1:
         return np.inf, np.zeros(3)
     # The point of the ray whose clip z / w is the buffer's.
     plane = frame.view.to_clip[2] - (2 * depth - 1) * frame.view.to_clip[3]
     rough = float(-(plane[:3] @ (ray.start - frame.view.eye) + plane[3]) / (plane[:3] @ ray.step))
     corners = frame.table.triangles(np.flatnonzero(frame.layer))[0] - ray.start
-    triangles, hits = np.concatenate([corners, np.ones_like(corners[..., :1])], axis=-1), []
-    for index, distance, sign in zip(*pierced(triangles, ray.step), strict=True):
+    hits = []
+    for index, distance, sign in zip(*pierced(homogeneous(corners), ray.step), strict=True):
         a, b, c = corners[index]
         hits.append((float(distance), sign * np.cross(b - a, c - a)))
     return min(hits, key=lambda hit: abs(hit[0] - rough), default=(rough, -ray.step))

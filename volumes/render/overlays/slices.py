@@ -1,19 +1,36 @@
 """The scene cut by the plane that holds one ray and the light. In that plane, shadows are a 2D problem."""
 
 from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+from typing import Any
 
+import font_source_sans_pro
 import numpy as np
 from attrs import frozen
+from PIL import Image, ImageDraw, ImageFont
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats, Ints, Pixels
 from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.transforms import unit
-from volumes.render.overlays.pixel import Crossing, Ray, crossings_of, just_before, pierced
+from volumes.geometry.transforms import homogeneous, unit
+from volumes.gl.api import GL
+from volumes.gl.state import configure
+from volumes.render.overlays import colors
+from volumes.render.overlays.brushes import draw_lines, loop, paste
+from volumes.render.overlays.counts import COUNT_LEGEND
+from volumes.render.overlays.pixel import Crossing, Ray, crossings_of, just_before, pierced, ray_through
+from volumes.render.overlays.subject import Legend, Subject
+from volumes.scene.materials import Color
 from volumes.techniques.base import Technique
 
 FAR = 1e3  # times the scene's reach: where points at infinity are drawn
+SIZE = 280, 220  # pixels at scale 1
+FOOTER = 26
+MOST_BADGES = 12
+PAPER: Color = (0.97, 0.96, 0.93)
+MINUS = "\N{MINUS SIGN}"
 
 
 @frozen(eq=False, kw_only=True)
@@ -53,7 +70,7 @@ def slice_along(frame: Frame, technique: Technique, light: FrameLight, ray: Ray)
     volumes = counted.volumes(frame, light)
     walls = cut_volumes(volumes)
     corners = frame.table.triangles(np.flatnonzero(frame.table.visible))[0] - ray.start
-    hits = pierced(np.concatenate([corners, np.ones_like(corners[..., :1])], axis=-1), ray.step)[1]
+    hits = pierced(homogeneous(corners), ray.step)[1]
     surface = float(hits.min(initial=np.inf))
     crossings, tie = crossings_of(ray, volumes), just_before(frame, surface)
     return Slice(
@@ -91,3 +108,117 @@ def counts_within(segments: Floats, size: tuple[int, int]) -> Ints:
     columns = np.rint(x0 + (x1 - x0) * (rows + 0.5 - y0) / (y1 - y0)).clip(0, width).astype(int)
     np.add.at(changes, (rows, columns), np.where(y1 > y0, 1, -1))
     return np.asarray(abs(changes.cumsum(axis=1)[:, :-1]))
+
+
+def signed(number: int) -> str:
+    return f"{number:+d}".replace("-", MINUS) if number else "0"
+
+
+def draw_slice(subject: Subject) -> Legend:
+    """The inset, and a ring in the scene where its ray ends."""
+    frame, canvas, built, scale = subject.frame, subject.canvas, subject.built, subject.scale
+    ray = subject.ray or ray_through(built, built.size[0] // 2, built.size[1] // 2)
+    cut = slice_along(built, subject.technique, subject.light, ray)
+    canvas.target.bind()
+    if np.isfinite(cut.surface):
+        hit, turns = cut.ray.at(cut.surface), np.linspace(0, 2 * np.pi, 24, endpoint=False)
+        section = frame.view.section(float(frame.view.depths(hit)))
+        radius = 7 * scale * np.linalg.norm(section[1] - section[0]) / frame.size[0]
+        ring = loop(hit + radius * np.c_[np.cos(turns), np.sin(turns)] @ frame.view.axes[:2])
+        draw_lines(frame, ring, colors.INK, 5 * scale, hidden=1)
+        draw_lines(frame, ring, colors.WHITE, 2.5 * scale, hidden=1)
+    zoom = min(scale, 0.5 * canvas.size[0] / SIZE[0])
+    width, height = (max(round(zoom * side), 1) for side in SIZE)
+    left, top = subject.free_corner
+    GL.glViewport(left, canvas.size[1] - top - height, width, height)
+    configure()
+    paste(frame.device, diagram(cut, max(2 * zoom, 0.5)))  # at twice the size, for smooth lines
+    return COUNT_LEGEND
+
+
+def diagram(cut: Slice, scale: float) -> Pixels:
+    """RGBA, top row first."""
+    size = round(scale * SIZE[0]), round(scale * SIZE[1])
+    room = np.subtract(size, (0, scale * FOOTER))
+    # It frames the ray from a little before its first crossing to a little past its last.
+    distances = [d for each in (*cut.before, *cut.behind) if (d := each.distance) < 2 * cut.surface]
+    distances = [d for d in (*distances, cut.surface) if np.isfinite(d)] or [1.0]
+    framed = [cut.step * min(distances), cut.step * max(distances)]
+    reach = float(np.linalg.norm(framed[1]))
+    towards = cut.light[:2] - cut.light[2] * cut.step * min(cut.surface, max(distances))
+    # It frames the lamp too, or else some of the way to it.
+    near_lamp = cut.light[2] and np.linalg.norm(towards) < reach
+    framed.append(cut.light[:2] if near_lamp else framed[0] + 0.4 * reach * unit(towards + 1e-12))
+    span = 1.35 * float((np.ptp(framed, axis=0) * (room[1] / room[0], 1)).max())
+    middle = (np.min(framed, axis=0) + np.max(framed, axis=0)) / 2
+
+    def placed(points: Floats) -> Any:
+        return (points - middle) * (1, -1) * room[1] / span + room / 2
+
+    def at_edge(way: Floats, start: Floats, limit: float) -> Any:
+        """`limit` pixels from `start`, or less if that is outside the diagram."""
+        way, margin = unit(way * (1, -1)), 22 * scale
+        gaps = np.where(way > 0, room - margin - start, start - margin) / abs(way).clip(1e-9)
+        return start + way * min(limit, gaps.min())
+
+    shades = np.array([PAPER, *colors.COUNTS]) * 0.6 + np.multiply(PAPER, 0.4)
+    palette = np.c_[np.rint(255 * shades), np.full(len(shades), 255)].astype(np.uint8)
+    counts = counts_within(placed(cut.shadows), size).clip(0, len(palette) - 1)
+    page = Image.fromarray(palette[counts])
+    pen, font = ImageDraw.Draw(page), _font(round(16 * scale))
+
+    def line(points: Floats, color: Color, width: float) -> None:
+        pen.line(points.ravel().tolist(), _ink(color), max(round(width * scale), 1))
+
+    def disc(centre: Floats, radius: float, color: Color, text: str = "") -> None:
+        pen.circle(centre.tolist(), radius * scale, _ink(color), _ink(colors.INK), max(round(scale), 1))
+        pen.text(centre.tolist(), text, _ink(colors.INK), font, "mm")
+
+    for segments, color, width in (cut.walls, colors.COUNTS[2], 1), (cut.surfaces, colors.INK, 2.5):
+        ends = placed(segments)
+        for segment in ends[(ends.max(axis=1) > 0).all(axis=1) & (ends.min(axis=1) < size).all(axis=1)]:
+            line(segment, color, width)
+
+    hit = placed(cut.step * min(cut.surface, max(distances)))
+    eye = at_edge(-cut.step, hit, float(np.linalg.norm(hit - placed(np.zeros(2)))))
+    beyond = hit + 2 * max(size) * unit(cut.step * (1, -1))
+    line(np.array([hit, beyond]), colors.ZFAIL_SIDES if np.isfinite(cut.surface) else colors.ZPASS_SIDES, 2.5)
+    line(np.array([eye, hit]), colors.ZPASS_SIDES, 2.5)
+    to_lamp = float(np.linalg.norm(hit - placed(cut.light[:2]))) if cut.light[2] else np.inf
+    disc(at_edge(towards + 1e-12, hit, to_lamp), 19, colors.LIT, "light")
+    disc(eye, 15, colors.WHITE, "eye")
+    # Entries go above the ray and exits below, since a shared side has one of each at the same place.
+    crossings = [each for each in (*cut.before, *cut.behind) if np.isfinite(each.distance)]
+    for sign, color in (1, colors.ENTRY), (-1, colors.EXIT):
+        places = [placed(cut.step * each.distance) for each in crossings if each.sign == sign]
+        forward, last = unit(cut.step * (1, -1)), -np.inf
+        for _, together in groupby(places[:MOST_BADGES], lambda place: tuple(np.rint(place / scale))):
+            place, *others = together
+            last = max(place @ forward, last + 21 * scale)  # moved along, clear of the one before
+            badge = place + (last - place @ forward) * forward + 19 * sign * scale * forward[::-1] * (1, -1)
+            line(np.array([place, badge]), colors.INK, 1)
+            disc(badge, 10.5, color, signed(sign * (1 + len(others))))
+    if np.isfinite(cut.surface):
+        disc(hit, 4.5, colors.WHITE)
+
+    pen.rectangle((0, float(room[1]), *size), _ink(colors.INK))
+    pen.text((size[0] / 2, float(room[1] + size[1]) / 2), _sums(cut), _ink(colors.WHITE), font, "mm")
+    return np.asarray(page)
+
+
+def _sums(cut: Slice) -> str:
+    if np.isinf(cut.surface):
+        return "The ray meets no surface"
+    zpass, zfail = (sum(each.sign for each in crossings) for crossings in (cut.before, cut.behind))
+    if zpass == -zfail:
+        return f"Count at the surface: {signed(zpass)}, " + ("in a volume" if zpass else "in no volume")
+    return f"z-pass counts {signed(zpass)}, z-fail counts {signed(-zfail)}"
+
+
+def _ink(color: Color) -> tuple[int, ...]:
+    return tuple(round(255 * share) for share in color)
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(font_source_sans_pro.SourceSansProSemibold, size)

@@ -7,8 +7,8 @@ from volumes.frame.frame import Frame
 from volumes.gl.api import GL
 from volumes.render.canvas import Canvas
 from volumes.render.overlays.counts import show_stencil
-from volumes.render.overlays.insets import Inset, draw_maps_large
-from volumes.render.overlays.maps import maps_of
+from volumes.render.overlays.maps import draw_maps_large
+from volumes.render.overlays.subject import Inset, maps_of
 from volumes.render.passes import passes
 from volumes.techniques.base import Technique, Workings
 

@@ -12,12 +12,11 @@ from volumes.frame.light import FrameLight
 from volumes.gl.api import GL
 from volumes.gl.programs import cover_screen
 from volumes.gl.state import configure
-from volumes.gl.targets import Target
-from volumes.gl.textures import Image
-from volumes.render.overlays.brushes import cleared_sheet
-from volumes.render.overlays.maps import maps_of
+from volumes.gl.targets import kept_target
 from volumes.render.overlays.pixel import ray_through, surface_at
+from volumes.render.overlays.subject import maps_of
 from volumes.techniques.base import Technique
+from volumes.techniques.shadow_map.technique import PREVIEW
 from volumes.techniques.shadow_map.views import MapView
 
 ROW = 7  # texels that are read, with the pixel's own in the middle
@@ -67,19 +66,17 @@ class Texel:
 def texel_at(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple[int, int]) -> Texel | None:
     """None if the pixel shows no surface, or one that no map covers."""
     ray = ray_through(frame, *pixel)
-    depth = cleared_sheet(frame, GL.GL_R8).read_depth()[pixel[::-1]]
-    distance, normal = surface_at(frame, ray, float(depth))
+    distance, normal = surface_at(frame, ray, pixel)
     if np.isinf(distance) or not light.receivers.any():
         return None
     point, normal, term = ray.at(distance), normal / np.linalg.norm(normal), maps_of(technique, frame, light)
-    device = frame.device
-    target = device.keep("texel row", lambda: Target(device, [Image(device, (ROW, 1), GL.GL_RGBA32F)], None))
+    target = kept_target(frame.device, "texel row", (ROW, 1), GL.GL_RGBA32F)
 
     def run(source: str, **uniforms: Any) -> Floats:
         target.bind()
         configure()
         probed = {"probed": point - frame.eye, "probed_normal": normal}
-        cover_screen(device, source, {**term.uniforms, **probed, **uniforms})
+        cover_screen(frame.device, source, {**term.uniforms, **probed, **uniforms})
         return np.asarray(target.read()[0], float)
 
     arrives, index = run(term.glsl + LOOK_UP % "")[0, :2]
@@ -92,7 +89,7 @@ def texel_at(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple
     axis, span = int(abs(slopes[:2]).argmax()), float(np.ptp(view.depths))
     stride = np.eye(2)[axis] / size
     first = (texel + 0.5) / size - ROW // 2 * stride
-    stored = run(term.preview + READ_ROW, first=first, stride=stride, view=int(index))[:, 0]
+    stored = run(PREVIEW + READ_ROW, first=first, stride=stride, view=int(index))[:, 0]
     corners = _patch(view, size, texel, point, normal)
     middle = (corners.mean(axis=0) - view.origin) @ view.axes[2] - view.depths[0]
     return Texel(

@@ -14,7 +14,6 @@ from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_diagonals
 from volumes.geometry.mesh.ellipsoids import Ellipsoids, fit_ellipsoid, outermost
 from volumes.geometry.mesh.parts import NO_JOINT, split_into_parts
-from volumes.techniques.blob.ground import widths
 
 _MARKER_DIRECTIONS = creation.icosahedron().vertices
 SCENERY = 0.7  # a caster that spans this share of the scene is the scene: a floor, a room, a landscape
@@ -128,3 +127,9 @@ def _in_own_space(
         return None
     row_of, *columns = map(np.concatenate, zip(*tables, strict=True))
     return row_of, Ellipsoids(*columns[:2]), Ellipsoids(*columns[2:])
+
+
+def widths(bounds: Floats, up: Floats) -> Floats:
+    """The horizontal diagonal of (..., 2, 3) boxes."""
+    level: Floats = np.linalg.norm((bounds[..., 1, :] - bounds[..., 0, :]) * np.sqrt(abs(1 - up**2)), axis=-1)
+    return level

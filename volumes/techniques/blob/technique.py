@@ -1,5 +1,6 @@
 """From casters to ellipsoids, from those to spots on the ground, and from those to a mask."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -13,14 +14,58 @@ from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.transforms import measured_from, unit
+from volumes.gl.api import GL
+from volumes.gl.buffers import Buffer, VertexArray
+from volumes.gl.device import Device
+from volumes.gl.programs import glsl, program
+from volumes.gl.state import configure
+from volumes.gl.targets import kept_target
+from volumes.gl.textures import Image
 from volumes.techniques.base import ShadowTerm, Technique
-from volumes.techniques.blob.bodies import bodies_of
-from volumes.techniques.blob.ground import Ground, widths
-from volumes.techniques.blob.mask import Blobs
-from volumes.techniques.blob.placing import Spots, find_spots
+from volumes.techniques.blob.bodies import bodies_of, widths
+from volumes.techniques.blob.placing import Ground, Spots, find_spots
 from volumes.techniques.blob.sprites import round_bodies, round_sprites, stretched_sprites
 
 SHAPES = "round", "stretched", "parts"
+SPRITE_WIDTHS = {0: 4, 1: 4, 2: 4, 3: 1}
+PROJECTED_WIDTHS = {0: 4, 1: 3, 2: 3, 3: 3, 4: 2}
+
+
+class Blobs:
+    """Rows for sprite.glsl or projected.glsl, on the graphics card. Positions are measured from `anchor`."""
+
+    def __init__(self, device: Device, rows: Floats, anchor: Floats, *, projected: bool) -> None:
+        self._count, self._anchor, self._projected = len(rows), anchor, projected
+        self._array = VertexArray(device)
+        widths = PROJECTED_WIDTHS if projected else SPRITE_WIDTHS
+        self._array.attach(Buffer(device, rows.astype(np.float32)), widths, per_instance=True)
+
+    def mask(self, frame: Frame, uniforms: Mapping[str, Any]) -> Image:
+        """The darkest blob wins, so none darkens twice."""
+        device, size = frame.device, frame.size
+        placing: dict[str, Any] = {"to_clip": frame.view.to_clip, "anchor": self._anchor - frame.view.eye}
+        if self._projected:
+            surfaces = frame.g_buffer
+            depth, placing["surfaces"] = surfaces.depth, surfaces.colors[0]
+        else:
+            depth = frame.depth
+        target = kept_target(device, "blob mask", size, GL.GL_R8, depth)
+        target.colors[0].show_as_grey()
+        target.clear((1, 1, 1, 1))
+        if self._projected:
+            # A box's far side still shows when the camera is in it, and only nearer surfaces can be inside.
+            configure(depth=GL.GL_GEQUAL, blend="add", depth_clamp=True)
+            GL.glEnable(GL.GL_CULL_FACE)
+            GL.glCullFace(GL.GL_BACK)
+        else:
+            configure(depth=GL.GL_LEQUAL, blend="add", offset=(-1 / 64, -4), depth_clamp=True)
+        GL.glBlendEquation(GL.GL_MIN)
+        name, corners = ("projected.glsl", 14) if self._projected else ("sprite.glsl", 4)
+        program(device, glsl(__package__, "blob.glsl"), glsl(__package__, name)).use(placing, uniforms)
+        self._array.bind()
+        GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, corners, self._count)
+        frame.stats.shadow_triangles += (corners - 2) * self._count
+        return target.colors[0]
 
 
 def _names(value: Any) -> Any:

@@ -10,6 +10,7 @@ from volumes.casting.silhouettes.definition import EDGE_ON, EDGE_ON_LAMP
 from volumes.errors import GraphicsError
 from volumes.frame.table import SceneTable
 from volumes.geometry.rays import rays_triangles
+from volumes.geometry.transforms import unit_rows
 
 MOST_CROSSINGS = 64  # holes and panes that one ray passes through
 CLOSE = 1e-4  # of the casters' size: from a lamp nearer than this, float32 blurs a face's edges
@@ -35,7 +36,7 @@ class Tracer:
         self.centre, self.size = (least + most) / 2, float(np.linalg.norm(most - least)) or 1.0
         self._triangles = (triangles - self.centre) / self.size
         normals = np.cross(*(self._triangles[:, 1:] - self._triangles[:, :1]).swapaxes(0, 1))
-        self._normals = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+        self._normals = unit_rows(normals)
         self._offsets = np.einsum("ij,ij->i", self._normals, self._triangles[:, 0])
         self._scene = rtcore_scene.EmbreeScene(robust=True)
         mesh_construction.TriangleMesh(self._scene, self._triangles.astype(np.float32))
@@ -46,9 +47,8 @@ class Tracer:
 
         def passes(rays: Ints, faces: Ints, points: Floats, along: Floats) -> Bools:
             rows = self._row_of[faces]
-            from_behind = (np.vecdot(self._normals[faces], directions[rays]) > 0) != table.placement.mirrored[
-                rows
-            ]
+            backwards = np.vecdot(self._normals[faces], directions[rays]) > 0
+            from_behind = backwards != table.placement.mirrored[rows]
             return np.asarray((from_behind & ~table.double_sided[rows]) | self._crossings(faces, points)[0])
 
         return self._trace(starts, directions, passes)
@@ -82,9 +82,8 @@ class Tracer:
         close = close[np.argsort(gaps)[: min(np.count_nonzero(gaps < CLOSE), MOST_CLOSE)]]
 
         shares, rays = self.transmittance(starts, lamp - starts, 1, close), (starts - lamp) / self.size
-        for face in close[
-            ~self._edge_on(close, lamp - self.centre - self.size * self._triangles[close, 0], 1)
-        ]:
+        edge_on = self._edge_on(close, lamp - self.centre - self.size * self._triangles[close, 0], 1)
+        for face in close[~edge_on]:
             inside, distances = rays_triangles(self._triangles[face], centre, rays, 1e-15)
             crossed = np.flatnonzero(inside & (distances > 0) & (distances < 1))
             points = centre + rays[crossed] * distances[crossed, None]

@@ -1,38 +1,49 @@
 """A surface is in shadow if the light's own depth picture shows something nearer (Williams 1978)."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import define, frozen
 
-from volumes.arrays import Floats
-from volumes.frame.frame import Frame
+from volumes.arrays import Bools, Floats
+from volumes.frame.frame import DEPTH_ONLY, Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
+from volumes.gl.api import GL
+from volumes.gl.device import Device
 from volumes.gl.programs import defines, glsl
+from volumes.gl.state import configure
+from volumes.gl.targets import Target
+from volumes.gl.textures import Image
 from volumes.techniques.base import ShadowTerm, Technique, Workings
 from volumes.techniques.shadow_map.cascades import cascades
 from volumes.techniques.shadow_map.frusta import CUBE_AXES, frusta
-from volumes.techniques.shadow_map.maps import draw_maps
 from volumes.techniques.shadow_map.settings import ENDLESS, MapSettings, width_of
 from volumes.techniques.shadow_map.views import MapView
 
+# Reads a map with the term's uniforms. Depth is linear, from 0 to 1.
 PREVIEW = """
 uniform sampler2DArray maps;
 float map_depth(vec2 uv, int view) { return textureLod(maps, vec3(uv, view), 0.0).r; }
+"""
+KEPT_TEXELS = 2**26  # over all lights. The lights past this limit share one set of maps.
+
+# Perspective would crowd the precision near the lamp. In its place goes plain depth, as parallel light has.
+LINEAR_DEPTH = """
+uniform vec4 to_depth;
+void main() {
+    gl_FragDepth = clamp(dot(to_depth, vec4(position, 1.0)), 0.0, 1.0);
+    discard_holes();
+}
 """
 
 
 @frozen(eq=False, kw_only=True)
 class MapTerm(ShadowTerm):
-    """The `glsl` also defines `int cascade_at(vec3 position)`: an index into `views`, or -1 outside all.
-
-    `preview`, which also reads `uniforms`, defines `float map_depth(vec2 uv, int view)`, linear from 0 to 1.
-    """
+    """The `glsl` also defines `int cascade_at(vec3 position)`: an index into `views`, or -1 outside all."""
 
     views: Sequence[MapView]
-    preview: str = PREVIEW
 
 
 @define
@@ -92,3 +103,40 @@ class ShadowMap(MapSettings, Technique):
             "map_windows": [(*least, *(most - least) / self.size) for least, most in windows],
             "map_depths": (near + shift[2], far - near),
         }
+
+
+class Maps:
+    """A stack of depth images, and a note of what each one shows."""
+
+    def __init__(self, device: Device, size: int, count: int) -> None:
+        self.image = Image(device, (size, size), GL.GL_DEPTH_COMPONENT32F, layers=count)
+        self.targets = [Target(device, [], self.image, face=layer) for layer in range(count)]
+        self.contents: list[object] = [None] * count
+
+
+def draw_maps(frame: Frame, light: FrameLight, views: Sequence[MapView], size: int) -> Image:
+    """One layer for each view, with depth from 0 at its near plane to 1 at its far plane.
+
+    Each is kept until what it shows has changed.
+    """
+    # Each pass of each light has maps of its own, as far as there is room for them.
+    slots: dict[Hashable, int] = frame.device.keep("map slots", dict)
+    slot = min(slots.setdefault(light.key, len(slots)), KEPT_TEXELS // (6 * size**2))
+    maps = frame.device.keep(("maps", slot, size, len(views)), lambda: Maps(frame.device, size, len(views)))
+    for layer, view in enumerate(views):
+        with timing(frame.stats, "cpu_seconds"):
+            casters = light.casters & view.sees(frame.table.bounds, size) & view.needed
+            contents = (frame.table.stamp(casters), view.corners.tobytes()) if casters.any() else "empty"
+        if contents != maps.contents[layer] or "reuse" not in frame.optimisations:
+            maps.targets[layer].clear(depth=True)
+            _draw(frame, casters, view, size)
+            maps.contents[layer] = contents
+    return maps.image
+
+
+def _draw(frame: Frame, casters: Bools, view: MapView, size: int) -> None:
+    to_clip, (near, far) = view.to_clip(size, frame.view.eye), view.depths
+    uniforms = {"to_clip": to_clip, "to_depth": (to_clip[3] - (0, 0, 0, near)) / (far - near)}
+    configure(depth=GL.GL_LESS, write_depth=True, write_color=False)
+    shader = LINEAR_DEPTH if view.perspective else DEPTH_ONLY
+    frame.stats.shadow_triangles += frame.drawer.draw(casters, shader, uniforms)

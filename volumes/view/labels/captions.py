@@ -7,15 +7,12 @@ import numpy as np
 from slimgui import imgui
 
 from volumes.gl.targets import Target
-from volumes.render.overlays import Legend
 from volumes.render.overlays.steps import DESCRIPTIONS, describe
-from volumes.view import navigation
+from volumes.render.overlays.subject import Legend
 from volumes.view.description import View
 from volumes.view.labels import theme
-from volumes.view.labels.crossings_card import draw_crossings
-from volumes.view.labels.penumbra_card import draw_penumbra
-from volumes.view.labels.texel_card import draw_texel
-from volumes.view.labels.widgets import Area, card, swatch
+from volumes.view.labels.probe_cards import draw_probe
+from volumes.view.labels.widgets import Area, card, heading, swatch
 from volumes.view.light_handles import handles
 from volumes.view.painter import Picture, Side
 from volumes.view.wording import caption_of, legends_of, note_on
@@ -35,11 +32,8 @@ def write_onto(page: Target, view: View, picture: Picture, caption: str) -> None
                 draw_labels(view, picture, area)
                 if caption and caption != caption_of(view, 0)[1]:  # or else the title says it already
                     corner = (1, 0.7) if view.rival or view.probe else (1, 0)  # below their cards
-                    with (
-                        card("caption", area.corner(*corner), corner),
-                        theme.font(theme.TEXT_SIZE, bold=True),
-                    ):
-                        imgui.text_colored(theme.ACCENT, caption)
+                    with card("caption", area.corner(*corner), corner):
+                        heading(caption, theme.ACCENT)
         page.bind()
         gui.draw()
 
@@ -55,12 +49,8 @@ def draw_labels(view: View, picture: Picture, area: Area, kept_free: float = 0) 
         _title(view, picture, index, area)
     if view.legend:
         _inset_labels(picture.sides[0], area)
-    if view.probe and picture.probed.seen_light:
-        draw_penumbra(view, picture, area)
-    elif view.probe and picture.probed.crossings:
-        draw_crossings(view, picture, area)
-    elif view.probe and picture.probed.texel:
-        draw_texel(view, picture.probed.texel, picture.frustum, area)
+    if view.probe:
+        draw_probe(view, picture, area)
     imgui.get_background_draw_list().pop_clip_rect()
 
     x, y = area.corner(0.5, 1)
@@ -115,9 +105,9 @@ def _light_handles(view: View, picture: Picture, area: Area) -> None:
     light_handles = handles(view.scene, frustum)
     chosen = min(light_handles, key=lambda handle: handle.index != view.light, default=None)
     for handle in light_handles:
-        if (place := navigation.place_of(frustum, handle.point)) is None:
+        if (centre := area.point_of(frustum, handle.point)) is None:
             continue
-        x, y = area.point(place)
+        x, y = centre
         color = theme.ink(0.35 + 0.65 * np.divide(handle.light.color, max(*handle.light.color, 1e-9)))
         outline = [area.point(corner) for corner in handle.outline_on(frustum)]
         # A light that would be hidden behind its symbol gets only the symbol.
@@ -132,12 +122,8 @@ def _light_handles(view: View, picture: Picture, area: Area) -> None:
         pen.add_circle_filled((x, y), 5, color)
         for turn in range(8):
             across, down = math.cos(turn * math.tau / 8), math.sin(turn * math.tau / 8)
-            pen.add_line(
-                (x + 7 * across - 0.5, y + 7 * down - 0.5),
-                (x + 11 * across - 0.5, y + 11 * down - 0.5),
-                color,
-                1.5,
-            )
+            start, end = ((x + radius * across - 0.5, y + radius * down - 0.5) for radius in (7, 11))
+            pen.add_line(start, end, color, 1.5)
         if handle is chosen and len(light_handles) > 1:
             pen.add_circle((x, y), 14, theme.ink(theme.ACCENT), thickness=1.5)
 
@@ -162,8 +148,7 @@ def _passes(view: View, side: Side, area: Area) -> None:
             if imgui.arrow_button(f"step {way}", direction):
                 view.step_by(way, count)
             imgui.same_line()
-        with theme.font(theme.TEXT_SIZE, bold=True):
-            imgui.text_colored(theme.ACCENT, f"Pass {step + 1} of {count}: {side.passes[step]}")
+        heading(f"Pass {step + 1} of {count}: {side.passes[step]}", theme.ACCENT)
         imgui.text(describe(side.passes[step]))
         imgui.same_line(max(imgui.calc_text_size(text)[0] for text in DESCRIPTIONS.values()) + 10)
         imgui.dummy((0, 0))  # one width for every pass, so that the buttons stay under the mouse

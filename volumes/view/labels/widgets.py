@@ -9,7 +9,9 @@ from attrs import frozen
 from slimgui import imgui
 
 from volumes.arrays import Floats
+from volumes.frame.camera_view import CameraView
 from volumes.view.labels import theme
+from volumes.view.navigation import place_of
 
 Point: TypeAlias = tuple[float, float]
 
@@ -29,6 +31,11 @@ class Area:
 
     def point(self, place: Sequence[float] | Floats) -> Point:
         return self.left + place[0] * self.width, place[1] * self.height
+
+    def point_of(self, frustum: CameraView, position: Floats) -> Point | None:
+        """Where a position in the world is shown, unless it is behind the eye."""
+        place = place_of(frustum, position)
+        return None if place is None else self.point(place)
 
     def place(self, point: Point) -> Floats:
         return np.array([(point[0] - self.left) / self.width, point[1] / self.height])
@@ -77,9 +84,8 @@ def choice_buttons(
         for index in row:
             if index != row[0]:
                 imgui.same_line()
-            if lit_button(
-                f"{labels[index]}##{name} {index}", index == chosen, widths[index] + spare - gap, color
-            ):
+            label = f"{labels[index]}##{name} {index}"
+            if lit_button(label, index == chosen, widths[index] + spare - gap, color):
                 clicked = index
     return clicked
 
@@ -111,10 +117,8 @@ def labelled(label: str, width: float = LABEL_WIDTH) -> str:
 def flowing_checkbox(label: str, on: bool) -> bool:
     """Beside the last widget if there is room, or else on a new line. Returns whether it was clicked."""
     width = imgui.calc_text_size(label)[0] + 2 * imgui.get_frame_height()
-    if (
-        imgui.get_item_rect_max()[0] + width
-        < imgui.get_cursor_screen_pos()[0] + imgui.get_content_region_avail()[0]
-    ):
+    right = imgui.get_cursor_screen_pos()[0] + imgui.get_content_region_avail()[0]
+    if imgui.get_item_rect_max()[0] + width < right:
         imgui.same_line()
     return bool(imgui.checkbox(label, on)[0])
 
@@ -127,21 +131,24 @@ def right_aligned(text: str, color: theme.Rgba = theme.QUIET) -> None:
     imgui.text_colored(color, text)
 
 
-def note(text: str) -> None:
+def heading(text: str, color: theme.Rgba = theme.TEXT) -> None:
+    with theme.font(theme.TEXT_SIZE, bold=True):
+        imgui.text_colored(color, text)
+
+
+def note(text: str, right: float = 0) -> None:
+    """It wraps at `right`, or else at the edge of its box."""
     with theme.font(theme.SMALL_SIZE):
-        imgui.push_text_wrap_pos()
+        imgui.push_text_wrap_pos(right)
         imgui.text_disabled(text)
         imgui.pop_text_wrap_pos()
 
 
 def swatch(color: Sequence[float], label: str) -> None:
     (x, y), side = imgui.get_cursor_screen_pos(), imgui.get_font_size()
-    imgui.get_window_draw_list().add_rect_filled(
-        (x, y + 3), (x + side - 6, y + side - 3), theme.ink(color), 2
-    )
-    imgui.get_window_draw_list().add_rect(
-        (x, y + 3), (x + side - 6, y + side - 3), theme.ink(theme.QUIET, 0.6), 2
-    )
+    pen, corners = imgui.get_window_draw_list(), ((x, y + 3), (x + side - 6, y + side - 3))
+    pen.add_rect_filled(*corners, theme.ink(color), 2)
+    pen.add_rect(*corners, theme.ink(theme.QUIET, 0.6), 2)
     imgui.dummy((side - 8, side))
     imgui.same_line()
     imgui.text(label)

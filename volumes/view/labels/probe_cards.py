@@ -1,0 +1,247 @@
+"""A clicked pixel's explanation: marks in the scene, and a card for each kind of technique."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from slimgui import imgui
+
+from volumes.casting.soft.definition import LightCoverage
+from volumes.frame.camera_view import CameraView
+from volumes.render.overlays import colors
+from volumes.render.overlays.pixel import Crossing, Explanation
+from volumes.render.overlays.slices import MINUS, signed
+from volumes.render.overlays.texel import ROW, Texel
+from volumes.techniques.base import Technique
+from volumes.view.description import View
+from volumes.view.labels import theme, widgets
+from volumes.view.labels.widgets import Area, Point
+from volumes.view.light_handles import handles
+from volumes.view.painter import Picture
+from volumes.view.probing import SeenLight, penumbra_verdict, remark, stencil_by, texel_verdict, verdict
+
+WIDTH, CAPTION_HEIGHT = 290, 62
+MOST_SHOWN = 6  # crossings on each side of the surface, in the diagram
+SIDE = 164  # of the diagram of the light
+BLOCKED, EDGE = (0.23, 0.25, 0.38), (1.0, 0.3, 0.25)
+HEIGHT = 96  # of the diagram of texels
+STORED, OWN, BIASED = colors.LIT, colors.WHITE, colors.ENTRY
+
+
+def draw_probe(view: View, picture: Picture, area: Area) -> None:
+    probed, frustum = picture.probed, picture.frustum
+    if probed.seen_light:
+        _draw_penumbra(view, probed.seen_light, frustum, area)
+    elif probed.texel:
+        _draw_texel(view, probed.texel, frustum, area)
+    elif probed.crossings:
+        _ray_in_scene(probed.crossings, frustum, area)
+        if "slice" not in picture.sides[0].findings.shown:  # which shows the same crossings and sums
+            _crossings_card(view, probed.crossings, picture.sides[0].technique, area)
+
+
+@contextmanager
+def _card(view: View, area: Area, heading: str, reason: str) -> Iterator[None]:
+    x, y = area.corner(1, 0)
+    imgui.set_next_window_bg_alpha(0.95)
+    with widgets.card("pixel", (x, y + CAPTION_HEIGHT * (view.rival is not None)), (1, 0), clickable=True):
+        widgets.heading(heading)
+        if area.interactive:
+            imgui.same_line(WIDTH - 12)
+            if imgui.small_button("\N{MULTIPLICATION SIGN}"):
+                view.probe = None
+        yield
+        widgets.note(reason, WIDTH + 10)
+
+
+def _ring(pen: imgui.DrawList, centre: Point) -> None:
+    pen.add_circle(centre, 7, theme.ink(theme.PAPER), thickness=4.5)
+    pen.add_circle(centre, 7, theme.ink(theme.TEXT), thickness=2)
+
+
+# Volumes: the ray in the scene, and the two sums.
+
+
+def _crossings_card(view: View, explanation: Explanation, technique: Technique, area: Area) -> None:
+    with _card(view, area, verdict(explanation), remark(explanation, technique)):
+        _ray_diagram(explanation)
+        for name, method, color, rule, total in (
+            ("z-pass", "zpass", colors.ZPASS_SIDES, "sum before", explanation.zpass),
+            ("z-fail", "zfail", colors.ZFAIL_SIDES, f"{MINUS} sum behind", explanation.zfail),
+        ):
+            imgui.text_colored((*color, 1), name)
+            imgui.same_line(60)
+            imgui.text(f"{rule} = {signed(total)}")
+            if (stencil := stencil_by(explanation, method)) is not None:
+                widgets.right_aligned(f"stencil {signed(stencil)}")
+
+
+def _ray_diagram(explanation: Explanation) -> None:
+    """The ray from left to right, with its crossings in order but not to scale."""
+    pen, (left, top) = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+    imgui.dummy((WIDTH, 50))
+    before, behind = _shortened(explanation.before), _shortened(explanation.behind)
+    stride, y = (WIDTH - 20) / (len(before) + len(behind) + 2), top + 17
+    surface = left + 10 + stride * (len(before) + 1)
+    pen.add_line((left + 4, y), (surface, y), theme.ink(colors.ZPASS_SIDES), 2)
+    pen.add_line((surface, y), (left + WIDTH, y), theme.ink(colors.ZFAIL_SIDES), 2)
+    pen.add_circle_filled((left + 4, y + 0.5), 4, theme.ink(theme.TEXT))
+    pen.add_rect_filled((surface - 2, y - 13), (surface + 2, y + 13), theme.ink(theme.TEXT))
+    for slot, crossing in (*enumerate(before, -len(before)), *enumerate(behind, 1)):
+        _badge(pen, (surface + slot * stride, y), crossing)
+    with theme.font(theme.SMALL_SIZE - 2):
+        for text, x, anchor in (("eye", left, 0), ("surface", surface, 0.5), ("infinity", left + WIDTH, 1)):
+            x = np.clip(x, left + 50, left + WIDTH - 72) if anchor == 0.5 else x
+            pen.add_text((x - anchor * imgui.calc_text_size(text)[0], y + 15), theme.ink(theme.QUIET), text)
+
+
+def _shortened(crossings: list[Crossing]) -> list[Crossing | int]:
+    """Those past the first few become their sum."""
+    if len(crossings) <= MOST_SHOWN:
+        return [*crossings]
+    return [*crossings[: MOST_SHOWN - 1], sum(crossing.sign for crossing in crossings[MOST_SHOWN - 1 :])]
+
+
+def _badge(pen: imgui.DrawList, at: Point, crossing: Crossing | int) -> None:
+    """Round for a side, square for a cap, and grey for the sum of several."""
+    x, y = at
+    if isinstance(crossing, int):
+        value, color, rounding = crossing, theme.ink(theme.QUIET), 5
+    else:
+        value, rounding = crossing.sign, 10 if crossing.part == "sides" else 2
+        color = theme.ink(colors.ENTRY if value > 0 else colors.EXIT)
+    pen.add_rect_filled((x - 10, y - 10), (x + 10, y + 10), color, rounding)
+    with theme.font(theme.SMALL_SIZE - 1, bold=True):
+        width, height = imgui.calc_text_size(signed(value))
+        pen.add_text((x - width / 2, y - height / 2), theme.ink(theme.PAPER), signed(value))
+
+
+def _ray_in_scene(explanation: Explanation, frustum: CameraView, area: Area) -> None:
+    pen, ray = imgui.get_background_draw_list(), explanation.ray
+
+    def point(distance: float) -> Point | None:
+        return area.point_of(frustum, ray.at(distance)) if math.isfinite(distance) else None
+
+    beyond = 3 * frustum.farthest
+    surface = min(explanation.surface, beyond)
+    for start, end, color in ((0, surface, colors.ZPASS_SIDES), (surface, beyond, colors.ZFAIL_SIDES)):
+        # In pieces, since part of it may be behind the eye.
+        if points := [at for at in map(point, np.linspace(start, end, 40)) if at]:
+            pen.add_line(points[0], points[-1], theme.ink(theme.PAPER, 0.6), 5)
+            pen.add_line(points[0], points[-1], theme.ink(color), 2.5)
+    if (hit := point(surface)) is None:
+        return
+    if (eye := point(0)) and math.dist(eye, hit) > 2:
+        pen.add_circle_filled(eye, 6, theme.ink(theme.TEXT))
+    for crossing in (*explanation.behind, *explanation.before):
+        # From the pixel's own view, they would all hide it.
+        if (at := point(crossing.distance)) and math.dist(at, hit) > 2:
+            _badge(pen, at, crossing)
+    _ring(pen, hit)
+
+
+# Soft volumes: the light as the point sees it.
+
+
+def _draw_penumbra(view: View, seen: SeenLight, frustum: CameraView, area: Area) -> None:
+    sight = seen.sight
+    _light_in_scene(view, seen, frustum, area)
+    with _card(view, area, *penumbra_verdict(sight)):
+        _light_diagram(sight)
+        imgui.same_line(spacing=10)
+        imgui.begin_group()
+        with theme.font(theme.SMALL_SIZE):
+            blocked = int(sight.blocked.sum())
+            imgui.text("The light, seen\nfrom this point")
+            widgets.swatch(colors.WHITE, f"{len(sight.samples) - blocked} arrive")
+            widgets.swatch(BLOCKED, f"{blocked} blocked")
+            widgets.swatch(EDGE, f"{len(sight.edges)} edge{'s' * (len(sight.edges) != 1)}")
+            imgui.dummy((WIDTH - SIDE - 10, 0))
+        imgui.end_group()
+
+
+def _light_diagram(sight: LightCoverage) -> None:
+    pen, corner = imgui.get_window_draw_list(), np.array(imgui.get_cursor_screen_pos())
+    imgui.dummy((SIDE, SIDE))
+    middle, scale = corner + SIDE / 2, np.array([1, -1]) * (SIDE / 2 - 2)
+    rounding = SIDE / 2 * sight.disc
+    pen.add_rect_filled(tuple(corner), tuple(corner + SIDE), theme.ink((0.02, 0.02, 0.04)), rounding)
+    radius = min(0.36 * SIDE / math.sqrt(len(sight.samples)), 8)
+    inks = np.where(sight.blocked[:, None], BLOCKED, sight.arrives ** (1 / 2.2))
+    for place, color in zip((middle + sight.samples * scale).tolist(), inks.tolist(), strict=True):
+        pen.add_circle_filled(place, radius, theme.ink(color))
+    for start, end in (middle + sight.edges * scale).tolist():
+        pen.add_line(start, end, theme.ink(EDGE), 2)
+
+
+def _light_in_scene(view: View, seen: SeenLight, frustum: CameraView, area: Area) -> None:
+    """A ring round the point, and the way from there to the light."""
+    pen = imgui.get_background_draw_list()
+    if (hit := area.point_of(frustum, seen.point)) is None:
+        return
+    for handle in handles(view.scene, frustum):
+        # Only a light that is in the picture is drawn where it really is.
+        if handle.index == seen.light and handle.is_in_place:
+            for corner in handle.outline_on(frustum)[:: 8 if handle.is_round else 1]:
+                pen.add_line(hit, area.point(corner), theme.ink(colors.LIT, 0.6))
+    _ring(pen, hit)
+
+
+# Shadow maps: the texel in the scene, and the depths that are compared.
+
+
+def _draw_texel(view: View, texel: Texel, frustum: CameraView, area: Area) -> None:
+    _texel_in_scene(texel, frustum, area)
+    with _card(view, area, *texel_verdict(texel)):
+        _texel_diagram(texel)
+        imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, 1))
+        digits = max(1 - math.floor(math.log10(max(np.ptp(texel.corners, axis=0).max(), 1e-9))), 0)
+        for color, name, depth in (
+            (STORED, f"Stored in texel {texel.column}, {texel.row}", texel.stored),
+            (OWN, "Own depth", texel.own),
+            (BIASED, f"Own {MINUS} bias of {texel.bias:.{digits}f}", texel.own - texel.bias),
+        ):
+            imgui.text_colored((*color, 1), name)
+            widgets.right_aligned("empty" if math.isinf(depth) else f"{depth:.{digits}f}", (*color, 1))
+        imgui.pop_style_var()
+
+
+def _texel_diagram(texel: Texel) -> None:
+    """A row of texels from the side, with the light above. Stored depths are steps."""
+    pen, (left, top) = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+    imgui.dummy((WIDTH, HEIGHT))
+    stride, half = WIDTH / ROW, abs(texel.slope) * ROW / 2
+    depths = [texel.own - half - texel.bias, texel.own + half, min(texel.stored, texel.own)]
+    least, span = min(depths), max(float(np.ptp(depths)), 1e-12)
+
+    def at(place: float, depth: float) -> tuple[float, float]:
+        return left + WIDTH / 2 + place * stride, top + 6 + (HEIGHT - 12) * min((depth - least) / span, 2)
+
+    pen.push_clip_rect((left, top), (left + WIDTH, top + HEIGHT), True)
+    pen.add_rect_filled((at(-0.5, 0)[0], top), (at(0.5, 0)[0], top + HEIGHT), theme.ink(theme.HOVERED))
+    for place, stored in enumerate(texel.neighbours.tolist(), -(ROW // 2)):
+        (x, y), (right, _) = at(place - 0.5, stored), at(place + 0.5, stored)
+        pen.add_rect_filled((x, y), (right - 1, top + 3 * HEIGHT), theme.ink(colors.COUNTS[2], 0.4))  # shadow
+        pen.add_line((x, y), (right - 1, y), theme.ink(STORED), 2.5)
+    for depth, color in (texel.own - texel.bias, BIASED), (texel.own, OWN):
+        first, last = (at(end, depth + (end - texel.offset) * texel.slope) for end in (-ROW / 2, ROW / 2))
+        pen.add_line(first, last, theme.ink(color), 1.5)
+        pen.add_circle_filled(at(texel.offset, depth), 4.5, theme.ink(color))
+    pen.pop_clip_rect()
+    with theme.font(theme.SMALL_SIZE - 2):
+        x = left if texel.slope < 0 else left + WIDTH - imgui.calc_text_size("light from above")[0]
+        pen.add_text((x, top), theme.ink(theme.QUIET), "light from above")
+
+
+def _texel_in_scene(texel: Texel, frustum: CameraView, area: Area) -> None:
+    """The texel's outline on the surface, and a ring that finds it however small it is."""
+    pen = imgui.get_background_draw_list()
+    corners = [point for corner in texel.corners if (point := area.point_of(frustum, corner))]
+    if len(corners) < 4 or (hit := area.point_of(frustum, texel.point)) is None:
+        return
+    radius = 8 + max(math.dist(hit, corner) for corner in corners)
+    for color, outline, ring in (theme.PAPER, 4, 4.5), (STORED, 2, 2):
+        pen.add_quad(corners[0], corners[1], corners[2], corners[3], theme.ink(color), outline)
+        pen.add_circle(hit, min(radius, 60), theme.ink(color), thickness=ring)
+    pen.add_circle_filled(hit, 2, theme.ink(OWN))
