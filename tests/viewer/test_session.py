@@ -339,6 +339,14 @@ def test_a_probe_keeps_its_ray_as_the_camera_moves_and_follows_the_light(painter
     assert painter.paint(session.view).probed.crossings.inside == 0
 
 
+def test_insets_follow_the_size_of_the_text_in_a_still_picture(painter, session):
+    session.view.overlays, tops = {"light-view"}, []
+    for scale in 1, 2:
+        session.view.text_scale = scale
+        tops.append(painter.paint(session.view).sides[0].findings.insets[0].top)
+    assert tops == [50, 100]
+
+
 def test_rays_are_few_while_things_move_and_all_there_once_they_stop(painter, session, monkeypatch):
     now, size = [0.0], (480, 360)
     monkeypatch.setattr("volumes.view.painter.perf_counter", lambda: now[0])

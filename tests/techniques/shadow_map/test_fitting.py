@@ -16,6 +16,7 @@ from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 from volumes.techniques.shadow_map.frusta import footprints
+from volumes.techniques.shadow_map.technique import PREVIEW
 
 
 def holds(view, points):
@@ -23,14 +24,14 @@ def holds(view, points):
     return (points @ planes[:, :3].T + planes[:, 3] <= 1e-9).all(axis=-1)
 
 
-def evaluated(renderer, scene, technique, part, expression):
+def evaluated(renderer, scene, technique, expression, glsl=None):
     """The answer, and a GLSL expression's value on the first object."""
     with renderer._frame(scene, 0) as frame:
         answer = technique.shadow(frame, frame.lights()[0])
         target = Target(frame.device, [Image(frame.device, frame.size, GL.GL_R32F)], None)
         target.clear((np.nan, 0, 0, 0))
         configure()
-        source = f"{getattr(answer, part)}\nout float value;\nvoid main() {{ value = {expression}; }}"
+        source = f"{glsl or answer.glsl}\nout float value;\nvoid main() {{ value = {expression}; }}"
         frame.draw(np.arange(len(frame.table)) == 0, source, answer.uniforms)
         return answer, target.read()[..., 0]
 
@@ -103,7 +104,7 @@ def test_a_sun_is_fitted_to_the_objects_that_it_is_limited_to(renderer):
 def test_explicit_splits_cover_their_slices_and_no_more(renderer, stable):
     scene, splits = avenue(), (10, 50, 200)
     technique = sv.ShadowMap(splits=splits, stable=stable)
-    answer, chosen = evaluated(renderer, scene, technique, "glsl", "cascade_at(position)")
+    answer, chosen = evaluated(renderer, scene, technique, "cascade_at(position)")
     assert tuple(view.far for view in answer.views) == splits
     seen = np.isfinite(chosen)
     points = floor_points(scene.camera, renderer.size)[seen]
@@ -124,7 +125,7 @@ def test_automatic_splits_rise_and_reach_the_end(renderer, count):
 def test_the_preview_is_linear_depth(renderer):
     lamp = sv.SpotLight((0, 6, 0), (0, -1, 0), 20, radius=8)
     scene = sv.Scene([sv.Object(floor())], [lamp], sv.Camera((0, 4, 4), (0, 0, 0)))
-    _, depth = evaluated(renderer, scene, sv.ShadowMap(), "preview", "map_depth(vec2(0.3, 0.8), 0)")
+    _, depth = evaluated(renderer, scene, sv.ShadowMap(), "map_depth(vec2(0.3, 0.8), 0)", PREVIEW)
     assert np.nanmean(depth) == pytest.approx(6 / 8, abs=1e-4)
 
 
