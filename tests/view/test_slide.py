@@ -197,3 +197,11 @@ def test_a_refusal_is_one_line_and_writes_nothing(options, cause, capsys, tmp_pa
     assert run(f"counting -o out.png {options}") == 1
     message = capsys.readouterr().err
     assert cause in message and message.count("\n") == 1 and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"), [({"options": "size=256"}, "must be a dict"), ({"light": np.arange(2)}, "no light")]
+)
+def test_a_setting_of_the_wrong_type_is_refused(setting, cause):
+    with pytest.raises(sv.InputError, match=cause):
+        sv.Slide(next(iter(LESSONS)), **setting).render()

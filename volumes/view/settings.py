@@ -117,6 +117,12 @@ def _show(view: View, wanted: str | Iterable[str]) -> None:
             raise InputError(f"cannot show {name} with the technique {title_of(view.technique)!r}")
 
 
+def _options(view: View, options: object) -> None:
+    if not isinstance(options, Mapping):
+        raise InputError(f'options must be a dict such as {{"size": 256}}, not {options!r:.40}')
+    view.technique = with_options(view.technique, dict(options))
+
+
 def _parts(view: View, wanted: str | Iterable[str]) -> None:
     view.parts = frozenset(PARTS).intersection(_names(wanted, PARTS, "parts"))
 
@@ -203,9 +209,9 @@ def _held_lights(view: View, moves: Iterable[tuple[object, Mapping[str, object]]
 
 def _light_index(view: View, number: Any) -> int:
     count = len(view.scene.lights)
-    if number not in range(1, count + 1):
+    if not isinstance(number, Real) or number not in range(1, count + 1):
         raise InputError(f"there is no light {number!r:.40}: lights count from 1, and the scene has {count}")
-    return int(number) - 1
+    return int(float(number)) - 1
 
 
 def _divider(view: View, share: object) -> None:
@@ -253,7 +259,7 @@ SETTINGS: dict[str, Callable[[View, Any], None]] = {
     "technique": lambda view, choice: setattr(view, "technique", _made(view, choice)),
     "versus": _versus,
     "show": _show,
-    "options": lambda view, options: setattr(view, "technique", with_options(view.technique, dict(options))),
+    "options": _options,
     "time": _time,
     "frozen": _frozen,
     "camera": lambda view, changes: setattr(view, "own_camera", _changed_camera(view, changes, "camera")),
