@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from volumes.compiling import StillCompiling
 from volumes.cache import Cache
+from volumes.compiling import StillCompiling
 from volumes.gl.api import GL
 
 

@@ -86,6 +86,6 @@ DISCO = Lesson(
     "With them, it stops at the first thing it meets, by the same test as any other light.",
     build=build,
     control=Control(label="Shadows", apply=_block, fault="off", cure="on", choices=("off", "on")),
-    code=("volumes.render.lighting:emission",),
+    code=("volumes.render.shading:emission",),
     reading=("Segal 1992",),
 )
