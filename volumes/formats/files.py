@@ -20,6 +20,7 @@ from PIL import Image
 
 from volumes import limits
 from volumes.errors import InputError, InputWarning
+from volumes.scene.textures import Texture
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -157,12 +158,12 @@ def read_asset(base_folder: PathLike, reference: str) -> tuple[Path, bytes]:
     return path, read_bytes(path)
 
 
-def read_picture(base_folder: PathLike, reference: str) -> Image.Image | None:
+def read_texture(base_folder: PathLike, reference: str) -> Texture | None:
     """The picture that a model refers to, or None with a warning."""
     try:
         path, data = read_asset(base_folder, reference)
         with naming(path):
-            return load_image(data)
+            return Texture(load_image(data))
     except InputError as error:
         warn(f"skipped a texture: {error}")
         return None

@@ -72,14 +72,6 @@ def whole(values: Any, what: str) -> Ints:
     return np.asarray(values, dtype=np.int64)
 
 
-def distinct(keys: Any) -> tuple[Ints, Ints]:
-    """Where each distinct row of `keys` first appears, in order, and each row's place in that list."""
-    packed = np.ascontiguousarray(keys + 0)  # adding zero makes -0.0 equal 0.0
-    records = packed.view(f"V{packed.itemsize * packed.shape[1]}").ravel()
-    _, first, group = np.unique(records, return_index=True, return_inverse=True)
-    return np.sort(first), first.argsort().argsort()[group]
-
-
 def bounded(values: Any, name: str, *shapes: tuple[int | None, ...]) -> Floats:
     """`finite_array` for numbers that move vertices, which must not overflow when they are multiplied."""
     array = finite_array(values, name, *shapes)

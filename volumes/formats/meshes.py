@@ -12,7 +12,7 @@ from volumes.arrays import Floats
 from volumes.formats.files import PathLike, naming
 from volumes.formats.mesh_data import color_bytes, surface
 from volumes.formats.scenes import read_model
-from volumes.formats.staging.bounds import posed
+from volumes.formats.staging.bounds import world_mesh
 from volumes.scene.materials import Material, material_of, to_linear, to_srgb
 from volumes.scene.objects import Object
 from volumes.scene.textures import Texture
@@ -41,8 +41,7 @@ def merged(objects: list[Object]) -> Trimesh:
         return np.concatenate([np.tile(rows, (n, 1)) for rows, n in zip(columns, copies, strict=True)])
 
     with np.errstate(all="ignore"):
-        vertices = np.concatenate([posed(item).reshape(-1, 3) for item in objects])
-        mesh = surface(vertices, _faces(objects), normals=_normals(objects))
+        mesh = surface(*world_mesh(objects), normals=_normals(objects))
     materials = [item.material or material_of(item.mesh) for item in objects]
     pictures = [_picture(item, material) for item, material in zip(objects, materials, strict=True)]
     appearances = {(None if p is None else p[0], m.color) for p, m in zip(pictures, materials, strict=True)}
@@ -55,18 +54,6 @@ def merged(objects: list[Object]) -> Trimesh:
     elif any(item.material or item.mesh.visual.kind for item in objects):
         mesh.visual.vertex_colors = joined(list(map(_baked, objects, materials, pictures)))
     return mesh
-
-
-def _faces(objects: list[Object]) -> Any:
-    parts, start = [], 0
-    for item in objects:
-        placements, count = item.transform.reshape(-1, 4, 4), len(item.mesh.vertices)
-        faces = item.mesh.faces + (start + count * np.arange(len(placements)))[:, None, None]
-        mirrored = np.linalg.det(placements) < 0
-        faces[mirrored] = faces[mirrored, :, ::-1]  # a mirroring transform reverses the winding
-        parts.append(faces.reshape(-1, 3))
-        start += count * len(placements)
-    return np.concatenate(parts)
 
 
 def _normals(objects: list[Object]) -> Floats | None:

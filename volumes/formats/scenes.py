@@ -17,7 +17,7 @@ from attrs import evolve
 from volumes import limits
 from volumes.errors import InputError
 from volumes.formats.files import PathLike, naming, open_zip, printable, read_bytes, suffix_of, warn
-from volumes.formats.gltf import read_gltf
+from volumes.formats.gltf.reader import read_gltf
 from volumes.formats.mesh_data import bounded, check_faces
 from volumes.formats.mesh_files.collada import read_collada
 from volumes.formats.mesh_files.obj import read_obj
@@ -28,7 +28,8 @@ from volumes.formats.mesh_files.threemf import read_3mf
 from volumes.formats.model import Model, check_up, choose_clip, stood_up
 from volumes.formats.staging.bounds import drawn
 from volumes.formats.staging.stage import add_highlights, stage_model
-from volumes.formats.x3d import X3D_SUFFIXES, read_x3d, read_x3d_model
+from volumes.formats.x3d.reader import read_x3d, read_x3d_model
+from volumes.formats.x3d.walk import X3D_SUFFIXES
 from volumes.scene.objects import Object
 from volumes.scene.scene import Scene
 
@@ -58,10 +59,7 @@ _CONVERSIONS = {
 
 
 def load_scene(path: PathLike, *, clip: str | int | None = None, up: str = "y") -> Scene:
-    """The scene in a mesh, glTF or X3D file. A mesh or glTF file gets the light, camera and floor it lacks.
-
-    `clip` picks a glTF animation by name or number, by default the first. `up="z"` stands up a Z-up file.
-    """
+    """The public `load_scene`, for files only."""
     with _unzipped(path) as file:
         if suffix_of(file) in X3D_SUFFIXES and up == "y" and clip is None:
             return read_x3d(Path(file), read_model)
@@ -90,27 +88,22 @@ def _unzipped(path: PathLike) -> Iterator[PathLike]:
     """`path` itself, or the model in it if it is a zip archive. Errors in the block name the file."""
     is_archive = suffix_of(path) in _ZIP_SUFFIXES
     with naming(path):
-        if is_archive:
-            with _unpacked_model(_contents(path)) as inner, naming(inner):
-                yield inner
-        else:
+        if not is_archive:
             yield path
-
-
-@contextmanager
-def _unpacked_model(data: bytes) -> Iterator[Path]:
-    """Unpacks the archive to a temporary folder, and yields the path of its one model."""
-    archive = open_zip(data)
-    limits.check(len(archive.namelist()), limits.INSTANCES, "files in an archive")
-    with TemporaryDirectory() as folder:
-        try:
-            archive.extractall(folder)
-        except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
-            raise InputError(f"it cannot be unpacked: {error!s:.100}") from error
-        try:
-            yield _only_model(Path(folder))
-        except InputError as error:  # the temporary folder's name would mean nothing to the user
-            raise InputError(str(error).replace(printable(folder) + os.sep, "")) from error.__cause__
+            return
+        archive = open_zip(_contents(path))
+        limits.check(len(archive.namelist()), limits.INSTANCES, "files in an archive")
+        with TemporaryDirectory() as folder:
+            try:
+                archive.extractall(folder)
+            except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
+                raise InputError(f"it cannot be unpacked: {error!s:.100}") from error
+            try:
+                inner = _only_model(Path(folder))
+                with naming(inner):
+                    yield inner
+            except InputError as error:  # the temporary folder's name would mean nothing to the user
+                raise InputError(str(error).replace(printable(folder) + os.sep, "")) from error.__cause__
 
 
 def _only_model(folder: Path) -> Path:

@@ -19,7 +19,7 @@ from volumes.render.shadows import NO_LOOKUP, Lookup
 from volumes.scene.lights import PointLight, RectLight, SpotLight
 from volumes.scene.materials import to_linear
 from volumes.scene.projectors import ParallelProjector, PointProjector, Projector, half_picture
-from volumes.scene.textures import CUBE_VIEWS, CubeMap
+from volumes.scene.textures import CubeMap, cube_rays
 
 LARGEST_FLOAT = 1e38
 SIDE = 16  # of the environment's cube: light that is gathered over a hemisphere has no fine detail
@@ -130,9 +130,7 @@ def ambience(frame: Frame) -> tuple[str, dict[str, Any]]:
 def _gathered(device: Device, texture: CubeMap, srgb: bool) -> Image:
     """For each normal, the mean of the cube map over its hemisphere, weighted by the cosine."""
     colors = np.array([squared(face, SIDE) for face in texture.faces]).reshape(-1, 4) / 255
-    steps = (2 * np.arange(SIDE) + 1) / SIDE - 1
-    on_face = np.array([(x, -y, -1) for y in steps for x in steps])
-    rays = np.concatenate([on_face @ looking_along(forward, up) for forward, up in CUBE_VIEWS])
+    rays = cube_rays(SIDE).reshape(-1, 3)
     lengths = np.linalg.norm(rays, axis=1)
     rays /= lengths[:, None]
     # A texel's solid angle falls with the cube of its distance.

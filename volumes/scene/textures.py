@@ -33,6 +33,13 @@ _TWO_SWITCHES = arguments.requiring(
 )
 
 
+def cube_rays(side: int) -> Floats:
+    """(6, side, side, 3): from the centre of a cube map to each texel, on faces at distance 1."""
+    steps = (2 * np.arange(side) + 1) / side - 1
+    ahead, up = CUBE_VIEWS[:, 0, None, None], CUBE_VIEWS[:, 1, None, None]
+    return np.asarray(ahead + steps[:, None] * np.cross(ahead, up) - steps[:, None, None] * up)
+
+
 def _rgba(image: Any) -> Pixels:
     if not isinstance(image, Image.Image):
         pixels = np.asarray(image)

@@ -42,10 +42,6 @@ class Channel:
         return slerp(start, end, t) if self.path == "rotation" else start + t * (end - start)
 
 
-def clip_names(document: Document) -> list[str]:
-    return [str(clip.get("name") or index) for index, clip in enumerate(document.all("animations"))]
-
-
 def read_channels(document: Document, clip: Json, nodes: Nodes) -> list[Channel]:
     channels, skipped = [], False
     for channel in clip["channels"]:

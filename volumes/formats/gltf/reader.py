@@ -7,7 +7,7 @@ from attrs import evolve
 
 from volumes import limits
 from volumes.errors import InputError
-from volumes.formats.gltf.animation import Player, clip_names, read_channels
+from volumes.formats.gltf.animation import Player, read_channels
 from volumes.formats.gltf.document import Document, extension, pick
 from volumes.formats.gltf.lights import expose, read_camera, read_light
 from volumes.formats.gltf.nodes import Nodes
@@ -16,7 +16,7 @@ from volumes.formats.model import Model, choose_clip
 from volumes.formats.staging.bounds import boxes
 
 
-def read_gltf(data: bytes, folder: Path, clip: str | int | None = None) -> Model:
+def read_gltf(data: bytes, folder: Path, clip: str | int | None) -> Model:
     """The file's scene, posed at the start of `clip`."""
     try:
         return _read(Document(data, folder), clip)
@@ -38,7 +38,7 @@ def _read(document: Document, clip: str | int | None) -> Model:
         if any("mesh" in document.item("nodes", index) for index, seen in nodes.in_scene.items() if not seen):
             raise InputError("it has no visible faces: KHR_node_visibility hides its meshes")
         return Model([])
-    clips = clip_names(document)
+    clips = [str(each.get("name") or index) for index, each in enumerate(document.all("animations"))]
     chosen = choose_clip(clips, clip)
     channels = [] if chosen is None else read_channels(document, document.item("animations", chosen), nodes)
     duration = max([0.0, *(float(channel.times[-1]) for channel in channels)])

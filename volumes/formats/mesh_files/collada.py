@@ -14,12 +14,12 @@ from trimesh import Trimesh
 from volumes import limits
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.formats.files import optional_package, read_picture, read_text, warn
-from volumes.formats.mesh_data import color_bytes, distinct, surface, triangles_of
+from volumes.formats.files import optional_package, read_text, read_texture, warn
+from volumes.formats.mesh_data import color_bytes, surface, triangles_of
 from volumes.formats.model import Model
+from volumes.geometry.mesh.welding import distinct_rows
 from volumes.scene.materials import WHITE, Material
 from volumes.scene.objects import Object
-from volumes.scene.textures import Texture
 
 _X_TO_Y = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
 
@@ -83,7 +83,7 @@ def _mesh(primitive: Any) -> Trimesh:
         for name in ("VERTEX", "NORMAL", "TEXCOORD", "COLOR")
         if (each := primitive.sources.get(name))
     }
-    first, vertex_of = distinct(corners[:, [each[0] for each in inputs.values()]])
+    first, vertex_of = distinct_rows(corners[:, [each[0] for each in inputs.values()]])
     values = {name: each[-1].data[corners[first, each[0]]].astype(float) for name, each in inputs.items()}
     sizes = np.asarray(getattr(primitive, "vcounts", np.full(len(corners) // 3, 3)), dtype=np.int64)
     return surface(
@@ -98,11 +98,11 @@ def _mesh(primitive: Any) -> Trimesh:
 def _material(folder: Path, effect: Any) -> Material:
     """Its diffuse colour or texture, and its emission."""
     diffuse, emission = effect.diffuse, effect.emission
-    picture = (
-        read_picture(folder, diffuse.sampler.surface.image.path) if hasattr(diffuse, "sampler") else None
+    texture = (
+        read_texture(folder, diffuse.sampler.surface.image.path) if hasattr(diffuse, "sampler") else None
     )
     return Material(
         np.clip(diffuse[:3], 0, 1) if isinstance(diffuse, tuple) else WHITE,
         emissive=np.clip(emission[:3], 0, 1) if isinstance(emission, tuple) else (0, 0, 0),
-        textures=[] if picture is None else [Texture(picture)],
+        textures=[texture] if texture else [],
     )

@@ -10,10 +10,9 @@ import numpy as np
 from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
-from volumes.formats.files import read_lines, read_picture, read_text, warn
+from volumes.formats.files import read_lines, read_text, read_texture, warn
 from volumes.formats.mesh_data import (
     color_bytes,
-    distinct,
     numbers,
     part_of,
     runs,
@@ -21,9 +20,9 @@ from volumes.formats.mesh_data import (
     triangles_of,
     whole,
 )
+from volumes.geometry.mesh.welding import distinct_rows
 from volumes.scene.materials import WHITE, Material
 from volumes.scene.objects import Object
-from volumes.scene.textures import Texture
 
 _ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 _CODES = {
@@ -72,7 +71,7 @@ def read_ply(data: bytes, folder: Path) -> list[Object]:
     uv = _columns(vertex, "s t", "u v", "texture_u texture_v")
     if "texcoord" in face and np.array_equal(face["texcoord"].sizes, 2 * polygons.sizes):
         uv = face["texcoord"].values.reshape(-1, 2).astype(float)
-        first, split = distinct(np.column_stack([corners, uv]))
+        first, split = distinct_rows(np.column_stack([corners, uv]))
         kept, uv, corners = corners[first], uv[first], split
     normals, colors, face_colors = _columns(vertex, "nx ny nz"), _colors(vertex), _colors(face)
     mesh = surface(
@@ -104,8 +103,8 @@ def read_ply(data: bytes, folder: Path) -> list[Object]:
 
 
 def _material(folder: Path, name: str) -> Material | None:
-    picture = read_picture(folder, name)
-    return None if picture is None else Material(WHITE, textures=[Texture(picture)])
+    texture = read_texture(folder, name)
+    return texture and Material(WHITE, textures=[texture])
 
 
 def _columns(element: Element, *spellings: str) -> Any:

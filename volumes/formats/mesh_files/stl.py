@@ -9,7 +9,8 @@ from volumes import limits
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import read_lines
-from volumes.formats.mesh_data import check_positions, distinct, surface, table
+from volumes.formats.mesh_data import check_positions, surface, table
+from volumes.geometry.mesh.welding import distinct_rows
 from volumes.scene.objects import Object
 
 _HEADER = 84
@@ -22,7 +23,7 @@ def read_stl(data: bytes, folder: Path) -> list[Object]:
     is_text = b"\0" not in data[: 2 * _HEADER] or data.startswith((b"\xff\xfe", b"\xfe\xff"))
     corners = _text(data) if is_text else _binary(data)
     check_positions(corners)
-    first, faces = distinct(corners)
+    first, faces = distinct_rows(corners)
     return [Object(surface(corners[first], faces.reshape(-1, 3)))]
 
 

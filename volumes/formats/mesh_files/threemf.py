@@ -8,7 +8,6 @@ from urllib.parse import unquote
 from zipfile import ZipFile
 
 import numpy as np
-from attrs import define, field
 from lxml import etree
 from PIL import ImageColor
 from trimesh import Trimesh
@@ -25,17 +24,6 @@ _Key: TypeAlias = tuple[str, str]  # a part's name, and an id within it
 _UNITS = {"micron": 0.001, "millimeter": 1, "centimeter": 10, "inch": 25.4, "foot": 304.8, "meter": 1000}
 _OTHER_PART = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"
 _SLICER_SETTINGS = ("metadata/slic3r_pe_model.config", "metadata/model_settings.config")
-
-
-@define
-class _HelperShapes:
-    """Shapes that guide a slicer, and are not printed.
-
-    PrusaSlicer marks runs of an object's `faces`. Bambu Studio and OrcaSlicer mark its `components`.
-    """
-
-    faces: defaultdict[str, list[slice]] = field(factory=lambda: defaultdict(list))  # by the object's id
-    components: set[tuple[str, str]] = field(factory=set)  # the ids of the object and of its component
 
 
 def read_3mf(data: bytes) -> Model:
@@ -58,20 +46,15 @@ def _part_name(reference: str) -> str:
     return unquote(reference).replace("\\", "/").lstrip("/").lower()
 
 
-@define
 class _Package:
-    archive: ZipFile
-    names: dict[str, str] = field(init=False)
-    resources: dict[str, dict[str, Any]] = field(factory=dict)
-    roots: dict[str, Any] = field(factory=dict)
-    helpers: _HelperShapes = field(init=False)
-    visits: int = 0
-
-    def __attrs_post_init__(self) -> None:
-        self.names = {_part_name(name): name for name in self.archive.namelist()}
-        self.helpers = _read_helper_shapes(
-            [self.parse(part) for part in _SLICER_SETTINGS if part in self.names]
-        )
+    def __init__(self, archive: ZipFile) -> None:
+        self.archive = archive
+        self.names = {_part_name(name): name for name in archive.namelist()}
+        self.resources: dict[str, dict[str, Any]] = {}
+        self.roots: dict[str, Any] = {}
+        self.visits = 0
+        settings = [self.parse(part) for part in _SLICER_SETTINGS if part in self.names]
+        self.helper_faces, self.helper_parts = _helper_shapes(settings)
 
     def parse(self, part: str) -> Any:
         if part not in self.names:
@@ -111,9 +94,7 @@ class _Package:
             elif element.find("{*}components") is None:
                 warn(f"skipped 3MF object {key[1]:.20}, which is neither a mesh nor an assembly")
             components = element.iterfind("{*}components/{*}component")
-            solid = (
-                each for each in components if (key[1], each.get("objectid")) not in self.helpers.components
-            )
+            solid = (each for each in components if (key[1], each.get("objectid")) not in self.helper_parts)
             yield from self.placed(key[0], solid, transform, depth + 1)
 
     def mesh(self, key: _Key) -> Trimesh:
@@ -128,7 +109,7 @@ class _Package:
             warn(f"skipped the beam lattice of 3MF object {key[1]:.20}")
         mesh = surface(vertices, whole(faces, "an index"), face_colors=self.colors(key))
         solid = np.ones(len(faces), bool)
-        for run in self.helpers.faces.get(key[1], []):
+        for run in self.helper_faces.get(key[1], []):
             solid[run] = False
         return mesh if solid.all() else part_of(mesh, solid)
 
@@ -142,30 +123,31 @@ class _Package:
             with suppress(ValueError, TypeError, IndexError, OverflowError):  # none, or a texture
                 entry = self.find((key[0], group))[int(index)]
                 palette[group, index] = ImageColor.getrgb(entry.get("displaycolor", entry.get("color")))[:3]
-        return (
-            np.array([palette.get(choice, (255, 255, 255)) for choice in choices], np.uint8)
-            if palette
-            else None
-        )
+        white = 255, 255, 255
+        return np.array([palette.get(choice, white) for choice in choices], np.uint8) if palette else None
 
 
-def _read_helper_shapes(settings: list[Any]) -> _HelperShapes:
-    """`settings` are the XML roots of the slicer's settings."""
-    helpers, kinds = _HelperShapes(), set()
+def _helper_shapes(settings: list[Any]) -> tuple[dict[str, list[slice]], set[tuple[str, str]]]:
+    """The shapes that guide a slicer and are not printed, from the XML roots of its `settings`.
+
+    PrusaSlicer marks runs of faces, which are listed by their object's id. Bambu Studio and OrcaSlicer mark
+    components, which are listed as the ids of the object and of the component.
+    """
+    faces, components, kinds = defaultdict(list), set(), set()
     for owner in (owner for root in settings for owner in root.iterfind("object")):
         for part in owner.iterfind("part"):
             if (kind := part.get("subtype", "normal_part")) != "normal_part":
-                helpers.components.add((owner.get("id"), part.get("id")))
+                components.add((owner.get("id"), part.get("id")))
                 kinds.add(kind)
         for volume in owner.iterfind("volume"):
             values = {entry.get("key"): entry.get("value") for entry in volume.iterfind("metadata")}
             kind = values.get("volume_type", "modifier" if values.get("modifier") == "1" else "ModelPart")
             if kind != "ModelPart":
-                helpers.faces[owner.get("id")].append(_faces(volume))
+                faces[owner.get("id")].append(_faces(volume))
                 kinds.add(kind)
     if kinds & {"negative_part", "NegativeVolume"}:
         warn("skipped a slicer's negative volume, so its hole is not cut: export an STL from the slicer")
-    return helpers
+    return faces, components
 
 
 def _faces(volume: Any) -> slice:

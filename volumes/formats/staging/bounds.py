@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from volumes.arrays import Floats
+from volumes.arrays import Floats, Ints
 from volumes.geometry.aabb import aabb_corners
 from volumes.geometry.rays import rays_triangles
 from volumes.geometry.transforms import transformed
@@ -19,7 +19,7 @@ _DIRECTIONS = np.array(list(np.ndindex(3, 3, 3))[:13], dtype=float) - 1
 def posed(item: Object) -> Floats:
     """(instances, vertices, 3): morphed, skinned and placed in the world.
 
-    Unlike `Skinner`, this keeps the mesh's own vertices and compiles nothing.
+    Unlike `Skinner`, this keeps the mesh's own vertices and welds nothing, so it is far quicker for one pose.
     """
     points = np.asarray(item.mesh.vertices)
     rig, blend, matrices = item.rig, item.morph_weights, item.joint_matrices
@@ -82,15 +82,22 @@ def union(bounds: Iterable[Floats]) -> Floats:
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
-def world_triangles(objects: Iterable[Object]) -> Floats:
-    """(n, 3, 3) corners, wound so that the front stays the front under a mirroring transform."""
-    triangles: list[Floats] = [np.empty((0, 3, 3))]
+def world_mesh(objects: Iterable[Object]) -> tuple[Floats, Ints]:
+    """The vertices and faces of every instance, one after another."""
+    vertices, faces, start = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
     for item in objects:
-        corners = posed(item)[:, item.mesh.faces]
-        mirrored = np.linalg.det(item.transform.reshape(-1, 4, 4)) < 0
-        corners[mirrored] = corners[mirrored, :, ::-1]
-        triangles.append(corners.reshape(-1, 3, 3))
-    return np.concatenate(triangles)
+        points = posed(item)
+        copies = item.mesh.faces + (start + points.shape[1] * np.arange(len(points)))[:, None, None]
+        mirrored = np.linalg.det(item.transform.reshape(-1, 1, 1, 4, 4)) < 0  # which reverses the winding
+        vertices.append(points.reshape(-1, 3))
+        faces.append(np.where(mirrored, copies[..., ::-1], copies).reshape(-1, 3))
+        start += len(vertices[-1])
+    return np.concatenate(vertices), np.concatenate(faces)
+
+
+def world_triangles(objects: Iterable[Object]) -> Floats:
+    vertices, faces = world_mesh(objects)
+    return vertices[faces]
 
 
 def ray_hits(triangles: Floats, origin: Floats, direction: Floats) -> Floats:

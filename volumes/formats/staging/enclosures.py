@@ -14,8 +14,8 @@ from typing import TypeAlias
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.formats.mesh_data import distinct
 from volumes.formats.staging.bounds import ray_hits, union, world_triangles
+from volumes.geometry.mesh.welding import distinct_rows
 from volumes.scene.lights import DirectionalLight, Light
 from volumes.scene.objects import Object
 
@@ -112,7 +112,7 @@ def _has_opening(shell: Iterable[Object], floor_level: float) -> bool:
     """Whether it has a border edge above the floor, as a window or a door does."""
     corners = world_triangles(shell).reshape(-1, 3)
     tolerance = 1e-5 * math.dist(corners.min(axis=0), corners.max(axis=0))
-    first, welded = distinct(np.round(corners / tolerance))
+    first, welded = distinct_rows(np.round(corners / tolerance))
     edges = np.sort(welded.reshape(-1, 3)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
     edges, uses = np.unique(edges[edges[:, 0] != edges[:, 1]], axis=0, return_counts=True)
     return bool((corners[first, 1][edges[uses == 1]] > floor_level + 1000 * tolerance).any())

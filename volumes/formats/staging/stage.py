@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from trimesh import Trimesh
+from trimesh.transformations import translation_matrix
 
 from volumes.arguments import finite_array, list_of
 from volumes.arrays import Floats
@@ -163,10 +164,8 @@ def _floor(centre: Floats, radius: float) -> StagedFloor:
     corners = np.array([(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1)])
     mesh = Trimesh(corners * radius, [(0, 1, 2), (0, 2, 3)], process=False)
     mesh.vertex_attributes["uv0"] = (corners[:, ::2] + 1) / 2
-    placement = np.eye(4)
-    placement[:3, 3] = centre
     material = Material((0.52, 0.47, 0.4), emissive=_BACKDROP, textures=[texture])
-    return StagedFloor(mesh, placement, casts=False, material=material, name="floor")
+    return StagedFloor(mesh, translation_matrix(centre), casts=False, material=material, name="floor")
 
 
 def _shadow(points: Floats, light: Light, level: float, size: float) -> Floats:

@@ -16,7 +16,6 @@ from volumes.formats.staging.bounds import boxes
 from volumes.formats.staging.stage import stage_model
 from volumes.formats.x3d.animation import Timeline
 from volumes.formats.x3d.appearance.materials import Materials
-from volumes.formats.x3d.appearance.texture_stages import Stages
 from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.geometry.meshes import check_triangles
 from volumes.formats.x3d.lights import all_lights, is_light
@@ -72,7 +71,7 @@ class _Reader:
     def model(self, materials: Materials | None = None, gain: float = 1) -> Model:
         walk, timeline = self._walk, self._timeline
         check_triangles(node for p in walk.shapes if (node := p.node.get("geometry")))
-        shapes = Shapes(materials or self._materials(srgb=True), timeline)
+        shapes = Shapes(materials or Materials(self._textures, self._omissions, srgb=True), timeline)
         groups = [
             shapes.of_model(walk.models[p.node], p.frame) if p.node in walk.models else shapes.of_shape(p)
             for p in walk.shapes
@@ -86,7 +85,7 @@ class _Reader:
 
     def scene(self) -> Scene:
         srgb = self._is_physical()
-        materials = self._materials(srgb=srgb)
+        materials = Materials(self._textures, self._omissions, srgb=srgb)
         gain = 1 / math.pi if srgb else 1  # the physical model divides diffuse light by pi; ours does not
         model, follow = self.model(materials, gain), self._timeline.follow
         centre, radius = _bounding_sphere(model.objects)
@@ -111,9 +110,6 @@ class _Reader:
         if light := next((p for p in environments if p.node["on"] or p.moving), None):
             scene.environment = follow(partial(environment, light, self._textures), moving=light.moving)
         return scene
-
-    def _materials(self, *, srgb: bool) -> Materials:
-        return Materials(Stages(self._textures, self._omissions), srgb=srgb)
 
     def _bound(self, *kinds: str) -> NodeUse | None:
         """The node that a browser would bind: the first of its kind outside any Inline."""

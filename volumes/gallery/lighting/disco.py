@@ -14,7 +14,8 @@ from volumes.gallery.kit.palette import CHALK, LINEN, STONE, mixed
 from volumes.gallery.kit.robot import bent, robot
 from volumes.gallery.kit.skies import by_night, towards, view
 from volumes.gallery.lesson import Control, Lesson, Setup
-from volumes.scene.textures import CUBE_VIEWS
+from volumes.geometry.transforms import unit_rows
+from volumes.scene.textures import cube_rays
 
 PERIOD = 40
 BALL = (0.6, 4.1, 0)
@@ -42,15 +43,13 @@ def _animate(projector: sv.PointProjector, mirrors: sv.Object, dancers: sv.Objec
     dancers.joint_matrices = _dance(time / 2 + np.array([0.2, 0.7, 0.35]), 2 * turn)
 
 
-def _spots(count: int = 260, side: int = 256) -> sv.CubeMap:
+def _spots() -> sv.CubeMap:
     """Round spots spread evenly over the sphere, on a dim glow."""
+    count = 260
     each = np.arange(count)
     y, bearing = 1 - (2 * each + 1) / count, np.radians(plants.GOLDEN_ANGLE * each)
     centres = np.c_[np.sqrt(1 - y**2) * np.sin(bearing), y, np.sqrt(1 - y**2) * np.cos(bearing)]
-    across = (2 * np.arange(side) + 1 - side) / side
-    ahead, up = CUBE_VIEWS[:, 0, None, None], CUBE_VIEWS[:, 1, None, None]
-    rays = ahead + across[:, None] * np.cross(ahead, up) - across[:, None, None] * up
-    distance, nearest = KDTree(centres).query(rays / np.linalg.norm(rays, axis=-1, keepdims=True))
+    distance, nearest = KDTree(centres).query(unit_rows(cube_rays(256)))
     colors = mixed(np.array(GELS)[nearest % len(GELS)], (84, 60, 120), (distance - 0.062) / 0.012)
     return sv.CubeMap(colors.astype(np.uint8))
 

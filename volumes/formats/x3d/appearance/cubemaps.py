@@ -10,7 +10,7 @@ from scipy.ndimage import map_coordinates
 from volumes.arrays import Pixels
 from volumes.errors import InputError
 from volumes.formats.files import load_image
-from volumes.scene.textures import CUBE_VIEWS, CubeMap
+from volumes.scene.textures import CubeMap, cube_rays
 
 _DDS_ALL_FACES = 0xFE00
 _DX10_CUBE = 0x4
@@ -66,16 +66,8 @@ def _from_cross(pixels: Pixels, side: int) -> CubeMap:
 def _from_panorama(pixels: Pixels) -> CubeMap:
     """Longitude runs across and latitude down, with the front in the middle."""
     height, width = pixels.shape[:2]
-    side = max(width // 4, 1)
-    steps = (2 * np.arange(side) + 1) / side - 1
-    faces = []
-    for ahead, up in CUBE_VIEWS:
-        right = np.cross(ahead, up)
-        x, y, z = np.moveaxis(ahead + steps[None, :, None] * right - steps[:, None, None] * up, -1, 0)
-        column = (np.arctan2(x, -z) / (2 * np.pi) + 0.5) * width - 0.5
-        row = np.clip(np.arctan2(np.hypot(x, z), y) / np.pi * height - 0.5, 0, height - 1)
-        planes = np.moveaxis(pixels, -1, 0)
-        faces.append(
-            np.dstack([map_coordinates(p, [row, column], order=1, mode="grid-wrap") for p in planes])
-        )
-    return CubeMap(faces)
+    x, y, z = np.moveaxis(cube_rays(max(width // 4, 1)), -1, 0)
+    column = (np.arctan2(x, -z) / (2 * np.pi) + 0.5) * width - 0.5
+    row = np.clip(np.arctan2(np.hypot(x, z), y) / np.pi * height - 0.5, 0, height - 1)
+    planes = [map_coordinates(pixels[..., k], [row, column], order=1, mode="grid-wrap") for k in range(4)]
+    return CubeMap(np.stack(planes, axis=-1))

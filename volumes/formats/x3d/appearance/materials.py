@@ -1,20 +1,28 @@
 """Appearances as materials."""
 
+import re
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
-from volumes.formats.x3d.appearance.texture_stages import Stages
-from volumes.formats.x3d.parsing.nodes import Node
+from volumes import limits
+from volumes.formats.x3d.appearance.textures import Textures
+from volumes.formats.x3d.geometry.meshes import channels, uv_sets
+from volumes.formats.x3d.parsing.nodes import Node, Omissions
+from volumes.formats.x3d.transforms import texture_matrix
 from volumes.scene.materials import WHITE, Material, highlight, to_linear, to_srgb
-from volumes.scene.textures import Texture, TextureStage
+from volumes.scene.textures import GENERATORS, MODES, Texture, TextureStage
+
+# Since X3D 4 a material may hold its own texture, which wins over that of the Appearance.
+_MAIN_TEXTURES = ("diffuseTexture", "baseTexture", "emissiveTexture")
 
 
 class Materials:
     """With `srgb`, the scene sums linear light; without, display values. Colours are brought to match."""
 
-    def __init__(self, stages: Stages, *, srgb: bool) -> None:
-        self._stages = stages
+    def __init__(self, textures: Textures, omissions: Omissions, *, srgb: bool) -> None:
+        self._textures, self._omissions = textures, omissions
         self._srgb = srgb
         self._alpha_uses: dict[Texture, str] = {}
 
@@ -30,7 +38,7 @@ class Materials:
         if colored:
             material.color = WHITE
         if appearance:
-            material.textures = tuple(self._stages.of(appearance, geometry))
+            material.textures = tuple(self._stages(appearance, geometry))
         mode = appearance["alphaMode"].upper() if appearance else "AUTO"
         cutoff = appearance["alphaCutoff"] if appearance else 0.5
         if mode not in ("OPAQUE", "MASK", "BLEND"):
@@ -80,6 +88,63 @@ class Materials:
             self._alpha_uses[stage.texture] = _alpha_use(stage.texture)
         return self._alpha_uses[stage.texture]
 
+    def _stages(self, appearance: Node, geometry: Node) -> list[TextureStage]:
+        """The textures of a shape, each paired with its coordinates, its transform and its mode."""
+        material = appearance["material"]
+        slot = next((name for name in _MAIN_TEXTURES if material and material.get(name)), None)
+        main = material[slot] if slot else appearance["texture"]
+        mapping = material[f"{slot}Mapping"] if slot else ""
+        coordinates = _named(channels(geometry, "texCoord"), mapping)
+        transforms = _named(channels(appearance, "textureTransform"), mapping)
+        layered = main is not None and main.kind == "MultiTexture"
+        nodes = main["texture"] if layered else [main]
+        limits.check(len(nodes), limits.TEXTURE_STAGES, "textures in one MultiTexture")
+
+        stages = []
+        for index, node in enumerate(nodes):
+            texture = self._textures.of(node)
+            if texture is None:
+                continue
+            options = self._combination(main, index) if layered else {}
+            if coordinates:  # the last set also serves any stages beyond it
+                chosen = coordinates[min(index, len(coordinates) - 1)]
+                options |= self._coordinates(chosen, geometry, flat=isinstance(texture, Texture))
+            if index < len(transforms) and "mapping" in transforms[index]:
+                options["transform"] = texture_matrix(transforms[index])
+            stages.append(TextureStage(texture, **options))
+        return stages
+
+    def _coordinates(self, node: Node, geometry: Node, *, flat: bool) -> dict[str, Any]:
+        if node.kind == "TextureCoordinateGenerator":
+            return {
+                "coordinates": self._word(node, "mode", node["mode"], GENERATORS),
+                "parameters": node["parameter"],
+            }
+        sets = uv_sets(geometry)
+        # A cube map needs 3D texture coordinates.
+        usable = node in sets and (flat or node.kind == "TextureCoordinate3D")
+        return {"coordinates": sets.index(node)} if usable else {}
+
+    def _combination(self, multi: Node, index: int) -> dict[str, Any]:
+        def entry(field: str) -> str:
+            return str(multi[field][index]) if index < len(multi[field]) else ""
+
+        color, alpha, *_ = *re.split("[,/]", entry("mode")), ""  # "REPLACE / ADD" sets the two apart
+        return {
+            "mode": self._word(multi, "mode", color, MODES) or "modulate",
+            "alpha_mode": self._word(multi, "mode", alpha, MODES),
+            "source": self._word(multi, "source", entry("source"), ("diffuse", "specular", "factor"))
+            or "previous",
+            "function": self._word(multi, "function", entry("function"), ("complement", "alphareplicate")),
+            "factor": (*multi["color"], multi["alpha"]),
+        }
+
+    def _word(self, node: Node, field: str, written: str, choices: Collection[str]) -> str | None:
+        word = written.strip().lower()
+        if word and word not in choices:
+            self._omissions.skip(f"{node.kind}.{field} {written.strip()}")
+        return word if word in choices else None
+
 
 def _alpha_use(texture: Texture) -> str:
     """The alpha mode that suits a texture: MASK if nearly every texel is fully clear or fully opaque."""
@@ -87,3 +152,7 @@ def _alpha_use(texture: Texture) -> str:
     if alpha.min() == 255:
         return "OPAQUE"
     return "BLEND" if np.mean((alpha > 8) & (alpha < 247)) > 0.1 else "MASK"
+
+
+def _named(nodes: Sequence[Node], mapping: str) -> Sequence[Node]:
+    return [node for node in nodes if mapping and node.get("mapping") == mapping] or nodes

@@ -9,8 +9,7 @@ from trimesh import Trimesh
 from volumes import limits
 from volumes.arrays import Ints
 from volumes.errors import InputError
-from volumes.formats.x3d.geometry.facesets import bare_polygons, corner_index, faceset_polygons
-from volumes.formats.x3d.geometry.polygon_mesh import Indexed
+from volumes.formats.x3d.geometry.facesets import Indexed, bare_polygons, corner_index, faceset_polygons
 from volumes.formats.x3d.geometry.primitives import PRIMITIVES, primitive_polygons
 from volumes.formats.x3d.parsing.nodes import Node, blaming
 from volumes.scene.objects import Rig

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from volumes.arrays import Floats, Ints
-from volumes.formats.x3d.geometry.polygon_mesh import Indexed, PolygonMesh, grid_quads
+from volumes.formats.x3d.geometry.facesets import Indexed, PolygonMesh, grid_quads
 from volumes.formats.x3d.parsing.nodes import Node
 
 SLICES = 48  # around the axis; a sphere has half as many from pole to pole

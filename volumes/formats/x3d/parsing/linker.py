@@ -15,8 +15,7 @@ from volumes import limits
 from volumes.errors import InputError
 from volumes.formats.files import naming, read_bytes, read_lines
 from volumes.formats.x3d.parsing.classic import parse_classic
-from volumes.formats.x3d.parsing.fields import FieldSetter, field_name
-from volumes.formats.x3d.parsing.nodes import Node, Omissions, Port, Source
+from volumes.formats.x3d.parsing.nodes import FieldSetter, Node, Omissions, Port, Source, field_name
 from volumes.formats.x3d.parsing.schema import KINDS
 from volumes.formats.x3d.parsing.syntax import Element, ExternProto, Is, Proto, Route, Statement, Use, Value
 from volumes.formats.x3d.parsing.values import parse_value
