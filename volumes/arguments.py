@@ -52,6 +52,12 @@ def _fits(shape: tuple[int, ...], pattern: tuple[int | None, ...]) -> bool:
     return len(shape) == len(pattern) and all(p in (None, n) for n, p in zip(shape, pattern, strict=True))
 
 
+def positive(value: Any, name: str) -> float:
+    if (number := float(finite_array(value, name, ()))) <= 0:
+        raise InputError(f"{name} must be above 0, not {value}")
+    return number
+
+
 def checked_size(size: Any) -> tuple[int, int]:
     sides = finite_array(size, "size", (2,))
     if (sides < 1).any() or (sides % 1).any():
@@ -134,6 +140,9 @@ COLOR = requiring(
 )
 SWITCH = requiring(lambda value: value in (True, False), "true or false")
 FRACTION = between(0, 1)
+FRACTIONS = requiring(
+    lambda rgb: len(rgb) == 3 and all(0 <= share <= 1 for share in rgb), "three numbers from 0 to 1"
+)
 POSITIVE = requiring(lambda value: 0 < value < math.inf, "a number above 0")
 NOT_NEGATIVE = requiring(lambda value: 0 <= value < math.inf, "a number, 0 or more")
 DISTANCE = requiring(lambda value: value >= 0, "0 or more, or infinity")

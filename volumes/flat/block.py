@@ -9,17 +9,13 @@ from attrs import define, field, setters
 from numpy.typing import ArrayLike
 from shapely import MultiPolygon, Polygon
 
-from volumes import arguments
-from volumes.arguments import NOT_NEGATIVE, finite_array, triple
+from volumes.arguments import FRACTIONS, NOT_NEGATIVE, finite_array, positive, triple
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.flat import plane, sun
 from volumes.flat.prisms import Prisms
 
 Value = TypeVar("Value")
-SRGB = arguments.requiring(
-    lambda color: len(color) == 3 and all(0 <= part <= 1 for part in color), "three numbers from 0 to 1"
-)
 
 
 def _footprint(shape: ArrayLike | Polygon | MultiPolygon) -> Polygon | MultiPolygon:
@@ -59,7 +55,7 @@ class Block:
     casts: bool = field(default=True, kw_only=True, on_setattr=_outdating)
     visible: bool = field(default=True, kw_only=True)
     color: tuple[float, float, float] = field(
-        default=(0.8, 0.8, 0.8), kw_only=True, converter=triple, validator=SRGB
+        default=(0.8, 0.8, 0.8), kw_only=True, converter=triple, validator=FRACTIONS
     )
     _prisms: Prisms | None = field(default=None, init=False, repr=False, on_setattr=setters.NO_OP)
 
@@ -80,10 +76,9 @@ class Block:
     @classmethod
     def circle(cls, center: ArrayLike, radius: float, height: float, **options: Any) -> Self:
         """A circle, as a polygon of 64 sides with its corners on the circle."""
-        if finite_array(radius, "radius", ()) <= 0:
-            raise InputError(f"radius must be above 0, not {radius}")
+        radius = positive(radius, "radius")
         middle = shapely.Point(finite_array(center, "center", (2,)))
-        return cls(middle.buffer(float(radius), quad_segs=16), height, **options)
+        return cls(middle.buffer(radius, quad_segs=16), height, **options)
 
     def move(self, offset: ArrayLike, *, angle: float = 0) -> None:
         """Turn anticlockwise by `angle` degrees about the centroid, then shift by `offset`."""

@@ -11,11 +11,10 @@ from attrs.validators import optional
 from shapely import MultiPolygon, Polygon
 
 from volumes import arguments
-from volumes.arguments import NOT_NEGATIVE, POSITIVE, floats, triple
+from volumes.arguments import FRACTIONS, NOT_NEGATIVE, POSITIVE, floats, triple
 from volumes.arrays import Floats, Ints
 from volumes.drawing.fill import fill, valid
 from volumes.flat import plane
-from volumes.flat.block import SRGB
 from volumes.flat.prisms import Prisms
 from volumes.flat.visibility import seen_among, snapped
 
@@ -37,7 +36,7 @@ class Lamp:
     radius: float = field(validator=POSITIVE)
     height: float | None = field(default=None, kw_only=True, validator=optional(NOT_NEGATIVE))
     color: tuple[float, float, float] = field(
-        default=(1.0, 0.85, 0.55), kw_only=True, converter=triple, validator=SRGB
+        default=(1.0, 0.85, 0.55), kw_only=True, converter=triple, validator=FRACTIONS
     )
 
 

@@ -11,6 +11,7 @@ from shapely import MultiPolygon, Polygon
 
 from volumes.arrays import Bools, Floats, Ints
 from volumes.drawing.fill import fill
+from volumes.flat import plane
 from volumes.flat.prisms import Prisms
 
 
@@ -21,8 +22,7 @@ def offsets(prisms: Prisms, direction: Floats, level: float) -> tuple[Floats, Fl
 
 
 def _leading(walls: Floats, direction: Floats) -> Bools:
-    along = walls[:, 1] - walls[:, 0]
-    return np.asarray(along[:, 1] * direction[0] > along[:, 0] * direction[1])
+    return plane.cross(direction, walls[:, 1] - walls[:, 0]) > 0
 
 
 def triangles(prisms: Prisms, direction: Floats, level: float) -> tuple[Floats, Ints]:

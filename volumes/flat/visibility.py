@@ -14,7 +14,7 @@ import shapely
 from numpy.typing import ArrayLike
 from shapely import GeometryType, MultiPolygon, Polygon
 
-from volumes.arguments import finite_array
+from volumes.arguments import finite_array, positive
 from volumes.arrays import Bools, Floats, Ints
 from volumes.compiling import kernel
 from volumes.drawing.fill import valid
@@ -56,10 +56,8 @@ def visible_from(
         radius = 2 * plane.lengths(segments - origin).max(initial=0)
         if not radius:
             raise InputError("visible_from needs a radius when there are no walls")
-    elif finite_array(radius, "radius", ()) <= 0:
-        raise InputError(f"radius must be above 0, not {radius}")
     tolerance = plane.touching_distance(segments.reshape(-1, 2))
-    return seen_among(segments, owners, blocks, origin, float(radius), tolerance)
+    return seen_among(segments, owners, blocks, origin, positive(radius, "radius"), tolerance)
 
 
 def seen_among(

@@ -1,6 +1,5 @@
 """A lecturer's own lessons, and their order, from a TOML file. It is data: nothing in it is run."""
 
-import difflib
 import tomllib
 from collections.abc import Collection, Mapping
 from functools import partial
@@ -12,6 +11,7 @@ from volumes.formats.files import find_asset, naming, read_bytes, read_lines, su
 from volumes.formats.scenes import load_scene
 from volumes.gallery.lesson import Control, Lesson, Setup, among, sliding
 from volumes.gallery.lessons import LESSONS
+from volumes.gallery.loading import likely_name
 from volumes.render.overlays import OVERLAYS
 from volumes.techniques.base import Technique
 from volumes.techniques.options import options_of, with_options
@@ -147,6 +147,5 @@ def _check(table: dict[str, Any], kinds: Mapping[str, type], required: str = "")
 def _one_of(name: Any, known: Collection[str], what: str) -> str:
     if isinstance(name, str) and name in known:
         return name
-    alike = difflib.get_close_matches(str(name)[:80].lower(), known, n=1, cutoff=0.7)
-    advice = f"did you mean {alike[0]}?" if alike else f"choose from {', '.join(known) or 'nothing'}"
+    advice = likely_name(str(name), known) or f"choose from {', '.join(known) or 'nothing'}"
     raise InputError(f"there is no {what} {name!r:.40}; {advice}")

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from volumes.errors import GraphicsError, InputError
@@ -29,10 +30,15 @@ def load_scene(path: PathLike, *, clip: str | int | None = None, up: str = "y") 
                 scene.pose(0)
                 return scene
             if not os.path.exists(path):  # noqa: PTH110
-                alike = difflib.get_close_matches(name.lower(), lessons, n=1, cutoff=0.7)
-                advice = f"did you mean {alike[0]}?" if alike else "`volumes demo --list` names those"
+                advice = likely_name(name, lessons) or "`volumes demo --list` names those"
                 raise InputError(f"no such file or built-in scene; {advice}")
     return scenes.load_scene(path, clip=clip, up=up)
+
+
+def likely_name(name: str, known: Iterable[str]) -> str:
+    """Advice for a name that looks like a slip of the hand, or else nothing."""
+    alike = difflib.get_close_matches(name[:80].lower(), known, n=1, cutoff=0.7)
+    return f"did you mean {alike[0]}?" if alike else ""
 
 
 def _lessons() -> dict[str, "Lesson"]:

@@ -9,7 +9,7 @@ from attrs.validators import optional
 from trimesh import Trimesh
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
-from volumes.arguments import COLOR, FRACTION, NOT_NEGATIVE, requiring, triple
+from volumes.arguments import COLOR, FRACTION, FRACTIONS, NOT_NEGATIVE, triple
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.scene.textures import Texture, TextureStage
@@ -18,9 +18,6 @@ Color: TypeAlias = tuple[float, float, float]
 
 WHITE = (1.0, 1.0, 1.0)
 DEFAULT_COLOR = (0.17, 0.46, 0.42)  # for a mesh with no colours of its own
-_SHARES = requiring(
-    lambda rgb: len(rgb) == 3 and all(0 <= share <= 1 for share in rgb), "three numbers from 0 to 1"
-)
 
 
 def _stages(textures: Any) -> tuple[TextureStage, ...]:
@@ -57,7 +54,7 @@ class Material:
     alpha_cutoff: float | None = field(default=None, kw_only=True, validator=optional(FRACTION))
     translucent: bool = field(default=False, kw_only=True)
     transmission: Color | None = field(
-        default=None, kw_only=True, converter=triple, validator=optional(_SHARES)
+        default=None, kw_only=True, converter=triple, validator=optional(FRACTIONS)
     )
     unlit: bool = field(default=False, kw_only=True)
     double_sided: bool = field(default=True, kw_only=True)

@@ -1,6 +1,5 @@
 """From a name, a file or a scene to its first view."""
 
-import difflib
 import os
 from collections.abc import Iterable
 from copy import copy
@@ -13,7 +12,7 @@ from volumes.formats.files import PathLike
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import LESSONS
-from volumes.gallery.loading import load_scene
+from volumes.gallery.loading import likely_name, load_scene
 from volumes.scene.scene import Scene
 from volumes.techniques.registry import STENCIL
 from volumes.view.description import View
@@ -68,7 +67,7 @@ def _built_in(name: str, clip: str | None) -> Lesson:
     if name == GAME:
         raise InputError(f"{GAME} is a game, so it needs a window: `volumes demo {GAME}`")
     if name not in LESSONS:
-        advice = _likely_name(name, LESSONS) or "`volumes demo --list` names those"
+        advice = likely_name(name, LESSONS) or "`volumes demo --list` names those"
         raise InputError(f"{name:.80} is neither a file nor a built-in scene; {advice}")
     if clip is not None:
         raise InputError(f"--clip is for glTF files, and {name} is a built-in scene")
@@ -86,11 +85,6 @@ def _lesson_in(path: str, name: str | None) -> Lesson:
 def _named(name: str, lessons: Iterable[Lesson]) -> Lesson:
     known = {lesson.name: lesson for lesson in lessons}
     if name not in known:
-        advice = _likely_name(name, known) or f"choose from {', '.join(known)}"
+        advice = likely_name(name, known) or f"choose from {', '.join(known)}"
         raise InputError(f"there is no lesson {name!r:.40}; {advice}")
     return known[name]
-
-
-def _likely_name(name: str, known: Iterable[str]) -> str:
-    alike = difflib.get_close_matches(name[:80].lower(), known, n=1, cutoff=0.7)
-    return f"did you mean {alike[0]}?" if alike else ""

@@ -38,8 +38,8 @@ class Diagram:
         middle, across = start + (end - start) * head_at, along[::-1] * (1, -1)
         self.polygon([middle + 1.4 * along, middle - along + across, middle - along - across], color)
 
-    def dot(self, centre: Any, radius: float, color: Color, rim: Color = INK) -> None:
-        self._pen.ellipse(_fine([np.subtract(centre, radius), np.add(centre, radius)]), color, rim, _FINE)
+    def dot(self, centre: Any, radius: float, color: Color) -> None:
+        self._pen.ellipse(_fine([np.subtract(centre, radius), np.add(centre, radius)]), color, INK, _FINE)
 
     def text(self, place: Any, text: str, color: Color = INK, size: int = 14, anchor: str = "mm") -> None:
         self._pen.text((place[0] * _FINE, place[1] * _FINE), text, color, _font(size * _FINE), anchor)

@@ -8,22 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
-from volumes.course.homework.answers import Mistake, Unwritten
-from volumes.course.homework.checks import edges, facing, shadow_map, sides_and_caps, stencil_operations
+from volumes.course.homework.checks import faces_and_edges, shadow_map, sides_and_caps, stencil_operations
 from volumes.course.homework.drawing import captioned
-from volumes.course.homework.student import Student
+from volumes.course.homework.student import Mistake, Student, Unwritten
 from volumes.errors import InputError
 from volumes.formats.export.output import replacing, save_picture
 from volumes.formats.files import warn
 
 HANDOUT = Path(__file__).with_name("handout")
 CHECKS: dict[str, Callable[[Student], None]] = {
-    "facing": facing.check,
-    "silhouette": edges.check_silhouette,
+    "facing": faces_and_edges.check_facing,
+    "silhouette": faces_and_edges.check_silhouette,
     "extrusion": sides_and_caps.check_extrusion,
     "caps": sides_and_caps.check_caps,
     "counting": stencil_operations.check,
-    "broken_meshes": edges.check_broken_meshes,
+    "broken_meshes": faces_and_edges.check_broken_meshes,
     "shadow_map": shadow_map.check,
 }
 FILES = {name: f"ex{number}_{name}.py" for number, name in enumerate(CHECKS, 1)}

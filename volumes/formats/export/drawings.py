@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 import numpy as np
 import shapely
 
-from volumes.arguments import finite_array
+from volumes.arguments import finite_array, positive
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.flat import Shadowscape
@@ -46,7 +46,7 @@ def save_svg(
     """
     shapes = _styled_shapes(drawing, order)
     _check_name(path, ".svg")
-    scale = None if scale is None else _checked_scale(scale)
+    scale = None if scale is None else positive(scale, "scale")
     bounds = _bounds_of(shapes)
     extent = bounds[2:] - bounds[:2]
     zoom, unit = (_FITTED_PIXELS / 1.04 / extent.max(), "") if scale is None else (scale, "mm")
@@ -82,7 +82,7 @@ def save_dxf(
     """
     if not isinstance(unit, str) or unit not in _DXF_UNITS:
         raise InputError(f"unit must be one of {', '.join(_DXF_UNITS)}, not {unit!r:.40}")
-    shapes, scale = _styled_shapes(drawing, "top-down"), _checked_scale(scale)
+    shapes, scale = _styled_shapes(drawing, "top-down"), positive(scale, "scale")
     _check_name(path, ".dxf")
     document = optional_package("ezdxf", "writing DXF", extra="dxf").new("R2000", units=_DXF_UNITS[unit])
     least, most = scale * _bounds_of(shapes).reshape(2, 2)
@@ -117,12 +117,6 @@ def _check_name(path: PathLike, wanted: str) -> None:
     if (suffix := suffix_of(path)) != wanted and suffix in _OTHER_FORMATS:
         advice = f"use {_SAVERS[suffix]}" if suffix in _SAVERS else f"its name should end in {wanted}"
         raise InputError(f"cannot write {wanted[1:].upper()} into {printable(path)}: {advice}")
-
-
-def _checked_scale(scale: Any) -> float:
-    if (number := float(finite_array(scale, "scale", ()))) <= 0:
-        raise InputError(f"scale must be above 0, not {scale}")
-    return number
 
 
 def _bounds_of(shapes: list[Shape]) -> Floats:

@@ -11,10 +11,9 @@ import volumes as sv
 from volumes.gallery.kit import architecture
 from volumes.gallery.kit.modelling import Z, box, copies, lathe, merged, moved, turned
 from volumes.gallery.kit.palette import BLUE, CHALK, CORAL, GOLD, TEAL
-from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
+from volumes.gallery.kit.skies import by_day, sun, swaying, view
 from volumes.gallery.lesson import Lesson, Setup, sliding
 
-PERIOD = 30
 COARSE, FINE = 96, 256  # sizes of the map: the coarse one has texels that can be told apart
 ENOUGH, TOO_MUCH = 1.5, 22.0  # texels of bias
 
@@ -31,11 +30,7 @@ def build() -> Setup:
     objects = [sv.Object(merged(*row)), architecture.terrace(4.2, 0.8, casts=True)]
     light = sun(92, 40)
     camera = view((0.5, 0.3, 0.7), 0, 30, 5)
-    return Setup(by_day(objects, light, camera, partial(_animate, light), PERIOD), _map(ENOUGH))
-
-
-def _animate(light: sv.DirectionalLight, time: float) -> None:
-    light.direction = -towards(92 + 8 * swing(time, PERIOD), 40)
+    return Setup(by_day(objects, light, camera, swaying(light, 8)), _map(ENOUGH))
 
 
 def _domino(color: Any, scores: Any) -> Trimesh:

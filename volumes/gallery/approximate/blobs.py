@@ -14,7 +14,6 @@ from volumes.gallery.kit.robot import STRIDE, robot, walk
 from volumes.gallery.kit.skies import by_day, sun, towards, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 20
 TRACK = 1.9  # the radius of the robot's round
 CYCLES = round(2 * np.pi * TRACK / STRIDE)  # of its walk, in one round
 RADIUS = 5
@@ -35,15 +34,15 @@ def build() -> Setup:
         sv.Object(_island(), casts=False),
     ]
     camera = view((0, 0.7, 0.5), 0, 20, 6.6)
-    scene = by_day(objects, sun(75, 42), camera, partial(_animate, walker), PERIOD)
+    scene = by_day(objects, sun(75, 42), camera, partial(_animate, walker), period=20)
     return Setup(scene, sv.Blob(shape="parts", projected=True))
 
 
-def _animate(walker: sv.Object, time: float) -> None:
-    bearing = 40 - 360 * time / PERIOD
+def _animate(walker: sv.Object, share: float) -> None:
+    bearing = 40 - 360 * share
     x, _, z = TRACK * towards(bearing, 0)
     walker.transform = moved(x, height(x, z), z, turn=bearing - 90)
-    walker.joint_matrices = walk(0.25 + CYCLES * time / PERIOD)
+    walker.joint_matrices = walk(0.25 + CYCLES * share)
 
 
 def _grass() -> Trimesh:

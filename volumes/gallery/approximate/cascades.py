@@ -1,6 +1,5 @@
 """Cascades: a snowy valley, from the fence at your feet to the far hills."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,9 @@ import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import land, moved
 from volumes.gallery.kit.palette import CORAL, WOOD, mixed
-from volumes.gallery.kit.skies import by_day, sun, swing, towards
+from volumes.gallery.kit.skies import by_day, sun, swaying
 from volumes.gallery.lesson import Lesson, Setup, sliding
 
-PERIOD = 40
 REACH = 160
 MOST, NEAREST_SPLIT = 4, 18
 SNOW, HAZE = (248, 248, 246), (176, 192, 226)
@@ -42,12 +40,8 @@ def build() -> Setup:
     ]
     light = sun(80, 33)
     camera = sv.Camera((-1.5, 5, 11), (0.4, 2.6, 0), fov=46, near=0.5)
-    scene = by_day(objects, light, camera, partial(_animate, light), PERIOD)
+    scene = by_day(objects, light, camera, swaying(light, 20), period=40)
     return Setup(scene, _map(MOST), {"cascade-boxes"})
-
-
-def _animate(light: sv.DirectionalLight, time: float) -> None:
-    light.direction = -towards(80 + 20 * swing(time, PERIOD), 33)
 
 
 def _path(z: Any) -> Any:

@@ -6,23 +6,17 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import box, moved
 from volumes.gallery.kit.palette import CORAL, GOLD
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, spinning, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
-
-PERIOD = 30
 
 
 def build() -> Setup:
-    rings = sv.Object(props.armillary(1.1, GOLD))
+    rings = sv.Object(props.armillary(1.1, GOLD), moved(0, 2.45, -3.2, turn=30))
     wall = sv.Object(box((3.8, 1.5, 0.16), (0, 0.75, 0.5), CORAL))
     plinth = sv.Object(props.plinth(1.2, 0.4), moved(0, 0, -3.2))
     objects = [rings, wall, plinth, architecture.terrace(4.6)]
     camera = view((0, 0.8, 0.3), 24, 27, 9)
-    return Setup(by_day(objects, sun(180, 25), camera, partial(_animate, rings), PERIOD), _map(4))
-
-
-def _animate(rings: sv.Object, time: float) -> None:
-    rings.transform = moved(0, 2.45, -3.2, turn=30 + 360 * time / PERIOD)
+    return Setup(by_day(objects, sun(180, 25), camera, spinning(rings)), _map(4))
 
 
 def _map(moments: int, cut: float = 0) -> sv.MomentShadowMap:

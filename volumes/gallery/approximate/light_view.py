@@ -5,10 +5,9 @@ from functools import partial
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import X, moved, turned
-from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
+from volumes.gallery.kit.skies import by_day, sun, swaying, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 30
 SIZES = 64, 128, 256, 512, 1024, 2048
 
 
@@ -21,12 +20,8 @@ def build() -> Setup:
     ]
     light = sun(150, 36)
     camera = view((0, 0.5, 0.4), -8, 21, 6.2)
-    scene = by_day(objects, light, camera, partial(_animate, light), PERIOD)
+    scene = by_day(objects, light, camera, swaying(light, 18))
     return Setup(scene, _map(SIZES[-1]), {"light-view"})
-
-
-def _animate(light: sv.DirectionalLight, time: float) -> None:
-    light.direction = -towards(150 + 18 * swing(time, PERIOD), 36)
 
 
 def _map(size: int) -> sv.ShadowMap:

@@ -6,15 +6,14 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.palette import BLUE, CORAL, GOLD, TEAL
-from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
+from volumes.gallery.kit.skies import by_day, spinning, sun, swaying, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 30
 OPACITY = 0.5
 
 
 def build() -> Setup:
-    knot = sv.Object(props.knot(TEAL))
+    knot = sv.Object(props.knot(TEAL), moved(0.1, 1.2, -1, turn=25))
     objects = [
         knot,
         sv.Object(props.king(CORAL), moved(-1.9, 0, -0.9)),
@@ -24,12 +23,7 @@ def build() -> Setup:
     ]
     light = sun(185, 38)
     camera = view((0, 0.3, 0.2), 0, 30, 7.2)
-    return Setup(by_day(objects, light, camera, partial(_animate, light, knot), PERIOD), _flattened(True))
-
-
-def _animate(light: sv.DirectionalLight, knot: sv.Object, time: float) -> None:
-    light.direction = -towards(185 + 15 * swing(time, PERIOD), 38)
-    knot.transform = moved(0.1, 1.2, -1, turn=25 + 360 * time / PERIOD)
+    return Setup(by_day(objects, light, camera, swaying(light, 15), spinning(knot)), _flattened(True))
 
 
 def _flattened(stencil: bool) -> sv.PlanarShadows:

@@ -32,7 +32,7 @@ def build() -> Setup:
 
 def _animate(scene: sv.Scene, drifted: Floats, time: float) -> None:
     # Only the change is added, so that the camera stays where its user has put it.
-    steps = swing(time, PERIOD) * DRIFT - drifted
+    steps = swing(time / PERIOD) * DRIFT - drifted
     scene.camera.eye, scene.camera.target = scene.camera.eye + steps[0], scene.camera.target + steps[1]
     drifted[:] += steps
 

@@ -6,7 +6,7 @@ import numpy as np
 from trimesh import Trimesh, creation
 
 from volumes.arrays import Floats
-from volumes.geometry.transforms import transformed
+from volumes.geometry.transforms import transformed, unit_rows
 
 X, Y, Z = range(3)
 
@@ -87,10 +87,9 @@ def tube(path: Any, radius: Any, color: Any, sides: int = 6, *, loop: bool = Fal
     """A closed solid that follows `path`, with one radius or one for each point."""
     path = np.asarray(path, float)
     along = np.roll(path, -1, 0) - np.roll(path, 1, 0) if loop else np.gradient(path, axis=0)
-    along /= np.linalg.norm(along, axis=1, keepdims=True)
+    along = unit_rows(along)
     # The direction that the path follows least gives a frame that does not flip.
-    across = np.cross(along, np.linalg.eigh(along.T @ along)[1][:, 0])
-    across /= np.linalg.norm(across, axis=1, keepdims=True)
+    across = unit_rows(np.cross(along, np.linalg.eigh(along.T @ along)[1][:, 0]))
     angles = _round(sides)[:, None]
     spokes = np.cos(angles) * across[:, None] + np.sin(angles) * np.cross(along, across)[:, None]
     return skinned(path[:, None] + np.reshape(radius, (-1, 1, 1)) * spokes, color, loop=loop)

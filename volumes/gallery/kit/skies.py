@@ -1,10 +1,13 @@
-"""Light and air over the sea: a warm sun under a cool sky by day, and deep blue by night."""
+"""Light, air and motion over the sea: a warm sun under a cool sky by day, and deep blue by night."""
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
+from volumes.arrays import Floats
 from volumes.formats.staging.stage import towards as towards
+from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.palette import linear
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light
@@ -12,8 +15,9 @@ from volumes.scene.objects import Object
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Background, EnvironmentLight
 
-# A `partial` of a module's function, never a closure: then a scene pickles, and its copy moves on its own.
-Animation: TypeAlias = Callable[[float], None]
+# Sets what it moves, for a share of the scene's period from 0 to 1.
+# It is a `partial` of a module's function, never a closure: then a scene pickles, and its copy moves alone.
+Motion: TypeAlias = Callable[[float], None]
 
 SUNLIGHT = (1.0, 0.81, 0.55)
 # Colours by degrees down from straight up. Below 90 they are the sea.
@@ -32,11 +36,6 @@ def view(target: Any, bearing: float, height: float, distance: float) -> Camera:
     return Camera(target + distance * towards(bearing, height), target, fov=46, near=0.2)
 
 
-def swing(time: float, period: float) -> float:
-    """From 0 up to 1, down to -1 and back, once in each `period`."""
-    return math.sin(math.tau * time / period)
-
-
 def sun(bearing: float, height: float) -> DirectionalLight:
     """A low sun is made stronger, to keep the ground bright."""
     strength = min(1 / math.sqrt(math.sin(math.radians(height))), 1.5)
@@ -44,22 +43,49 @@ def sun(bearing: float, height: float) -> DirectionalLight:
 
 
 def by_day(
-    objects: list[Object], light: Light, camera: Camera, animate: Animation | None = None, period: float = 0
+    objects: list[Object], light: Light, camera: Camera, *motions: Motion, period: float = 30
 ) -> Scene:
-    sky = EnvironmentLight((0.16, 0.23, 0.42), ground=(0.62, 0.43, 0.34))
-    scene = Scene(objects, [light], camera, background=_gradient(DAY), environment=sky, duration=period)
-    scene.animations = [animate] if animate else []
+    scene = Scene(objects, [light], camera, background=_gradient(DAY), duration=period if motions else 0)
+    scene.environment = EnvironmentLight((0.16, 0.23, 0.42), ground=(0.62, 0.43, 0.34))
+    scene.animations = [partial(_play, motion, period) for motion in motions]
     return scene
 
 
 def by_night(
-    objects: list[Object], lights: list[Light], camera: Camera, animate: Animation, period: float
+    objects: list[Object], lights: list[Light], camera: Camera, *motions: Motion, period: float = 30
 ) -> Scene:
-    sky = EnvironmentLight((0.03, 0.04, 0.1), ground=(0.2, 0.13, 0.16))
-    scene = Scene(objects, lights, camera, background=_gradient(NIGHT), environment=sky, duration=period)
-    scene.animations = [animate]
+    scene = Scene(objects, lights, camera, background=_gradient(NIGHT), duration=period)
+    scene.environment = EnvironmentLight((0.03, 0.04, 0.1), ground=(0.2, 0.13, 0.16))
+    scene.animations = [partial(_play, motion, period) for motion in motions]
     return scene
 
 
 def _gradient(stops: dict[float, Any]) -> Background:
     return Background(linear(list(stops.values())), list(stops))
+
+
+def _play(motion: Motion, period: float, time: float) -> None:
+    motion(time / period)
+
+
+def swing(share: float) -> float:
+    """From 0 up to 1, down to -1 and back."""
+    return math.sin(math.tau * share)
+
+
+def spinning(item: Object) -> Motion:
+    """One turn about the vertical, where it stands."""
+    return partial(_spin, item, item.transform)
+
+
+def _spin(item: Object, start: Floats, share: float) -> None:
+    item.transform = moved(*start[:3, 3], turn=360 * share) @ moved(*-start[:3, 3]) @ start
+
+
+def swaying(light: DirectionalLight, degrees: float) -> Motion:
+    """Its bearing swings this far to each side."""
+    return partial(_sway, light, light.direction, degrees)
+
+
+def _sway(light: DirectionalLight, start: Floats, degrees: float, share: float) -> None:
+    light.direction = moved(turn=degrees * swing(share))[:3, :3] @ start

@@ -11,8 +11,6 @@ from volumes.gallery.kit.palette import BLUE, CHALK, CORAL, GLOSSY, LINEN, PEACH
 from volumes.gallery.kit.skies import by_day, sun, swing, towards
 from volumes.gallery.lesson import Lesson, Setup
 
-PERIOD = 24
-
 
 def build() -> Setup:
     globe = sv.Object(props.armillary(1.1, BLUE), material=GLOSSY)
@@ -40,13 +38,13 @@ def build() -> Setup:
     ]
     light = sun(62, 43)
     camera = sv.Camera((-6.6, 5.6, 12.8), (0.3, 1.5, -0.6), fov=43.5, near=0.2)
-    return Setup(by_day(objects, light, camera, partial(_animate, light, globe), PERIOD), sv.Stencil())
+    return Setup(by_day(objects, light, camera, partial(_animate, light, globe), period=24), sv.Stencil())
 
 
-def _animate(light: sv.DirectionalLight, globe: sv.Object, time: float) -> None:
+def _animate(light: sv.DirectionalLight, globe: sv.Object, share: float) -> None:
     # A lower sun would make longer volumes, which a software driver is slow to fill.
-    light.direction = -towards(62 - 22 * swing(time, PERIOD), 43 - 4 * swing(time, PERIOD))
-    globe.transform = moved(-0.6, 2.5, 0, turn=360 * time / PERIOD)
+    light.direction = -towards(62 - 22 * swing(share), 43 - 4 * swing(share))
+    globe.transform = moved(-0.6, 2.5, 0, turn=360 * share)
 
 
 def _ground() -> Trimesh:

@@ -17,7 +17,6 @@ from volumes.gallery.lesson import Control, Lesson, Setup
 from volumes.geometry.transforms import unit_rows
 from volumes.scene.textures import cube_rays
 
-PERIOD = 40
 BALL = (0.6, 4.1, 0)
 GELS = (255, 70, 150), (60, 220, 255), (255, 200, 70), (170, 110, 255), (255, 240, 230)
 
@@ -32,15 +31,15 @@ def build() -> Setup:
     cord = tube([BALL, np.add(BALL, (0, 6, 0))], 0.015, STONE)
     objects = [dancers, mirrors, sv.Object(walls), sv.Object(merged(floor, cord), casts=False)]
     camera = view((0.6, 1.9, 0), 0, 17, 8.8)
-    scene = by_night(objects, [projector], camera, partial(_animate, projector, mirrors, dancers), PERIOD)
+    scene = by_night(objects, [projector], camera, partial(_animate, projector, mirrors, dancers), period=40)
     scene.environment = sv.EnvironmentLight((0.03, 0.03, 0.09), ground=(0.3, 0.2, 0.34))
     return Setup(scene, sv.Stencil())
 
 
-def _animate(projector: sv.PointProjector, mirrors: sv.Object, dancers: sv.Object, time: float) -> None:
-    turn = 360 * time / PERIOD
+def _animate(projector: sv.PointProjector, mirrors: sv.Object, dancers: sv.Object, share: float) -> None:
+    turn = 360 * share
     projector.direction, mirrors.transform = towards(turn, 0), moved(*projector.position, turn=turn)
-    dancers.joint_matrices = _dance(time / 2 + np.array([0.2, 0.7, 0.35]), 2 * turn)
+    dancers.joint_matrices = _dance(20 * share + np.array([0.2, 0.7, 0.35]), 2 * turn)
 
 
 def _spots() -> sv.CubeMap:

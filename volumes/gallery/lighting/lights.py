@@ -12,7 +12,6 @@ from volumes.gallery.kit.palette import CHALK, GOLD, TEAL
 from volumes.gallery.kit.skies import by_night, swing, towards, view
 from volumes.gallery.lesson import Control, Lesson, Setup
 
-PERIOD = 12
 KINDS = "directional", "point", "spot"
 ALL = "all three"
 
@@ -33,16 +32,16 @@ def build() -> Setup:
     ]
     camera = view((0.4, 1.2, 0), 4, 20, 11.5)
     scene = by_night(
-        objects, [moon, lantern, spot], camera, partial(_animate, lantern, spot, flame, lens), PERIOD
+        objects, [moon, lantern, spot], camera, partial(_animate, lantern, spot, flame, lens), period=12
     )
     return Setup(scene, sv.Stencil())
 
 
 def _animate(
-    lantern: sv.PointLight, spot: sv.SpotLight, flame: sv.Object, lens: sv.Object, time: float
+    lantern: sv.PointLight, spot: sv.SpotLight, flame: sv.Object, lens: sv.Object, share: float
 ) -> None:
-    lantern.position = (-0.6, 1.9, -1.2) + 0.4 * towards(360 * time / PERIOD, 0)
-    spot.direction = (2.1 + 0.4 * swing(time, PERIOD), 0, 2.2) - spot.position
+    lantern.position = (-0.6, 1.9, -1.2) + 0.4 * towards(360 * share, 0)
+    spot.direction = (2.1 + 0.4 * swing(share), 0, 2.2) - spot.position
     flame.transform, lens.transform = moved(*lantern.position), moved(*spot.position)
 
 

@@ -13,7 +13,6 @@ from volumes.gallery.kit.robot import STRIDE, robot, walk
 from volumes.gallery.kit.skies import by_night, view
 from volumes.gallery.lesson import Control, Lesson, Setup
 
-PERIOD = 24
 TRACK = 2.4  # the radius of the robot's round
 USES = 5
 
@@ -42,12 +41,12 @@ def build() -> Setup:
         architecture.terrace(6.2),
     ]
     camera = view((0, 0.4, 0.6), 0, 36, 12)
-    return Setup(by_night(objects, list(uses), camera, partial(_animate, walker), PERIOD), sv.Stencil())
+    return Setup(by_night(objects, list(uses), camera, partial(_animate, walker), period=24), sv.Stencil())
 
 
-def _animate(walker: sv.Object, time: float) -> None:
-    walker.transform = moved(turn=25 + 360 * time / PERIOD) @ moved(z=TRACK, turn=90)
-    walker.joint_matrices = walk(0.25 + round(2 * np.pi * TRACK / STRIDE) * time / PERIOD)
+def _animate(walker: sv.Object, share: float) -> None:
+    walker.transform = moved(turn=25 + 360 * share) @ moved(z=TRACK, turn=90)
+    walker.joint_matrices = walk(0.25 + round(2 * np.pi * TRACK / STRIDE) * share)
 
 
 def _use(setup: Setup, count: int) -> None:

@@ -1,7 +1,5 @@
 """A chapel: sun through stained glass, with shadows that are both coloured and soft."""
 
-from functools import partial
-
 import numpy as np
 import shapely
 from shapely import affinity
@@ -13,10 +11,9 @@ from volumes.gallery.kit import architecture, glazing, plants, props
 from volumes.gallery.kit.glazing import AMBER, AZURE, COBALT, EMERALD, LEMON, RUBY, VIOLET, pointed_arch
 from volumes.gallery.kit.modelling import box, copies, lathe, merged, moved, slab, tube
 from volumes.gallery.kit.palette import CHALK, GOLD, IRON, LINEN, SAND, STONE, WOOD, linear
-from volumes.gallery.kit.skies import swing, towards
+from volumes.gallery.kit.skies import by_night, swaying, towards
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 40
 BAY, HEIGHT, DEPTH = 3.8, 8.0, 13.0
 BAYS = BAY * np.arange(-1, 3)  # the middle of each, along the wall at z = 0
 LEFT, RIGHT = BAYS[0] - BAY / 2, BAYS[-1] + BAY / 2
@@ -33,7 +30,7 @@ SCHEMES = (
 
 
 def build() -> Setup:
-    sun = sv.DirectionalLight((0, -1, 1), color=(1, 0.93, 0.8), intensity=2.3, source_angle=1.1)
+    sun = sv.DirectionalLight(-towards(170, 40), color=(1, 0.93, 0.8), intensity=2.3, source_angle=1.1)
     # These two cast no shadows. The first stands for the light that the floor would throw back.
     glow = sv.PointLight(
         (2, 1.5, 3.4), color=(0.66, 0.46, 0.72), intensity=0.2, attenuation=(1, 0, 0.07), shadows=False
@@ -59,20 +56,11 @@ def build() -> Setup:
         sv.Object(floor, casts=False),
         sv.Object(merged(roof, end), visible=False),
     ]
-    scene = sv.Scene(
-        objects,
-        [sun, glow, candlelight],
-        sv.Camera((4.2, 4.2, 13.1), (0.75, 1.6, 2), fov=46, near=0.2),
-        background=sv.Background([linear((16, 18, 38))]),
-        environment=sv.EnvironmentLight((0.012, 0.018, 0.05), ground=(0.035, 0.028, 0.06)),
-        animations=[partial(_animate, sun)],
-        duration=PERIOD,
-    )
+    camera = sv.Camera((4.2, 4.2, 13.1), (0.75, 1.6, 2), fov=46, near=0.2)
+    scene = by_night(objects, [sun, glow, candlelight], camera, swaying(sun, 20), period=40)
+    scene.background = sv.Background([linear((16, 18, 38))])
+    scene.environment = sv.EnvironmentLight((0.012, 0.018, 0.05), ground=(0.035, 0.028, 0.06))
     return Setup(scene, sv.SoftVolumes())
-
-
-def _animate(sun: sv.DirectionalLight, time: float) -> None:
-    sun.direction = -towards(170 + 20 * swing(time, PERIOD), 40)
 
 
 def _openings() -> tuple[shapely.Polygon, list[shapely.Polygon]]:

@@ -12,7 +12,6 @@ from volumes.gallery.kit.palette import CHALK, IRON
 from volumes.gallery.kit.skies import by_day, sun, towards, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 30
 TINTS = (0.06, 0.8, 0.95), (0.95, 0.06, 0.8), (0.95, 0.85, 0.04)
 HEIGHTS = 2.3, 2.6, 2.9
 RADIUS = 1.15
@@ -31,15 +30,13 @@ def build() -> Setup:
     rims = sv.Object(hoop(RADIUS, 0.035, IRON, 48, 5))
     pawns = sv.Object(props.pawn(CHALK), moved([-1.9, 2], 0, [0.7, 1.2], scale=0.75))
     objects = [*discs, rims, pawns, architecture.terrace(4.2, 0.8)]
-    scene = by_day(
-        objects, light, view((0, 1.05, 0.4), 0, 36, 8.2), partial(_animate, light, discs, rims), PERIOD
-    )
+    scene = by_day(objects, light, view((0, 1.05, 0.4), 0, 36, 8.2), partial(_animate, light, discs, rims))
     scene.environment = sv.EnvironmentLight((0.07, 0.09, 0.15), ground=(0.5, 0.4, 0.34))
     return Setup(scene, sv.Stencil())
 
 
-def _animate(light: sv.DirectionalLight, discs: list[sv.Object], rims: sv.Object, time: float) -> None:
-    shadows = MIDDLE + [0.72 * towards(120 * index + 360 * time / PERIOD, 0) for index in range(3)]
+def _animate(light: sv.DirectionalLight, discs: list[sv.Object], rims: sv.Object, share: float) -> None:
+    shadows = MIDDLE + [0.72 * towards(120 * index + 360 * share, 0) for index in range(3)]
     rims.transform = moved(*(shadows + np.outer(HEIGHTS, light.direction / light.direction[1])).T)
     for each, place in zip(discs, rims.transform, strict=True):
         each.transform = place @ turned(X, -90)

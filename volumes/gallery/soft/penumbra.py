@@ -11,7 +11,6 @@ from volumes.gallery.kit.palette import CORAL, GOLD, PEACH, TEAL
 from volumes.gallery.kit.skies import by_night, swing, towards, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 16
 BALLS = np.array([(-0.15, 0.3, 1.6), (0.65, 0.8, 0.4), (1.2, 1.85, -1.1)])  # the first touches the floor
 
 
@@ -24,14 +23,14 @@ def build() -> Setup:
         architecture.terrace(4.2, 0.8),
     ]
     camera = view((0.1, 1.45, 0.3), 6, 27, 8.6)
-    scene = by_night(objects, [panel], camera, partial(_animate, panel), PERIOD)
+    scene = by_night(objects, [panel], camera, partial(_animate, panel), period=16)
     scene.environment = sv.EnvironmentLight((0.05, 0.07, 0.16), ground=(0.7, 0.52, 0.42))
     scene.pose(0)
     return Setup(scene, sv.SoftVolumes())
 
 
-def _animate(panel: sv.RectLight, time: float) -> None:
-    panel.position = 4.9 * towards(180 + 22 * swing(time, PERIOD), 51)
+def _animate(panel: sv.RectLight, share: float) -> None:
+    panel.position = 4.9 * towards(180 + 22 * swing(share), 51)
     panel.direction = -panel.position
 
 

@@ -11,7 +11,6 @@ from volumes.gallery.kit.palette import BLUE, CORAL, GOLD, TEAL
 from volumes.gallery.kit.skies import by_day, sun, swing, towards, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 30
 BEARING, HEIGHT = 180, 42
 SUN_ANGLE = 16  # degrees across
 
@@ -26,11 +25,11 @@ def build() -> Setup:
     board = sv.Object(box((0.03, 2.2, 2.2), (0, 1.1, 0), BLUE))
     camera = view((0, 0.5, 0.3), -14, 30, 7.4)
     objects = [rings, board, architecture.terrace(4.2, 0.8)]
-    return Setup(by_day(objects, light, camera, partial(_animate, board), PERIOD), sv.SoftVolumes())
+    return Setup(by_day(objects, light, camera, partial(_animate, board)), sv.SoftVolumes())
 
 
-def _animate(board: sv.Object, time: float) -> None:
-    board.transform = moved(1.5, 0, -0.9, turn=20 * swing(time, PERIOD) ** 3)
+def _animate(board: sv.Object, share: float) -> None:
+    board.transform = moved(1.5, 0, -0.9, turn=20 * swing(share) ** 3)
 
 
 WEDGES = Lesson(

@@ -1,7 +1,5 @@
 """Broken meshes: four exhibits, each with a flaw that real files have."""
 
-from functools import partial
-
 import numpy as np
 from trimesh import Trimesh
 
@@ -9,24 +7,19 @@ import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import X, ball, copies, hoop, loose, moved, painted, turned
 from volumes.gallery.kit.palette import CORAL, GOLD, TEAL
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, spinning, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 30
 PLACES = np.array([(-2.5, 1.75, -0.5), (-0.6, 1.75, -1.4), (1.4, 1.75, -1.4), (3.2, 0.9, -0.5)])
 
 
 def build() -> Setup:
-    exhibits = [sv.Object(make(), crease=60) for make in (_holed_ball, _miswound_ring, _paddles, _leaves)]
+    meshes, places = (_holed_ball(), _miswound_ring(), _paddles(), _leaves()), moved(*PLACES.T, turn=20)
+    exhibits = [sv.Object(mesh, place, crease=60) for mesh, place in zip(meshes, places, strict=True)]
     plinths = sv.Object(props.plinth(0.9), moved(PLACES[:, 0], 0, PLACES[:, 2]))
     camera = view((0.1, 0.7, 0.5), 0, 20, 8.9)
     objects = [*exhibits, plinths, architecture.terrace(4.8)]
-    return Setup(by_day(objects, sun(172, 38), camera, partial(_animate, exhibits), PERIOD), sv.Stencil())
-
-
-def _animate(exhibits: list[sv.Object], time: float) -> None:
-    for exhibit, (x, y, z) in zip(exhibits, PLACES, strict=True):
-        exhibit.transform = moved(x, y, z, turn=20 + 360 * time / PERIOD)
+    return Setup(by_day(objects, sun(172, 38), camera, *map(spinning, exhibits)), sv.Stencil())
 
 
 def _holed_ball() -> Trimesh:

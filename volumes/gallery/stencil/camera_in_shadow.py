@@ -13,7 +13,6 @@ from volumes.gallery.kit.palette import CHALK, CORAL, GLOSSY, SAND, TEAL, WOOD
 from volumes.gallery.kit.skies import SUNLIGHT, by_day, swing, towards
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 20
 EYE = (0, 2.7, 7)
 
 
@@ -37,11 +36,11 @@ def build() -> Setup:
     ]
     lamp = sv.PointLight(20 * towards(45, 35), color=SUNLIGHT, intensity=1.3)
     camera = sv.Camera(EYE, (0.2, 1.2, 0), fov=54)
-    return Setup(by_day(objects, lamp, camera, partial(_animate, lamp), PERIOD), sv.Stencil("zfail"))
+    return Setup(by_day(objects, lamp, camera, partial(_animate, lamp), period=20), sv.Stencil("zfail"))
 
 
-def _animate(lamp: sv.PointLight, time: float) -> None:
-    lamp.position = EYE + 16 * towards(72 - 24 * swing(time, PERIOD), 36)
+def _animate(lamp: sv.PointLight, share: float) -> None:
+    lamp.position = EYE + 16 * towards(72 - 24 * swing(share), 36)
 
 
 def _parasol() -> Trimesh:

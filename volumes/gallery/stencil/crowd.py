@@ -30,13 +30,13 @@ def crowd(size: int = SIZE) -> sv.Scene:
     obelisk = lathe([(1, 0), (1, 0.3), (0.5, 0.3), (0.3, 4.2), (0.01, 4.7)], OCHRE, 4)
     objects = [robots, sv.Object(obelisk), terrace(12, 1.6)]
     camera = view((0, 0.4, 1.5), 0, 21, 16)
-    scene = by_day(objects, sun(65, 36), camera, partial(_animate, robots), PERIOD)
+    scene = by_day(objects, sun(65, 36), camera, partial(_animate, robots), period=PERIOD)
     _resize(scene, size)
     return scene
 
 
-def _animate(robots: sv.Object, time: float) -> None:
-    these, share = slice(len(robots.transform)), time / PERIOD
+def _animate(robots: sv.Object, share: float) -> None:
+    these = slice(len(robots.transform))
     bearings = 360 * (SEAT + HEADING * LAPS * share)[these]
     robots.transform = moved(turn=bearings) @ moved(z=RADIUS[these], turn=90 * HEADING[these])
     robots.joint_matrices = walk((HEAD_START + CYCLES * share)[these])

@@ -1,7 +1,6 @@
 """The far end of a z-fail volume: a far plane that cuts it off, and the cap that closes it."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from attrs import define, field
@@ -16,12 +15,11 @@ from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import X, box, moved, turned
 from volumes.gallery.kit.palette import CORAL, GLOSSY, TEAL
-from volumes.gallery.kit.skies import SUNLIGHT, by_day, view
+from volumes.gallery.kit.skies import SUNLIGHT, by_day, spinning, view
 from volumes.gallery.lesson import Control, Lesson, Setup, among
 from volumes.geometry.transforms import clip_triangles
 from volumes.techniques.stencil.reference import ReferenceStencil
 
-PERIOD = 30
 LAMP = (-2.4, 6.2, 5.5)
 
 
@@ -56,18 +54,15 @@ def _clipped(volume: Volume, plane: Floats) -> Volume:
 
 
 def build() -> Setup:
-    cube = sv.Object(box(1.2, (0, 0, 0), CORAL), material=GLOSSY)
+    tilted = moved(-0.2, 1.9, 1.4, turn=20) @ turned(X, 20)
+    cube = sv.Object(box(1.2, (0, 0, 0), CORAL), tilted, material=GLOSSY)
     king = sv.Object(props.king(TEAL), moved(-2.1, 0, 1.9), material=GLOSSY, crease=50)
     lamp = sv.PointLight(LAMP, color=SUNLIGHT, intensity=1.25)
     objects = [cube, king, architecture.terrace(5.4, 0.9)]
-    scene = by_day(objects, lamp, view((0, 0.4, 0), 0, 34, 10.5), partial(_animate, cube), PERIOD)
+    scene = by_day(objects, lamp, view((0, 0.4, 0), 0, 34, 10.5), spinning(cube))
     scene.lights.append(sv.DirectionalLight(np.subtract((0, 1.9, 1.4), LAMP), color=SUNLIGHT, intensity=1.25))
     scene.lights[1].on = False
     return Setup(scene, OpenEnded())
-
-
-def _animate(cube: sv.Object, time: float) -> None:
-    cube.transform = moved(-0.2, 1.9, 1.4, turn=20 + 360 * time / PERIOD) @ turned(X, 20)
 
 
 def _light_and_cap(setup: Setup, choice: str) -> None:

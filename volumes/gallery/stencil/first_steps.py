@@ -18,7 +18,6 @@ from volumes.gallery.lesson import Control, Lesson, Setup, among
 from volumes.techniques.stencil.optimized import Stencil
 from volumes.techniques.stencil.reference import ReferenceStencil, shadow_volume
 
-PERIOD = 30
 REFERENCE = "volumes.techniques.stencil.reference:"
 STAGES = {
     "face": {"facing"},
@@ -53,11 +52,11 @@ def _under_a_lamp(
     lamp = sv.PointLight(lamp_at, color=SUNLIGHT, intensity=1.15)
     bulb, rest = props.bulb(lamp, 0.14), caster.transform.copy()
     objects = [caster, bulb, architecture.terrace(floor, 0.8)]
-    return by_night(objects, [lamp], camera, partial(_animate, caster, rest, lamp, bulb), PERIOD)
+    return by_night(objects, [lamp], camera, partial(_animate, caster, rest, lamp, bulb))
 
 
-def _animate(caster: sv.Object, rest: Floats, lamp: sv.PointLight, bulb: sv.Object, time: float) -> None:
-    caster.transform = rest @ moved(turn=25 * swing(time, PERIOD))
+def _animate(caster: sv.Object, rest: Floats, lamp: sv.PointLight, bulb: sv.Object, share: float) -> None:
+    caster.transform = rest @ moved(turn=25 * swing(share))
     bulb.transform = moved(*lamp.position)
 
 

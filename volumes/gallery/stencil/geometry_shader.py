@@ -8,28 +8,22 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import moved, painted
 from volumes.gallery.kit.palette import CORAL, TEAL
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, spinning, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
-
-PERIOD = 30
 
 
 def build() -> Setup:
     knot = props.knot(CORAL)
     flipped = np.random.default_rng(0).random((len(knot.faces), 1)) < 0.05
     damaged = painted(knot.vertices, np.where(flipped, knot.faces[:, ::-1], knot.faces), CORAL)
-    knots = [sv.Object(props.knot(TEAL)), sv.Object(damaged)]
+    left, right = moved([-1.3, 1.3], 1.15, -1, turn=20)
+    knots = [sv.Object(props.knot(TEAL), left), sv.Object(damaged, right)]
     flags = sv.Object(props.bunting((2.7, 2.9, -1), (-2.7, 2.9, -1), 11))
     posts = sv.Object(architecture.column(2.95, 0.08), moved((-2.7, 2.7), 0, -1))
     objects = [*knots, flags, posts, architecture.terrace(4.4)]
     camera = view((0, 0.8, 0.3), 0, 22, 8.2)
-    scene = by_day(objects, sun(176, 38), camera, partial(_animate, knots), PERIOD)
+    scene = by_day(objects, sun(176, 38), camera, *map(spinning, knots))
     return Setup(scene, sv.GeometryShaderStencil())
-
-
-def _animate(knots: list[sv.Object], time: float) -> None:
-    for thing, x in zip(knots, (-1.3, 1.3), strict=True):
-        thing.transform = moved(x, 1.15, -1, turn=20 + 360 * time / PERIOD)
 
 
 GEOMETRY_SHADER = Lesson(

@@ -13,7 +13,6 @@ from volumes.gallery.kit.robot import bent, robot
 from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
 
-PERIOD = 5
 RADIUS, HEIGHT = 0.6, 4.2
 LENGTH = 2.7
 
@@ -22,12 +21,11 @@ def build() -> Setup:
     jumper, toy = robot(), sv.Object(_beach_ball(), material=GLOSSY)
     camera = view((0.2, 2.3, 0), 0, 18, 9.6)
     objects = [toy, jumper, architecture.terrace(4.2, 0.8)]
-    scene = by_day(objects, sun(70, 62), camera, partial(_animate, toy, jumper), PERIOD)
+    scene = by_day(objects, sun(70, 62), camera, partial(_animate, toy, jumper), period=5)
     return Setup(scene, _spike(), {"volumes"})
 
 
-def _animate(toy: sv.Object, jumper: sv.Object, time: float) -> None:
-    share = time / PERIOD
+def _animate(toy: sv.Object, jumper: sv.Object, share: float) -> None:
     toy.transform = moved(1.9, RADIUS + HEIGHT * _bounce(share + 0.19), 0.6) @ turned(Z, 360 * share + 40)
     height = _bounce(share + 0.8)
     crouch, cheer = max(0, 1 - 5 * height), min(1, 2.5 * height)

@@ -9,7 +9,6 @@ from volumes.gallery.kit.palette import GLOSSY, TEAL
 from volumes.gallery.kit.skies import SUNLIGHT, by_night, view
 from volumes.gallery.lesson import Lesson, Setup, sliding
 
-PERIOD = 30
 LONG_ENOUGH = 4.5
 
 
@@ -19,12 +18,12 @@ def build() -> Setup:
     bulb = props.bulb(lamp, 0.14)
     objects = [knot, bulb, architecture.terrace(4.2, 0.8)]
     camera = view((0, 1.9, 0), 0, 18, 9.6)
-    scene = by_night(objects, [lamp], camera, partial(_animate, knot, lamp, bulb), PERIOD)
+    scene = by_night(objects, [lamp], camera, partial(_animate, knot, lamp, bulb))
     return Setup(scene, sv.Stencil(length=LONG_ENOUGH), {"silhouettes", "volumes"})
 
 
-def _animate(knot: sv.Object, lamp: sv.PointLight, bulb: sv.Object, time: float) -> None:
-    knot.transform = moved(0.7, 2.7, 0, turn=360 * time / PERIOD, scale=0.95) @ turned(X, 18)
+def _animate(knot: sv.Object, lamp: sv.PointLight, bulb: sv.Object, share: float) -> None:
+    knot.transform = moved(0.7, 2.7, 0, turn=360 * share, scale=0.95) @ turned(X, 18)
     bulb.transform = moved(*lamp.position)
 
 

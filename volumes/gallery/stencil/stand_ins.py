@@ -10,7 +10,6 @@ from volumes.gallery.kit.robot import robot, walk
 from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Control, Lesson, Setup
 
-PERIOD = 16
 FULL = "full mesh"
 
 
@@ -25,12 +24,12 @@ def build() -> Setup:
         architecture.terrace(4.6, 0.8),
     ]
     camera = view((0.4, 1.55, 0), -2, 10, 6.4)
-    return Setup(by_day(objects, sun(54, 18), camera, partial(_animate, walker), PERIOD), sv.Stencil())
+    return Setup(by_day(objects, sun(54, 18), camera, partial(_animate, walker), period=16), sv.Stencil())
 
 
-def _animate(walker: sv.Object, time: float) -> None:
-    walker.transform = moved(1.4, 0.3, 1, turn=-30 + 360 * time / PERIOD, scale=1.25)
-    walker.joint_matrices = walk(0.25 + time / 2)
+def _animate(walker: sv.Object, share: float) -> None:
+    walker.transform = moved(1.4, 0.3, 1, turn=-30 + 360 * share, scale=1.25)
+    walker.joint_matrices = walk(0.25 + 8 * share)
 
 
 def _stand_in(setup: Setup, kind: str) -> None:

@@ -19,8 +19,6 @@ from volumes.gallery.lesson import Lesson, Setup, sliding
 from volumes.gl.api import GL
 from volumes.techniques.stencil.optimized import Stencil
 
-PERIOD = 24
-
 
 @define
 class NarrowStencil(Stencil):
@@ -48,14 +46,14 @@ def build() -> Setup:
     light = sun(130, 62)
     camera = view((0, 1.3, 0), 0, 32, 10.4)
     scene = by_day(
-        [*plates, architecture.terrace(4.2, 0.8)], light, camera, partial(_animate, light, plates), PERIOD
+        [*plates, architecture.terrace(4.2, 0.8)], light, camera, partial(_animate, light, plates), period=24
     )
     return Setup(scene, NarrowStencil(), {"counts"})
 
 
-def _animate(light: sv.DirectionalLight, plates: list[sv.Object], time: float) -> None:
+def _animate(light: sv.DirectionalLight, plates: list[sv.Object], share: float) -> None:
     for index, plate in enumerate(plates):
-        height, turn = 1.9 + 0.75 * index, 360 * time / PERIOD * (-1) ** index
+        height, turn = 1.9 + 0.75 * index, 360 * share * (-1) ** index
         # Each circles the same ray of the sun, so their shadows keep crossing.
         centre = (-0.6, 0, 0.5) + light.direction * height / light.direction[1]
         plate.transform = moved(*centre, turn=100 * index + turn) @ moved(0.8, turn=turn) @ turned(X, 90)

@@ -8,10 +8,9 @@ import numpy as np
 from PIL.Image import Image
 
 from volumes.arrays import Bools, Floats
-from volumes.course.homework import answers, drawing
-from volumes.course.homework.answers import Mistake
+from volumes.course.homework import drawing
 from volumes.course.homework.drawing import INK, LIT, PAPER, UNLIT, WRONG, Diagram
-from volumes.course.homework.student import Student
+from volumes.course.homework.student import Mistake, Student, booleans
 from volumes.geometry.transforms import looking_along
 
 _TEXELS, _POINTS = 16, 40  # a side
@@ -64,7 +63,7 @@ def check(student: Student) -> None:
             "bias": trial.bias,
         }
         said = student.ask_many(trial.name, "in_shadow", [{"point": point} | arguments for point in points])
-        yours = answers.booleans(said, (len(points),), "one True or False")
+        yours = booleans(said, (len(points),), "one True or False")
         expected, seen = _lookup(points, **arguments)
         if not len(wrong := np.flatnonzero(yours != expected)):
             continue

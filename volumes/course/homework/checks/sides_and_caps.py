@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.course.homework import answers
-from volumes.course.homework.answers import Mistake
 from volumes.course.homework.examples import (
     CLOSED,
     TRIANGLE,
@@ -22,18 +20,18 @@ from volumes.course.homework.examples import (
     tally,
 )
 from volumes.course.homework.sketches import Sketch, comparison, lit_and_unlit
-from volumes.course.homework.student import Student
+from volumes.course.homework.student import Mistake, Student, indices, numbers
 
 
 def check_extrusion(student: Student) -> None:
     for example in TRIANGLE + CLOSED:
         answer = student.ask(example.name, "extrude", vertices=example.vertices, light=example.light)
         wanted = f"{2 * example.n} rows of (x, y, z, w): the vertices, and then their far copies"
-        _check_vertices(example, answers.numbers(answer, (2 * example.n, 4), wanted))
+        _check_vertices(example, numbers(answer, (2 * example.n, 4), wanted))
     for example in TRIANGLE + CLOSED:
         if example.lit.any():
             answer = student.ask(example.name, "sides", edges=example.silhouette, n=example.n)
-            _check_sides(example, rows(answers.indices(answer, 3, 2 * example.n)))
+            _check_sides(example, rows(indices(answer, 3, 2 * example.n)))
 
 
 def _check_vertices(example: Example, vertices: Floats) -> None:
@@ -96,7 +94,7 @@ def check_caps(student: Student) -> None:
         answer = student.ask(example.name, "caps", faces=example.faces, lit=example.lit, n=example.n)
         if not isinstance(answer, list) or len(answer) != 2 or any(np.isscalar(x) for x in _firsts(answer)):
             raise Mistake("Expected a pair of lists of triangles: (near cap, far cap).")
-        near, far = (rows(answers.indices(cap, 3, 2 * example.n)) for cap in answer)
+        near, far = (rows(indices(cap, 3, 2 * example.n)) for cap in answer)
         parts = _volume(example) | {"near cap": near, "far cap": far}
         _check_cap(example, parts, "near cap", [_volume(example)["near cap"]])
         # From the light, the unlit faces of a closed mesh cover just what the lit faces do.

@@ -6,9 +6,8 @@ from functools import partial
 from PIL.Image import Image
 
 from volumes.course.homework import drawing
-from volumes.course.homework.answers import Mistake
 from volumes.course.homework.drawing import FAINT, INK, PAPER, SIDE, UNLIT, WRONG, Diagram
-from volumes.course.homework.student import Student
+from volumes.course.homework.student import Mistake, Student
 
 # Along the ray, in pixels of the picture.
 _EYE, _SURFACE, _END = 130, 480, drawing.WIDTH

@@ -1,15 +1,15 @@
-"""Exercises 2 and 6: the edges that get sides, on a closed mesh and on any mesh."""
+"""Exercises 1, 2 and 6: the faces that are lit, and the edges that get sides, on a closed mesh or on any."""
 
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
-from volumes.course.homework import answers
-from volumes.course.homework.answers import Mistake
+from volumes.arrays import Bools
 from volumes.course.homework.examples import (
     BROKEN,
     CLOSED,
+    TRIANGLE,
     Corners,
     Example,
     edges_of,
@@ -19,7 +19,53 @@ from volumes.course.homework.examples import (
     tally,
 )
 from volumes.course.homework.sketches import Sketch, comparison, lit_and_unlit
-from volumes.course.homework.student import Student
+from volumes.course.homework.student import Mistake, Student, booleans, indices
+
+
+def check_facing(student: Student) -> None:
+    tried = []
+    for example in TRIANGLE + CLOSED:
+        try:
+            tried.append((example, _ask_facing(student, example)))
+        except Mistake:
+            if all((lit == earlier.lit).all() for earlier, lit in tried):
+                raise
+            break  # there is a mistake on a smaller mesh to show first
+    for example, lit in tried:
+        if len(wrong := np.flatnonzero(lit != example.lit)):
+            _ask_facing(student, example)  # so that the report shows this call
+            face = example.faces[wrong[0]]
+            said, side = ("lit", "behind") if lit[wrong[0]] else ("unlit", "in front of")
+            cause = _facing_cause([pair for pair in tried if pair[0].light[3] == example.light[3]])
+            yours, expected = Sketch(lit_and_unlit(example, lit)), Sketch(lit_and_unlit(example))
+            raise Mistake(
+                f"Face {named(face)} is called {said}, but the light is {side} it. {cause}".strip(),
+                comparison(example, yours, expected, [face]),
+            )
+
+
+def _ask_facing(student: Student, example: Example) -> Bools:
+    lit = student.ask(
+        example.name, "facing", vertices=example.vertices, faces=example.faces, light=example.light
+    )
+    return booleans(lit, (len(example.faces),), "a list with True or False for each face")
+
+
+def _facing_cause(tried: list[tuple[Example, Bools]]) -> str:
+    """A common mistake that would give all these answers. They are all for lamps, or all for suns."""
+    lamps = bool(tried[0][0].light[3])
+    if all((lit != example.lit).all() for example, lit in tried):
+        if lamps:
+            return "Every face is the wrong way round. Check the order in the cross product, and the signs."
+        return "The sun is on the wrong side: its (x, y, z) points towards it."
+    swapped = [replace(example, light=np.append(example.light[:3], not lamps)).lit for example, _ in tried]
+    if all((lit == other).all() for (_, lit), other in zip(tried, swapped, strict=True)):
+        if lamps:
+            return "The lamp's position is used as a direction. The direction to a lamp depends on the face."
+        return "The sun's direction is used as a position. When w is 0, the direction is the same everywhere."
+    if all((lit == example.lit).all() for example, lit in tried if np.ptp(example.vertices) > 1):
+        return "Larger meshes are right. Compare with 0, not with a small number."
+    return ""
 
 
 def check_silhouette(student: Student) -> None:
@@ -27,7 +73,7 @@ def check_silhouette(student: Student) -> None:
     inside = replace(box, mesh="the inside of a box", light=np.append(box.vertices.mean(axis=0), 1))
     for example in [*CLOSED, inside]:  # from inside, no face is lit
         answer = student.ask(example.name, "silhouette", faces=example.faces, lit=example.lit)
-        edges, expected = rows(answers.indices(answer, 2, example.n)), rows(example.silhouette)
+        edges, expected = rows(indices(answer, 2, example.n)), rows(example.silhouette)
         if fault := _silhouette_fault(example, edges, expected):
             mesh = lit_and_unlit(example)
             raise Mistake(
@@ -66,7 +112,7 @@ def check_broken_meshes(student: Student) -> None:
         _check_turning(student, example, right)
     for example in turned:
         answer = student.ask(example.name, "boundary", faces=example.faces)
-        edges, expected = Counter(rows(answers.indices(answer, 2, example.n))), open_edges(example.faces)
+        edges, expected = Counter(rows(indices(answer, 2, example.n))), open_edges(example.faces)
         if wrong := list((edges - expected) + (expected - edges)):
             yours, wanted = (Sketch({"lit": example.faces}, list(e.elements())) for e in (edges, expected))
             raise Mistake(
@@ -76,7 +122,7 @@ def check_broken_meshes(student: Student) -> None:
 
 def _check_turning(student: Student, example: Example, right: Example) -> None:
     answer = student.ask(example.name, "turn_to_light", faces=example.faces, lit=example.lit)
-    yours = replace(example, faces=answers.indices(answer, 3, example.n))
+    yours = replace(example, faces=indices(answer, 3, example.n))
     extra, missing = tally(yours.faces) - tally(right.faces), tally(right.faces) - tally(yours.faces)
     if not extra and not missing:
         return
