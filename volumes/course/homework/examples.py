@@ -75,7 +75,7 @@ def _lit_in_turn(mesh: str, vertices: Any, faces: Any, scale: float = 1) -> list
     return [Example(mesh, placed, np.array(faces), light) for light in lights]
 
 
-def _ring(around: int = 6, across: int = 3) -> tuple[Floats, list[Corners]]:
+def _ring(around: int, across: int) -> tuple[Floats, list[Corners]]:
     i, j = np.divmod(np.arange(around * across), across)
     turn, twist = 2 * np.pi * i / around, 2 * np.pi * j / across
     radius = 0.9 + 0.35 * np.cos(twist)
@@ -98,7 +98,7 @@ TRIANGLE = _lit_in_turn("one triangle", _SHEET[:3], [(0, 1, 2)])
 CLOSED = [
     *_lit_in_turn("a tetrahedron", *_TETRAHEDRON),
     *_lit_in_turn("a box", _BOX, _BOX_FACES),
-    *_lit_in_turn("a ring", *_ring()),
+    *_lit_in_turn("a ring", *_ring(around=6, across=3)),
     *_lit_in_turn("a very small box", _BOX, _BOX_FACES, scale=0.02),
 ]
 BROKEN = [

@@ -104,7 +104,7 @@ def read_ply(data: bytes, folder: Path) -> list[Object]:
 
 def _material(folder: Path, name: str) -> Material | None:
     texture = read_texture(folder, name)
-    return texture and Material(WHITE, textures=[texture])
+    return Material(WHITE, textures=[texture]) if texture else None
 
 
 def _columns(element: Element, *spellings: str) -> Any:

@@ -84,7 +84,8 @@ def union(bounds: Iterable[Floats]) -> Floats:
 
 def world_mesh(objects: Iterable[Object]) -> tuple[Floats, Ints]:
     """The vertices and faces of every instance, one after another."""
-    vertices, faces, start = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
+    vertices: list[Floats] = [np.empty((0, 3))]
+    faces, start = [np.empty((0, 3), np.int64)], 0
     for item in objects:
         points = posed(item)
         copies = item.mesh.faces + (start + points.shape[1] * np.arange(len(points)))[:, None, None]

@@ -7,18 +7,17 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 from trimesh import Trimesh
 from trimesh.transformations import translation_matrix
 
-from volumes.arguments import finite_array, list_of
+from volumes.arguments import list_of
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.model import Model, check_up, stood_up
 from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach_over_time, union, world_triangles
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
-from volumes.geometry.mesh.intake import one_or_many
-from volumes.geometry.mesh.skinning import Skinner
-from volumes.geometry.mesh.topology import checked_faces
+from volumes.geometry.mesh.intake import one_or_many, triangles_of
 from volumes.geometry.transforms import looking_along, rotation_about
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Headlight, Light, PointLight
@@ -60,7 +59,7 @@ def stage(
     items = [item if isinstance(item, Object) else Object(item) for item in listed]
     add_highlights(made for made, original in zip(items, listed, strict=True) if made is not original)
     for item in drawn(items):
-        _check(item)
+        triangles_of(evolve(item, transform=None))  # refuses a bad mesh or rig, which cannot be measured
     lights = [] if lights is None else [lights] if isinstance(lights, Light) else lights
     model = Model(items, list(list_of(lights, Light, "lights")), camera)
     return stage_model(stood_up(_copied(model)) if up == "z" else model, floor=floor)
@@ -82,15 +81,6 @@ def _copied(model: Model) -> Model:
         if light.objects is not None:
             light.objects = [objects.get(item, item) for item in light.objects]
     return Model(list(objects.values()), lights, copy(model.camera))
-
-
-def _check(item: Object) -> None:
-    """Raises the InputError that the renderer would, since a bad mesh cannot be measured either."""
-    vertices, faces = item.mesh.vertices, item.mesh.faces
-    checked_faces(faces, len(finite_array(vertices, "vertices", (None, 3))))
-    if (rig := item.rig) is not None:
-        skinner = Skinner(vertices, faces, rig.joints, rig.weights, rig.morphs)
-        skinner.pose(item.joint_matrices, item.morph_weights)
 
 
 def stage_model(model: Model, *, floor: bool = True) -> Scene:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from volumes.arrays import Bools
+from volumes.course.homework.drawing import Sketch, comparison, lit_and_unlit
 from volumes.course.homework.examples import (
     BROKEN,
     CLOSED,
@@ -18,7 +19,6 @@ from volumes.course.homework.examples import (
     rows,
     tally,
 )
-from volumes.course.homework.sketches import Sketch, comparison, lit_and_unlit
 from volumes.course.homework.student import Mistake, Student, booleans, indices
 
 

@@ -3,11 +3,13 @@
 Each part is joined to right versions of the others, and the whole must be closed and wound outwards.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from volumes.arrays import Floats
+from volumes.course.homework.drawing import Sketch, comparison, lit_and_unlit
 from volumes.course.homework.examples import (
     CLOSED,
     TRIANGLE,
@@ -19,7 +21,6 @@ from volumes.course.homework.examples import (
     rows,
     tally,
 )
-from volumes.course.homework.sketches import Sketch, comparison, lit_and_unlit
 from volumes.course.homework.student import Mistake, Student, indices, numbers
 
 
@@ -68,12 +69,12 @@ def _parallel(a: Floats, b: Floats) -> Any:
 
 def _check_sides(example: Example, sides: list[Corners]) -> None:
     parts, quads = _volume(example) | {"side": sides}, _quads(example)
-    inwards = []
+    mistake, inwards = partial(_mistake, example, parts), []
     for triangle in sides:
         quad = next((quad for quad in quads if len(set(triangle) & set(quad)) == 3), None)
         if quad is None:
             message = f"Triangle {named(triangle)} is not half of a side. Use three of a, b, a + n and b + n."
-            raise _mistake(example, parts, message, [triangle])
+            raise mistake(message, [triangle])
         outwards = tuple(vertex for vertex in quad if vertex in triangle)
         if tally([triangle]) != tally([outwards]):
             inwards.append((triangle, outwards))
@@ -81,12 +82,12 @@ def _check_sides(example: Example, sides: list[Corners]) -> None:
         triangle, outwards = inwards[0]
         which = "The sides are" if len(inwards) == len(sides) else "Some of the side triangles are"
         message = f"{which} wound inwards: seen from outside, {named(triangle)} runs clockwise."
-        raise _mistake(example, parts, message, [triangle], outwards)
+        raise mistake(message, [triangle], outwards)
     if gaps := _gaps(parts):
         message = (
             f"The volume is open along edge {named(gaps[0])}. Two triangles must cover each quad exactly."
         )
-        raise _mistake(example, parts, message, gaps)
+        raise mistake(message, gaps)
 
 
 def check_caps(student: Student) -> None:
@@ -109,29 +110,26 @@ def _firsts(caps: list[Any]) -> list[Any]:
 
 def _check_cap(example: Example, parts: dict[str, Any], name: str, choices: list[Any]) -> None:
     cap, far = parts[name], name == "far cap"
+    mistake = partial(_mistake, example, parts)
     if any(tally(cap) == tally(choice) for choice in choices):
         return
     if misplaced := [face for face in cap if any((vertex >= example.n) != far for vertex in face)]:
         cause = "is not at infinity. Add n to each corner" if far else "has a corner at infinity"
-        raise _mistake(
-            example, parts, f"Triangle {named(misplaced[0])} of the {name} {cause}.", misplaced[:1]
-        )
+        raise mistake(f"Triangle {named(misplaced[0])} of the {name} {cause}.", misplaced[:1])
     if any(tally(face[::-1] for face in cap) == tally(choice) for choice in choices):
         message = (
             f"The {name} is wound inwards. Its front must face {'away from' if far else 'towards'} the light."
         )
-        raise _mistake(example, parts, message, cap[:1], cap[0][::-1])
+        raise mistake(message, cap[:1], cap[0][::-1])
     unlit = [set(face) for face in rows(example.faces[~example.lit])]
     if not far and (extra := [face for face in cap if set(face) in unlit]):
         message = f"Face {named(extra[0])} is unlit, so it is not part of the near cap."
-        raise _mistake(example, parts, message, extra[:1])
+        raise mistake(message, extra[:1])
     if gaps := _gaps(_volume(example) | {name: cap}):
         cause = "does not fit the sides" if cap else "is missing"
-        raise _mistake(
-            example, parts, f"The volume is open along edge {named(gaps[0])}: the {name} {cause}.", gaps
-        )
+        raise mistake(f"The volume is open along edge {named(gaps[0])}: the {name} {cause}.", gaps)
     extra = list(tally(cap) - tally(choices[0]))[:1]
-    raise _mistake(example, parts, f"Make the {name} from the lit faces, each of them once.", extra)
+    raise mistake(f"Make the {name} from the lit faces, each of them once.", extra)
 
 
 def _quads(example: Example) -> list[Corners]:
