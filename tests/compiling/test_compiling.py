@@ -41,7 +41,7 @@ def tuned(kernel):
     return bool(kernel.dispatcher.signatures)
 """
 UNTIL_TUNED = """
-while not tuned(add_squares):
+while compiling.is_compiling() or not tuned(add_squares):
     assert add_squares(few) == 1000
 assert add_squares(many) == 10**6
 """
