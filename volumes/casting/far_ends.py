@@ -102,7 +102,7 @@ def far_ends(
         lengths=np.full(count, length or 0, float),
         planes=np.zeros((count, 4)),
         tips=np.zeros((count, 3)),
-        shadows=np.tile([[-np.inf], [np.inf]], (count, 1, 3)),
+        shadows=np.full((count, 2, 3), [[-np.inf], [np.inf]]),
     )
     if kind == Kind.FINITE:
         ends.shadows[:] = _swept_bounds(bounds, light, ends.lengths)

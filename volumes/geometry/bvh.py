@@ -29,7 +29,7 @@ STACK = 12 * FAN  # the length of a walk's stack, which is an array of int64
 _FAR = single(1e30)  # an unused box runs from here to minus this
 _ROOM = 1e-6  # around each box, so that float32 cannot make a query miss it
 _ITEM_BITS = 28  # of a sort key
-_BITS = (1 << np.arange(FAN)).astype(np.uint32)
+SLOT_BITS = (1 << np.arange(FAN)).astype(np.uint32)
 _LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(1 << FAN)], np.int8)
 
 Query = TypeVar("Query")
@@ -72,7 +72,7 @@ def walk_with(
             # unrolled and not vectorised.
             met = np.uint32(0)
             for slot in range(unsigned(boxes.shape[3])):
-                met = np.uint32(met | (_BITS[slot] if meets(boxes, unsigned(node), slot, query) else 0))
+                met = np.uint32(met | (SLOT_BITS[slot] if meets(boxes, unsigned(node), slot, query) else 0))
             while met:
                 waiting += 1
                 stack[unsigned(waiting)] = FAN * node + 1 + _LOWEST_BIT[met]

@@ -43,16 +43,21 @@ def extrude(
     else:
         sides = np.stack([b, a, a + n, b, a + n, b + n], axis=1).reshape(-1, 3)
 
-    cap = far_cap(end.kind, light, fan_closes=False)
+    near, cap = turned(mesh.faces, weights), far_cap(end.kind, light, fan_closes=False)
     if cap == Cap.NONE:
         far = sides[:0]
     elif cap == Cap.FAN:
         far = np.stack([b + n, a + n, top], axis=1)
+    elif cap == Cap.FACES:
+        far = near[:, ::-1] + n
     else:
-        far = turned(mesh.faces, (cap == Cap.BACK_FACES) * lit_only[mesh.component_of] - weights) + n
-    return volume_of(vertices, turned(mesh.faces, weights), sides, far)
+        far = turned(mesh.faces, lit_only[mesh.component_of] - weights) + n
+    return volume_of(vertices, near, sides, far)
 
 
 def turned(faces: Ints, weights: Ints) -> Ints:
     """The faces of weight +1 as they are, and those of weight -1 turned over."""
-    return np.where(weights[:, None] > 0, faces, faces[:, ::-1]).compress(weights != 0, 0).astype(np.int64)
+    counted = np.flatnonzero(weights)
+    cap, over = faces.take(counted, axis=0).astype(np.int64), np.flatnonzero(weights[counted] < 0)
+    cap[over] = cap[over, ::-1]
+    return cap

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints, single, unsigned
+from volumes.arrays import Floats, Ints, signed, single, unsigned
 from volumes.compiling import inlined, kernel
-from volumes.geometry.bvh import FAN, boxes_around, build_bvh
+from volumes.geometry.bvh import FAN, SLOT_BITS, boxes_around, build_bvh
 from volumes.geometry.mesh.normals import fill_planes
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.vectors import Homogeneous, taxicab, towards
@@ -58,25 +58,29 @@ def scaled_light(tree: PlaneTree, light: Homogeneous) -> Homogeneous:
 def suspect_edges(boxes: Floats, edges: Ints, x: float, y: float, z: float, w: float) -> Ints:
     """The edges whose two faces may differ in sign under a scaled light."""
     nodes = len(boxes)
-    i, j, k = int(x < 0), int(y < 0), int(z < 0)  # the corner of any box with the least dot product
+    # The corner of any box with the least dot product, and the one with the greatest.
+    x0, y0, z0 = unsigned(x < 0), unsigned(y < 0), unsigned(z < 0)
+    x1, y1, z1 = unsigned(x >= 0), unsigned(y >= 0), unsigned(z >= 0)
 
     # Every item is wanted, so this is not the depth-first walk of `bvh`. Breadth first is faster: memory is
     # read in order, and no read waits for the one before.
-    queue, straddles = np.empty(FAN * nodes + 2, np.uint32), np.empty(FAN, np.uint32)
+    queue = np.empty(FAN * nodes + 2, np.uint32)
     queue[0], done, count = 0, 0, 1
-    while done < count and queue[done] < nodes:
-        node = queue[done]
+    while done < count and queue[unsigned(done)] < nodes:
+        node, straddling = queue[unsigned(done)], np.uint32(0)
         done += 1
-        for slot in range(boxes.shape[3]):
-            least = x * boxes[node, i, 0, slot] + y * boxes[node, j, 1, slot]
-            least += z * boxes[node, k, 2, slot] + w * boxes[node, 0, 3, slot]
-            most = x * boxes[node, 1 - i, 0, slot] + y * boxes[node, 1 - j, 1, slot]
-            most += z * boxes[node, 1 - k, 2, slot] + w * boxes[node, 1, 3, slot]
-            straddles[slot] = (least <= MARGIN) & (most >= -MARGIN)
+        for slot in range(unsigned(boxes.shape[3])):  # all at once, for one bit each
+            least = x * boxes[node, x0, 0, slot] + y * boxes[node, y0, 1, slot]
+            least += z * boxes[node, z0, 2, slot] + w * boxes[node, 0, 3, slot]
+            most = x * boxes[node, x1, 0, slot] + y * boxes[node, y1, 1, slot]
+            most += z * boxes[node, z1, 2, slot] + w * boxes[node, 1, 3, slot]
+            straddling = np.uint32(
+                straddling | (SLOT_BITS[slot] if (least <= MARGIN) & (most >= -MARGIN) else 0)
+            )
         for slot in range(FAN):  # always write, and keep only on a hit: a branch here is hard to predict
             queue[unsigned(count)] = FAN * node + 1 + slot
-            count += straddles[slot]
+            count += signed(straddling >> slot & 1)
     suspects = queue[done:count]
     for leaf in range(len(suspects)):
-        suspects[leaf] = edges[suspects[leaf] - nodes]
+        suspects[leaf] = edges[unsigned(suspects[leaf] - nodes)]
     return suspects
