@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 from trimesh.transformations import random_rotation_matrix
 
 import volumes as sv
@@ -122,6 +123,8 @@ def test_every_way_of_casting_agrees_with_rays(seed):
                 )
                 volumes = np.concatenate([v.vertices[v.faces] for v in (c.volume(light) for c in casters)])
                 assert np.array_equal(rays.stencil_counts(volumes, some) != 0, expected)
+                region = sv.shadow_on_plane(objects[:3], light, origin=(0, some[0, 1], 0))
+                assert np.array_equal(shapely.contains_xy(region, some[:, 0], -some[:, 2]), expected)
 
             truth = guest.truth(GROUND.triangles, light.homogeneous, VIEW, PROJECTION, triangles)
             for technique in sv.Stencil(), sv.Stencil("zfail"), sv.RayTraced():

@@ -44,7 +44,7 @@ def pixels(picture):
 
 def probed(painter, session, column):
     session.view.probe = Probe(session.view.camera, SIZE, (column, 30))
-    return painter.paint(session.view).probed.seen_light.sight
+    return painter.paint(session.view).probed.seen_light.coverage
 
 
 @pytest.mark.parametrize(
@@ -97,11 +97,11 @@ def test_a_light_is_drawn_at_its_true_size(light, spans):
 
 def test_the_probe_shows_the_ramp_under_a_straight_edge(painters):
     session = showing(ramp_panel(), sv.SoftVolumes())
-    sight = probed(painters[1], session, 47)  # x = 0.5
-    assert sight.share == pytest.approx([0.75] * 3, abs=0.01) and sight.blocked.sum() == 64
-    [edge] = sight.edges
+    coverage = probed(painters[1], session, 47)  # x = 0.5
+    assert coverage.share == pytest.approx([0.75] * 3, abs=0.01) and coverage.blocked.sum() == 64
+    [edge] = coverage.edges
     assert abs(edge[:, 0]) == pytest.approx([0.5, 0.5], abs=0.01)
-    assert (sight.blocked == (sight.samples[:, 0] / edge[0, 0] > 1)).all()
+    assert (coverage.blocked == (coverage.samples[:, 0] / edge[0, 0] > 1)).all()
     headings = [penumbra_verdict(probed(painters[1], session, column))[0] for column in (5, 47, 75)]
     assert headings == ["Umbra: no light arrives", "Penumbra: 75% arrives", "Lit: all the light arrives"]
     glazed = showing(ramp_panel(), sv.SoftVolumes(), material=sv.Material(transmission=(0.8, 0.4, 0)))

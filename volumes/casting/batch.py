@@ -91,9 +91,8 @@ class CasterBatch:
         placement = casters.placement
         rows = np.flatnonzero(casters.entry_of == casters.objects.index(thing))
         welded = placement.world_points(rows).values.reshape(len(rows), -1, 3)
-        return (
-            (welded - origin).astype(np.float32).take(placement.mesh(rows[0]).topology.welded_index, axis=1)
-        )
+        welded_index = placement.mesh(rows[0]).topology.welded_index
+        return (welded - origin).astype(np.float32).take(welded_index, axis=1)
 
     def blocks(self, light: Light, points: Any) -> Bools:
         """Whether each of (..., 3) points is in shadow, by the rules of `Caster.blocks`."""

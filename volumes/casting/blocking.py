@@ -75,10 +75,9 @@ class Blocker:
     def __init__(self, vertices: Floats, faces: Ints) -> None:
         self._vertices, self._faces = vertices, faces
         if len(faces):
-            self._tree = tree = bvh_of_faces(vertices, faces)
-            self._sides = (tree.boxes[0, 1].max(axis=1) - tree.boxes[0, 0].min(axis=1)) * np.float64(
-                tree.size
-            )
+            self._tree = bvh_of_faces(vertices, faces)
+            low, high = self._tree.boxes[0]
+            self._sides = (high.max(axis=1) - low.min(axis=1)) * np.float64(self._tree.size)
 
     def blocks(self, light: Floats, points: Floats, rounding: float, transform: Floats) -> Bools:
         """The homogeneous `light` and the `points` are in the world, where `transform` puts the mesh."""

@@ -72,16 +72,12 @@ class Caster:
 
     @transform.setter
     def transform(self, transform: Any) -> None:
-        matrix = (
-            _IN_PLACE
-            if transform is None
-            else np.array(finite_array(transform, "transform", (4, 4)), order="C")
-        )
+        matrix = finite_array(_IN_PLACE if transform is None else transform, "transform", (4, 4)).copy()
         if abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-5:
             raise InputError("transform must end in the row (0, 0, 0, 1): its last column translates")
         self._transform, self._moved = matrix, not np.array_equal(matrix, _IN_PLACE)
         self._mirrored = bool(np.linalg.det(matrix) < 0)
-        self._forget()
+        self._placed = self._around = self._placement = None
 
     @property
     def vertices(self) -> Floats:
@@ -126,16 +122,8 @@ class Caster:
         placement = self._placement = self._placement or Placement(self._table, self._transform[None])
         ends = far_ends(kind, length, placement, np.zeros(1, np.int64), source)
         edges, end = edges.repeat(counts, axis=0), far_end_of(ends, 0, (0.0, 0.0, 0.0))
-        volume = extrude(
-            self._in_world(points),
-            mesh,
-            weights,
-            edges,
-            lit_only,
-            tuple(source),
-            end,
-            tuple(placement.centres[0]),
-        )
+        centre = tuple(placement.centres[0])
+        volume = extrude(self._in_world(points), mesh, weights, edges, lit_only, tuple(source), end, centre)
         if self._mirrored:  # a mirroring transform turns the volume inside out
             volume.faces[:] = volume.faces[:, ::-1]
         return volume
@@ -175,9 +163,8 @@ class Caster:
         mesh, solids = self._mesh, self._mesh.solids
         clear = lit_only_components(mesh.topology.closed_components, solids, light, False, False)
         if (clear != solids.components).any():
-            clear |= solids.components & (
-                abs(winding_numbers(mesh.points, mesh.topology, np.array(light))) < 1e-4
-            )
+            windings = winding_numbers(mesh.points, mesh.topology, np.array(light))
+            clear |= solids.components & (abs(windings) < 1e-4)
         return clear
 
     def _in_world(self, points: Floats) -> Floats:
@@ -185,18 +172,13 @@ class Caster:
 
     def _pose(self, mesh: CasterMesh) -> None:
         self._mesh, self._scans = mesh, 0
-        self._table = None
+        self._table = self._placed = self._around = self._placement = None
         self._search_with(NO_TREE)
-        self._forget()
 
     def _search_with(self, tree: PlaneTree) -> None:
         points, topology = self._mesh.points, self._mesh.topology
         records: Any = tuple(topology.mesh), tuple(tree)
         self._arguments = points, records[0], records[1], topology.closed_components, topology.originals
-
-    def _forget(self) -> None:
-        """What depends on both the pose and the transform."""
-        self._placed = self._around = self._placement = None
 
 
 def _read_only(array: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """What casts, and how. Every technique, `CasterBatch`, `StencilMarker` and `blocks` all ask here."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Protocol, cast
 
 import numpy as np
@@ -10,7 +10,7 @@ from trimesh import Trimesh
 from volumes.arguments import finite_array, list_of
 from volumes.arrays import Bools, Floats, Ints
 from volumes.cache import Cache
-from volumes.casting.contact import may_touch
+from volumes.casting.contact import may_touch, off_surfaces
 from volumes.casting.mesh import SCANS_PER_TREE, CasterMesh
 from volumes.casting.opacity import Alphas, color_alphas, lets_light_through, opacity_of, opacity_stamp
 from volumes.casting.table import CasterTable, Placement
@@ -33,13 +33,12 @@ class ObjectMesh:
         self._hashes = hash(mesh.vertices), hash(mesh.faces), len(mesh.vertices)
         self.vertices = finite_array(np.array(mesh.vertices, order="C"), "vertices", (None, 3))
         self.caster = self._prepared(earlier)
-        same = earlier is not None and earlier.caster.topology is self.caster.topology
-        self.faces: Ints = earlier.faces if earlier and same else np.array(mesh.faces)
-        self.welded_faces: Ints = (
-            earlier.welded_faces
-            if earlier and same
-            else self.caster.topology.welded_index.astype(np.int32)[self.faces]
-        )
+        if earlier and earlier.caster.topology is self.caster.topology:
+            self.faces: Ints = earlier.faces
+            self.welded_faces: Ints = earlier.welded_faces
+        else:
+            self.faces = np.array(mesh.faces)
+            self.welded_faces = self.caster.topology.welded_index.astype(np.int32)[self.faces]
 
     def _prepared(self, earlier: "ObjectMesh | None") -> CasterMesh:
         vertices, faces, rig = self.vertices, self.mesh.faces, self.rig
@@ -66,9 +65,8 @@ class ObjectMesh:
 def meshes_of(cache: Cache, objects: Sequence[Object]) -> list[ObjectMesh | None]:
     """Each object's prepared mesh, or None if it has no faces. Objects that share a mesh share this too."""
     keys = [("mesh", id(thing.mesh), thing.rig) for thing in objects]
-    meshes = {
-        key: _mesh_of(cache, key, thing) for key, thing in dict(zip(keys, objects, strict=True)).items()
-    }
+    distinct = dict(zip(keys, objects, strict=True))
+    meshes = {key: _mesh_of(cache, key, thing) for key, thing in distinct.items()}
     return [meshes[key] for key in keys]
 
 
@@ -124,9 +122,8 @@ class CasterSet:
         if (see_through := self.masked | self.translucent).any():
             shares, stops = np.zeros((len(objects), 3)), np.ones(len(objects), bool)
             for entry in np.unique(self.entry_of[see_through]).tolist():
-                shares[entry], stops[entry] = opacity_of(
-                    self.materials[self.entry_materials[entry]], meshes[entry].alphas
-                )
+                material = self.materials[self.entry_materials[entry]]
+                shares[entry], stops[entry] = opacity_of(material, meshes[entry].alphas)
             self.transmittance = shares[self.entry_of]
             self.casts = self.casts & (self.transmittance < 1).any(axis=1)
             self.stops_light = self.casts & stops[self.entry_of]
@@ -163,12 +160,11 @@ class CasterSet:
 
     def off_surfaces(self, light: Floats, casters: Bools, rounding: float | None = None) -> Floats:
         """The homogeneous light, moved off any of these casters that it touches."""
-        if not may_touch(self.bounds, light).any():
+        if not (touched := may_touch(self.bounds, light)).any():
             return light
         key = "light off surfaces", self.key, light.tobytes(), casters.tobytes(), rounding
-        return self.cache.keep(
-            key, partial(self.placement.off_surfaces, light, casters, rounding), stamp=self.placement
-        )
+        near = map(self.placement.placed, np.flatnonzero(casters & touched).tolist())
+        return self.cache.keep(key, lambda: off_surfaces(light, near, rounding), stamp=self.placement)
 
     def blocks(self, light: Floats, casters: Bools, points: Floats, rounding: float) -> Bools:
         """Whether one of these casters lies between each point and the homogeneous light."""
@@ -179,9 +175,8 @@ class CasterSet:
         rows, starts = np.unique(met[order], return_index=True)
         for row, own in zip(rows.tolist(), np.split(rays[order], starts[1:]), strict=False):
             if casters[row] and len(lit := own[~blocked[own]]):
-                blocked[lit] = placement.blocker(row).blocks(
-                    light, points[lit], rounding, placement.transforms[row]
-                )
+                blocker = placement.blocker(row)
+                blocked[lit] = blocker.blocks(light, points[lit], rounding, placement.transforms[row])
         return blocked
 
     def triangles(self, rows: Ints) -> Ragged:
@@ -195,11 +190,10 @@ class CasterSet:
     def stamp(self, rows: Bools) -> object:
         """Equal for as long as these rows block the same light."""
         see_through = np.flatnonzero(rows & (self.masked | self.translucent))
-        materials = [
-            opacity_stamp(self.materials[number]) for number in set(self.material_of[see_through].tolist())
-        ]
+        numbers = self.material_of[see_through]
+        materials = [opacity_stamp(self.materials[number]) for number in set(numbers.tolist())]
         meshes = [self.meshes[entry] for entry in set(self.entry_of[see_through].tolist())]
-        which = see_through.tobytes(), self.material_of[see_through].tobytes()
+        which = see_through.tobytes(), numbers.tobytes()
         return self.placement.stamp(np.flatnonzero(rows)), which, materials, meshes
 
     def _placed(self) -> Placement:

@@ -113,10 +113,8 @@ def _way_out(solids: Floats, normals: Floats, sheets: Floats, step: float) -> Fl
     depths = angles.sum(axis=1) / (4 * np.pi)
     left_sheets = (abs(ways @ sheets.T) > 1e-3).sum(axis=1)
     clearances = abs(slopes).min(axis=1).round(1)
-    best: Floats = ways[
-        np.lexsort([-slopes.sum(axis=1), -clearances, left_sheets, depths > depths.min() + 0.05])[0]
-    ]
-    return best
+    order = np.lexsort([-slopes.sum(axis=1), -clearances, left_sheets, depths > depths.min() + 0.05])
+    return ways[int(order[0]), :]
 
 
 class _Contacts(NamedTuple):

@@ -109,9 +109,8 @@ def far_ends(
     elif kind == Kind.SPIKE:
         if length is None:  # from the mesh at rest, so that a spike does not change as it turns or bends
             scales = np.linalg.norm(placement.transforms[rows, :3, :3], axis=1)
-            ends.lengths[:] = SPIKE_SIZES * (scales * np.ptp(placement.table.rest_bounds[rows], axis=1)).max(
-                axis=1
-            )
+            sides = scales * np.ptp(placement.table.rest_bounds[rows], axis=1)
+            ends.lengths[:] = SPIKE_SIZES * sides.max(axis=1)
         # It tapers from its caster's far side. From the silhouette itself, it would cover lit faces.
         axes = axes_of(placement, rows, light)
         ends.planes[:] = axes.planes_at(axes.lasts)
@@ -212,9 +211,8 @@ def _find_axes(rows: Rows, chosen: Ints, light: Homogeneous, axes: Axes) -> None
         to_light = towards(light, centre)
         axis = scaled(to_light, -steps_for(1.0, to_light))
         # The depths at which the caster begins and ends.
-        least, most = _extent(
-            points, used, plus(plus(scaled(x, axis[0]), scaled(y, axis[1])), scaled(z, axis[2]))
-        )
+        own_axis = plus(plus(scaled(x, axis[0]), scaled(y, axis[1])), scaled(z, axis[2]))
+        least, most = _extent(points, used, own_axis)
         first, last, distance = least - dot(axis, middle), most - dot(axis, middle), -dot(axis, to_light)
         for k in range(3):
             axes.centres[i, k], axes.directions[i, k] = centre[k], axis[k]

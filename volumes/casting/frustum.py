@@ -20,9 +20,7 @@ class Frustum:
     near_sphere: tuple[Floats, float]  # the centre and radius of one that holds the near rectangle
     scale: float  # how large the nearest things that can fill the view are
     extent: float  # how far an orthographic view reaches from the eye
-    inner_planes: (
-        Floats  # its sides and near plane, from the eye. A little inside, so the driver cuts no more.
-    )
+    inner_planes: Floats  # its sides and near plane, from the eye; a little inside the driver's
     anchor: Floats  # the point that float32 positions are measured from
     anchor_reach: float  # those positions are rounded as if they were up to this much larger
 

@@ -10,7 +10,6 @@ from volumes.arrays import Floats, Ints
 from volumes.casting.blocking import Blocker
 from volumes.casting.silhouettes.plane_tree import NO_TREE, PlaneTree, build_plane_tree
 from volumes.casting.solids import Solids, find_solids
-from volumes.geometry.mesh.adjacency import triple_products
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
@@ -55,15 +54,9 @@ class CasterMesh:
         """It does not if borders have met in this pose, or if a closed component has turned inside out."""
         topology, closed = self.topology, self.topology.closed_components
         borders = np.unique(topology.edges[topology.plain_edges :])
-        if len(borders) and len(distinct_rows(np.rint(self.points[borders] / topology.tolerance))[0]) < len(
-            borders
-        ):
+        if len(distinct_rows(np.rint(self.points[borders] / topology.tolerance))[0]) < len(borders):
             return False
-        return not closed.any() or bool(
-            (
-                np.bincount(topology.component_of, triple_products(self.points, topology.faces))[closed] >= 0
-            ).all()
-        )
+        return not closed.any() or bool((topology.volumes(self.points)[closed] >= 0).all())
 
     @cached_property
     def bounds(self) -> Floats:

@@ -47,9 +47,8 @@ def opacity_of(material: Material, colors: Alphas) -> Opacity:
     for stage in material.textures:
         if isinstance(texture := stage.texture, Texture):
             if texture not in _PICTURES:
-                _PICTURES[texture] = Alphas(
-                    texture.image[..., 3].mean() / 255, texture.image[..., 3].max() / 255
-                )
+                alphas = texture.image[..., 3]
+                _PICTURES[texture] = Alphas(alphas.mean() / 255, alphas.max() / 255)
             mean, most = _after(stage, np.array([mean, most]), np.array(_PICTURES[texture]))
     if most < hole_alpha(material):
         return CLEAR
@@ -89,9 +88,8 @@ def crossings(mesh: Trimesh, material: Material, faces: Ints, weights: Floats) -
             place = place @ stage.transform[:2, :2].T + stage.transform[:2, 3]
             texels = stage.texture.image[::-1, :, 3].T
             index = np.floor(place * texels.shape).astype(int)  # of the nearest texel
-            index = np.where(
-                stage.texture.repeat, index % texels.shape, index.clip(0, np.array(texels.shape) - 1)
-            )
+            size = np.array(texels.shape)
+            index = np.where(stage.texture.repeat, index % size, index.clip(0, size - 1))
             alpha = _after(stage, alpha, texels[index[:, 0], index[:, 1]] / 255)
     holes = alpha < hole_alpha(material)
     return holes, np.where(holes[:, None], 1, _transmittance(material, alpha))
@@ -100,13 +98,9 @@ def crossings(mesh: Trimesh, material: Material, faces: Ints, weights: Floats) -
 def _after(stage: TextureStage, alpha: Floats, picture: Floats) -> Floats:
     """The alpha after a texture stage. Any mode that mixes the two is taken as their product."""
     mode = stage.alpha_mode or stage.mode
-    return (
-        alpha
-        if mode in ("off", "selectarg2")
-        else picture
-        if mode in ("replace", "selectarg1")
-        else alpha * picture
-    )
+    if mode in ("off", "selectarg2"):
+        return alpha
+    return picture if mode in ("replace", "selectarg1") else alpha * picture
 
 
 def _transmittance(material: Material, alpha: Floats) -> Floats:

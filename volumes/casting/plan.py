@@ -66,9 +66,8 @@ def unknown_surfaces(casters: CasterSet) -> Surfaces:
     """For casters that someone else draws."""
     # Testing each pose of a rig for self-intersection would cost more than its volume. So take it for granted
     # that no point inside a visible one is seen.
-    from_outside = (casters.placement.pose_of >= 0) & casters.rows_where(
-        [thing.visible for thing in casters.objects]
-    )
+    visible = casters.rows_where([thing.visible for thing in casters.objects])
+    from_outside = visible & (casters.placement.pose_of >= 0)
     return Surfaces(np.ones(len(casters), bool), np.zeros(len(casters), bool), from_outside)
 
 

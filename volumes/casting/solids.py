@@ -14,7 +14,6 @@ from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.silhouettes.definition import facing
 from volumes.compiling import in_threads, inlined, kernel, shares
 from volumes.geometry.bvh import STACK, Bvh, box_in_tree, bvh_of_faces, next_in_box, overlapping, start_walk
-from volumes.geometry.mesh.adjacency import triple_products
 from volumes.geometry.mesh.topology import Mesh, Topology
 from volumes.geometry.rays import ray_triangle
 from volumes.geometry.vectors import (
@@ -48,7 +47,7 @@ def find_solids(points: Floats, topology: Topology, bounds: Floats) -> Solids:
     boxes = np.zeros((len(components), 2, 3))
     if components.any():
         scaled = (points - bounds.mean(axis=0)) / math.dist(*bounds)
-        components &= np.bincount(topology.component_of, triple_products(points, topology.faces)) > 0
+        components &= topology.volumes(points) > 0
         tree = bvh_of_faces(scaled, topology.faces)
 
         def test(edges: slice) -> None:
@@ -70,10 +69,8 @@ def winding_numbers(points: Floats, topology: Topology, lamp: Floats) -> Floats:
 
 def solid_angles(triangles: Floats) -> Floats:
     """Of (..., 3, 3) triangles seen from the origin: positive from behind (Van Oosterom and Strackee)."""
-    (a, b, c), (p, q, r) = (
-        np.moveaxis(triangles, -2, 0),
-        np.moveaxis(np.linalg.norm(triangles, axis=-1), -1, 0),
-    )
+    a, b, c = ordered = np.moveaxis(triangles, -2, 0)
+    p, q, r = np.linalg.norm(ordered, axis=-1)
     below = p * q * r + np.vecdot(a, b) * r + np.vecdot(b, c) * p + np.vecdot(c, a) * q
     angles: Floats = 2 * np.arctan2(np.vecdot(a, np.cross(b, c)), below)
     return angles

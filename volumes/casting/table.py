@@ -4,6 +4,7 @@ A `CasterTable` says which mesh each row has. A `Placement` of it says where the
 """
 
 import math
+import operator
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +14,7 @@ import numpy as np
 from volumes.arguments import finite_array
 from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.blocking import Blocker
-from volumes.casting.contact import PlacedMesh, may_touch, off_surfaces
+from volumes.casting.contact import PlacedMesh
 from volumes.casting.mesh import CasterMesh
 from volumes.casting.silhouettes.plane_tree import PlaneTree
 from volumes.casting.solids import Solids
@@ -136,9 +137,7 @@ class Placement:
             same = earlier._motions == self._motions
             self.posed, self.pose_of = (earlier.posed, earlier.pose_of) if same else table.pose(motions)
             reposed = np.zeros(len(table.meshes), bool)
-            reposed[list(table.skinners)] = [
-                a != b for a, b in zip(earlier._motions, self._motions, strict=True)
-            ]
+            reposed[list(table.skinners)] = list(map(operator.ne, earlier._motions, self._motions))
             moved = (transforms != earlier.transforms).reshape(-1, 16).any(axis=1) | reposed[table.entry_of]
             self.moved_at = np.where(moved, earlier.moved_at.max(initial=0) + 1, earlier.moved_at)
 
@@ -195,11 +194,6 @@ class Placement:
             self._posed_blockers[pose] = Blocker(self.points(row), self.mesh(row).topology.faces)
         return self._posed_blockers[pose]
 
-    def off_surfaces(self, light: Floats, rows: Bools, rounding: float | None = None) -> Floats:
-        """The homogeneous light, moved off any of these rows that it touches."""
-        near = np.flatnonzero(rows & may_touch(self.bounds, light))
-        return off_surfaces(light, map(self.placed, near.tolist()), rounding)
-
     def stamp(self, rows: Ints) -> object:
         """Equal for as long as these rows stay as they are."""
         return self.table, rows.tobytes(), self.moved_at[rows].max(initial=0)
@@ -225,9 +219,8 @@ def row_of(rows: Rows, row: int) -> Row:
         pool.plain_edges.values[i],
     )
     x, y, z, radius = part(pool.tree_sphere, i)
-    tree = PlaneTree(
-        part(pool.tree_boxes, i), part(pool.tree_edges, i), part(pool.tree_planes, i), (x, y, z, radius)
-    )
+    boxes, edges, planes = part(pool.tree_boxes, i), part(pool.tree_edges, i), part(pool.tree_planes, i)
+    tree = PlaneTree(boxes, edges, planes, (x, y, z, radius))
     solids = Solids(part(pool.solids, i), part(pool.solid_bounds, i))
     return Row(points_of(rows, row), part(pool.used, i), mesh, tree, part(pool.closed, i), solids)
 

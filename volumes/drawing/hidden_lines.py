@@ -81,9 +81,7 @@ def _visible(lines: _Lines, mesh: _Occluders, tree: Bvh, eye: Homogeneous) -> Fl
         start, end = point(lines.ends[line], 0), point(lines.ends[line], 1)
         segment, w0, w1 = _segment(lines.drawn, line, lines.blur[line]), lines.w[line, 0], lines.w[line, 1]
         sideways = normalized(cross(minus(end, start), towards(eye, start)))
-        forwards = normalized(
-            cross(sideways, minus(end, start))
-        )  # at right angles to the line, on the eye's side
+        forwards = normalized(cross(sideways, minus(end, start)))  # across the line, on the eye's side
         # The place along the drawn line, times w, is a linear function of a point's (x, y, w).
         nx, ny, length, blur = segment.nx, segment.ny, segment.length, segment.blur
         ruler = ny / length, -nx / length, (nx * segment.y - ny * segment.x) / length

@@ -1,6 +1,7 @@
 """Meshes as flat shapes: what a viewer sees of them, as a region or as lines."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from numbers import Real
 from typing import Literal
@@ -209,7 +210,7 @@ def parts_of(mesh: object, flag: Literal["visible", "casts"]) -> list[object]:
     return [part for part in parts if not isinstance(part, Object) or counts(part)]
 
 
-def placed_triangles(parts: list[object]) -> tuple[Floats, Ints, list[int]]:
+def placed_triangles(parts: Iterable[object]) -> tuple[Floats, Ints, Ints]:
     """The vertices and faces of all the `parts`, posed and placed; and how many faces each part has."""
     vertices: list[Floats] = [np.empty((0, 3))]
     faces: list[Ints] = [np.empty((0, 3), dtype=np.int64)]
@@ -221,4 +222,4 @@ def placed_triangles(parts: list[object]) -> tuple[Floats, Ints, list[int]]:
         faces.append(welded[corners] + count)
         count, triangles = count + len(originals), triangles + len(corners)
         limits.check(triangles, limits.TRIANGLES, "triangles")
-    return np.concatenate(vertices), np.concatenate(faces), list(map(len, faces[1:]))
+    return np.concatenate(vertices), np.concatenate(faces), np.fromiter(map(len, faces[1:]), int)

@@ -8,18 +8,20 @@ from numpy.typing import ArrayLike
 from shapely import MultiPolygon, Polygon
 
 from volumes.arguments import finite_array
-from volumes.arrays import Floats
-from volumes.casting.contact import ROUNDING, PlacedMesh, may_touch, off_surfaces, tolerance
+from volumes.arrays import Floats, Ints
+from volumes.cache import Cache
+from volumes.casting.caster_set import caster_set_of
+from volumes.casting.contact import ROUNDING, may_touch, tolerance
+from volumes.casting.opacity import color_alphas, opacity_of
 from volumes.casting.silhouettes.definition import facing
 from volumes.drawing.outlines import checked_direction, parts_of, placed_triangles
 from volumes.drawing.projection import clip
 from volumes.drawing.regions import covered_region, cropped
 from volumes.errors import InputError
-from volumes.geometry.aabb import aabb_corners
 from volumes.geometry.mesh.intake import triangles_of
-from volumes.geometry.mesh.topology import Topology
-from volumes.geometry.transforms import looking_along, measured_from, transformed
+from volumes.geometry.transforms import looking_along, measured_from
 from volumes.scene.lights import Light
+from volumes.scene.materials import material_of
 from volumes.scene.objects import Object
 
 _SIDES = {"lit": 0, "front": 1, "back": -1}
@@ -50,7 +52,9 @@ def shadow_on_plane(
         raise InputError("within must be a valid shapely polygon that is not empty")
     if not isinstance(side, str) or side not in _SIDES:
         raise InputError(f"side must be lit, front or back, not {side!r:.40}")
-    parts = parts_of(mesh, "casts")
+    given = parts_of(mesh, "casts")
+    parts = [part if isinstance(part, Object) else Object(triangles_of(part)) for part in given]
+    parts = list(filter(_stops_light, parts))
     vertices, faces, face_counts = placed_triangles(parts)
     axes = looking_along(-checked_direction(normal, "normal"), checked_direction(up, "up"))
     start = finite_array(origin, "origin", (3,))
@@ -97,46 +101,26 @@ def shadow_on_plane(
     return covered_region(*clip(thrown, faces[casts], shares), within)
 
 
+def _stops_light(thing: Object) -> bool:
+    return opacity_of(thing.material or material_of(thing.mesh), color_alphas(thing.mesh)).stops_light
+
+
 def _settled(
-    light: Floats, parts: list[object], face_counts: list[int], low: Floats, high: Floats
+    light: Floats, parts: list[Object], face_counts: Ints, low: Floats, high: Floats
 ) -> tuple[Floats, Floats]:
     """The homogeneous light, moved off what it touches as for `blocks`; and the size of each face's mesh.
 
     `low` and `high` bound each face. Each instance of a part counts as a mesh.
     """
-    instances = np.array([len(_instances(part)[1]) for part in parts], np.int64)
-    counts = (np.array(face_counts, np.int64) // instances).repeat(instances)
+    counts = np.array([len(part.mesh.faces) for part in parts], np.int64)
+    part_of = np.arange(len(parts)).repeat(face_counts // counts)
+    counts = counts[part_of]
     firsts = counts.cumsum() - counts
     bounds = np.stack([np.minimum.reduceat(low, firsts), np.maximum.reduceat(high, firsts)], axis=1)
     sizes = np.ptp(bounds, axis=1).max(axis=1)
-    # Welding is slow, so do it only for the parts that are close to the lamp.
-    close = may_touch(bounds + 0.01 * sizes[:, None, None] * [[-1], [1]], light)
-    indices = np.unique(np.arange(len(parts)).repeat(instances)[close])
-    meshes = [placed for index in indices for placed in _placed_meshes(parts[index], light)]
-    return off_surfaces(light, meshes), sizes.repeat(counts)
-
-
-def _instances(part: object) -> tuple[object, Floats]:
-    """A mesh, and the (n, 4, 4) transforms that place it."""
-    if isinstance(part, Object) and part.rig is None:
-        return part.mesh, part.transform.reshape(-1, 4, 4)
-    return part, np.eye(4)[None]
-
-
-def _placed_meshes(part: object, light: Floats) -> list[PlacedMesh]:
-    """The instances of a part that the homogeneous light may touch."""
-    mesh, transforms = _instances(part)
-    points, faces = triangles_of(mesh)
-    topology = Topology(points, faces)
-    points = topology.rest_points
-    used = points[topology.used]
-    corners = transformed(transforms, aabb_corners(np.array([used.min(axis=0), used.max(axis=0)])))
-    bounds = np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1)
-    sizes = np.ptp(bounds, axis=1).max(axis=1)
-    return [
-        PlacedMesh(points, topology, transforms[k], sizes[k])
-        for k in np.flatnonzero(may_touch(bounds, light))
-    ]
+    # Preparing casters is slow, so do it only for the parts that are close to the lamp.
+    close = caster_set_of(Cache(), [parts[k] for k in np.unique(part_of[may_touch(bounds, light)])])
+    return close.off_surfaces(light, close.casts), sizes.repeat(counts)
 
 
 def _least_height(source: Floats, origin: Floats, margins: Floats) -> float:

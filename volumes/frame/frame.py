@@ -161,12 +161,7 @@ class Frame:
     def surfaces_stamp(self) -> object:
         """Equal for as long as each pixel of the layer shows the same point."""
         table, view = self.table, self.view
-        return (
-            table.stamp(self.layer),
-            table.double_sided.tobytes(),
-            view.eye.tobytes(),
-            view.to_clip.tobytes(),
-        )
+        return table.stamp(self.layer), [a.tobytes() for a in (table.double_sided, view.eye, view.to_clip)]
 
     @property
     def depth(self) -> Image:
@@ -189,22 +184,16 @@ class Frame:
 
     def _culling_of(self, camera: Camera) -> Culling:
         table = self.table
-        shown = (
-            table.visible if self.hidden is None else table.visible & ~table.rows_of([self.hidden], "hidden")
-        )
+        shown = table.visible & ~table.rows_of([self.hidden], "hidden") if self.hidden else table.visible
         flags = np.array([shown, table.masked, table.translucent, table.double_sided]).tobytes()
-        lens = (
-            np.array([camera.eye, camera.target, camera.up]).tobytes(),
-            camera.fov,
-            camera.near,
-            camera.height,
-        )
+        pose = np.array([camera.eye, camera.target, camera.up]).tobytes()
+        lens = camera.fov, camera.near, camera.height
         return self.device.keep(
             ("culling", self.size),
             lambda: Culling(
                 CameraView(camera, self.size, table), table, self.draw_list, shown, self.optimisations
             ),
-            stamp=(camera, lens, table.placement, self.draw_list, flags, self.optimisations),
+            stamp=(camera, pose, lens, table.placement, self.draw_list, flags, self.optimisations),
         )
 
     def _light_passes(self, index: int, *, stand_ins: bool, cull: bool) -> Iterator[FrameLight]:

@@ -6,7 +6,7 @@ from volumes.arguments import list_of
 from volumes.errors import InputError
 
 OPTIMISATIONS = {
-    "tuned": "compiled silhouettes that skip clusters, in place of the NumPy definition",
+    "tuned": "volumes are built by machine code, in place of NumPy",
     "reuse": "volumes and maps are kept while neither light nor caster moves",
     "instancing": "many objects are drawn by one call, from shared vertex storage",
     "single-pass": "the first light is shaded in the same pass as the ambient light",

@@ -43,13 +43,9 @@ class Chunks:
 
     @cached_property
     def bounds(self) -> Floats:
-        coordinates, firsts = (
-            np.ascontiguousarray(self._vertices.T).take(self._corners, axis=1),
-            3 * self.starts[:-1],
-        )
-        return np.stack(
-            [extreme.reduceat(coordinates, firsts, axis=1).T for extreme in (np.minimum, np.maximum)], axis=1
-        )
+        corners, firsts = self._vertices.T.copy().take(self._corners, axis=1), 3 * self.starts[:-1]
+        low, high = np.minimum.reduceat(corners, firsts, 1), np.maximum.reduceat(corners, firsts, 1)
+        return np.stack([low.T, high.T], axis=1)
 
 
 class Shape:
@@ -115,15 +111,11 @@ class Shape:
             self.smoothing = smooth_as_given(normals[self.faces], rest, self.welded_faces)
         else:
             raise InputError(f"a mesh's normals must be {self.vertices.shape}, not {np.shape(normals)}")
-        keys = (self.smoothing.groups * np.int64(2) + (self.smoothing.signs < 0)) * len(
-            self.vertices
-        ) + self.faces
-        self._corners, indices = distinct_rows(
-            (np.arange(keys.size) if self._colored_by_face else keys).reshape(-1, 1)
-        )
-        self.indices = indices.reshape(-1, 3)[self.chunks.order if self.in_chunks else slice(None)].astype(
-            np.uint32
-        )
+        sides = self.smoothing.groups * np.int64(2) + (self.smoothing.signs < 0)
+        keys = np.arange(sides.size) if self._colored_by_face else sides * len(self.vertices) + self.faces
+        self._corners, indices = distinct_rows(keys.reshape(-1, 1))
+        order = self.chunks.order if self.in_chunks else slice(None)
+        self.indices = indices.reshape(-1, 3)[order].astype(np.uint32)
 
     def _attributes(self, rest: Floats) -> dict[int, Floats]:
         visual, smoothing, corners = self.mesh.visual, self.smoothing, self._corners

@@ -21,10 +21,8 @@ MOST_PAIRS = 1_000_000  # past this, all objects share one pass
 
 def passes_with_stand_ins(light: FrameLight, table: SceneTable) -> Iterator[FrameLight]:
     """The light with stand-ins in place of their objects. Each lit row is in exactly one pass."""
-    casters, shaded = (
-        light.casters & ~table.has_stand_in,
-        light.receivers & table.has_stand_in & light.casters,
-    )
+    casters = light.casters & ~table.has_stand_in
+    shaded = light.casters & table.has_stand_in & light.receivers
     yield evolve(light, casters=casters, lit=light.lit & ~shaded, receivers=light.receivers & ~shaded)
     owners, others = np.flatnonzero(shaded), np.flatnonzero(casters)
     if not len(owners):
@@ -37,9 +35,8 @@ def passes_with_stand_ins(light: FrameLight, table: SceneTable) -> Iterator[Fram
         clashes = _may_block(table.bounds[own], table.bounds[owners], light.position)
         clashes |= clashes.T
         for owner in range(len(owners)):  # greedy graph colouring
-            pass_of[owner] = np.bincount(
-                pass_of[:owner][clashes[owner, :owner]], minlength=MOST_PASSES
-            ).argmin()
+            taken = pass_of[:owner][clashes[owner, :owner]]
+            pass_of[owner] = np.bincount(taken, minlength=MOST_PASSES).argmin()
     for number in np.unique(pass_of).tolist():
         lit, blockers = np.zeros(len(table), bool), casters.copy()
         lit[owners[pass_of == number]], blockers[own[pass_of == number]] = True, False
@@ -50,6 +47,4 @@ def passes_with_stand_ins(light: FrameLight, table: SceneTable) -> Iterator[Fram
 
 def _may_block(casters: Floats, receivers: Floats, light: Floats) -> Bools:
     """(casters, receivers), from their AABBs."""
-    return may_shadow(
-        casters[:, None], light, receivers.mean(axis=1), (receivers[:, 1] - receivers[:, 0]) / 2
-    )
+    return may_shadow(casters[:, None], light, receivers.mean(axis=1), np.ptp(receivers, axis=1) / 2)

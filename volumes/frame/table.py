@@ -28,11 +28,8 @@ class SceneTable(CasterSet):
             if shape is not None:
                 entries.append(thing)
                 self.shapes.append(shape)
-                if (
-                    thing.stand_in is not None
-                    and thing.casts
-                    and (model := stand_in_shape(device, thing, shape))
-                ):
+                needs_one = thing.casts and thing.stand_in is not None
+                if needs_one and (model := stand_in_shape(device, thing, shape)):
                     stand_ins.append(len(entries))
                     entries.append(thing)
                     self.shapes.append(model)
@@ -43,9 +40,8 @@ class SceneTable(CasterSet):
         roles = np.zeros((2, len(entries)), bool)
         roles[0, stand_ins], roles[1, np.array(stand_ins, int) - 1] = True, True
         self.stand_ins, self.has_stand_in = roles[:, self.entry_of]
-        self.visible = (
-            self.rows_where([thing.visible for thing in entries]) & self.placement.has_area & ~self.stand_ins
-        )
+        visible = self.rows_where([thing.visible for thing in entries])
+        self.visible = visible & self.placement.has_area & ~self.stand_ins
         self.receives = self.rows_where([thing.receives for thing in entries])
 
     def shape(self, row: int | np.integer) -> Shape:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from volumes.arrays import Floats, Ints
+from volumes.geometry.vectors import cross
 
 
 def unit(vector: Floats) -> Floats:
@@ -17,12 +18,6 @@ def unit_rows(vectors: Floats) -> Floats:
     return units
 
 
-def _cross(a: Floats, b: Floats) -> Floats:
-    """For one pair, ten times as fast as NumPy's."""
-    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
-
-
 def looking_along(direction: Floats, up: Floats) -> Floats:
     """The rotation whose rows are right, up and back for a viewer who faces `direction`."""
     back = -unit(direction)
@@ -30,15 +25,15 @@ def looking_along(direction: Floats, up: Floats) -> Floats:
     if abs(above @ back) > 1 - 1e-12:
         # Straight up or down: keep the heading that a viewer facing -z has on tilting there.
         above = np.array([0.0, 0, -back[1]] if abs(back[1]) > 0.5 else [0.0, 1, 0])
-    right = unit(_cross(above, back))
-    return np.array([right, _cross(back, right), back])
+    right = unit(np.array(cross(above.tolist(), back.tolist())))  # for one pair, faster than NumPy's
+    return np.array([right, cross(back.tolist(), right.tolist()), back])
 
 
 def rotation_about(axis: Floats, angle: float) -> Floats:
     """The 3x3 turn by `angle` radians about a unit `axis` (Rodrigues)."""
     x, y, z = axis.tolist()
-    cross = np.array([(0, -z, y), (z, 0, -x), (-y, x, 0)])
-    rotation: Floats = np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross
+    across = np.array([(0, -z, y), (z, 0, -x), (-y, x, 0)])
+    rotation: Floats = np.eye(3) + math.sin(angle) * across + (1 - math.cos(angle)) * across @ across
     return rotation
 
 
@@ -66,9 +61,8 @@ def clip_triangles(triangles: Floats, planes: Floats) -> tuple[Floats, Ints]:
     sources = np.arange(len(triangles))
     for a, b, c, d in planes:
         # Not a matrix product, which might round a shared corner differently in two triangles.
-        heights = (
-            a * triangles[..., 0] + b * triangles[..., 1] + c * triangles[..., 2] + d * triangles[..., 3]
-        )
+        x, y, z, w = (triangles[..., k] for k in range(4))
+        heights = a * x + b * y + c * z + d * w
         inside = heights > 0
         count = inside.sum(axis=1)
         if (count == 3).all():

@@ -14,11 +14,11 @@ from volumes.scene.lights import has_size
 from volumes.techniques.base import Technique, Workings
 from volumes.techniques.options import values_of
 from volumes.techniques.soft.receivers import receivers_of
-from volumes.techniques.soft.technique import sight_at
+from volumes.techniques.soft.technique import coverage_at
 
 
 class SeenLight(NamedTuple):
-    sight: LightCoverage
+    coverage: LightCoverage
     point: Floats  # that sees it
     light: int
 
@@ -41,13 +41,13 @@ def probe(frame: Frame, technique: Technique, light_index: int, pixel: tuple[int
         return Probed()
     if Workings.DEPTH_MAPS in technique.can_show:
         return Probed(texel=texel_at(frame, technique, light, pixel))
-    crossings, sight = explain(frame, technique, light, pixel), None
+    crossings, coverage = explain(frame, technique, light, pixel), None
     if Workings.LIGHT_SAMPLES in technique.can_show and has_size(light.source):
-        sight = sight_at(frame, light, pixel, int(values_of(technique)["samples"]))
-    if sight is None:
+        coverage = coverage_at(frame, light, pixel, int(values_of(technique)["samples"]))
+    if coverage is None:
         return Probed(crossings)
     point = receivers_of(frame).points[::-1][pixel[::-1]].copy()
-    return Probed(crossings, seen_light=SeenLight(sight, point, light.index))
+    return Probed(crossings, seen_light=SeenLight(coverage, point, light.index))
 
 
 def verdict(explanation: Explanation) -> str:
@@ -101,12 +101,12 @@ def remark(explanation: Explanation, technique: Technique) -> str:
     return f"+1 enters a volume, {MINUS}1 leaves one. Orbit to see the ray from the side."
 
 
-def penumbra_verdict(sight: LightCoverage) -> tuple[str, str]:
+def penumbra_verdict(coverage: LightCoverage) -> tuple[str, str]:
     """How much of a light with a size arrives at a point, and why."""
-    share, blocked = sight.share, sight.blocked
+    share, blocked = coverage.share, coverage.blocked
     if blocked.all():
         return "Umbra: no light arrives", "Every sample is blocked, or lies below this surface's horizon."
-    if (sight.arrives[~blocked] < 1).any():
+    if (coverage.arrives[~blocked] < 1).any():
         heading = "Tinted: {:.0%}, {:.0%}, {:.0%} arrive".format(*share)
         return heading, "Of red, green and blue. Each pane tints the samples that it covers."
     if not blocked.any():

@@ -50,9 +50,8 @@ def find_outlines(
         row, kind = plan.rows[i], plan.ends.kinds[i]
         caster, box = row_of(rows, row), rows.local_bounds[row]
         points, mesh, light = caster.points, caster.mesh, local_light(rows.transforms[row], world_light)
-        lit_only = lit_only_components(
-            caster.closed, caster.solids, light, plan.outside[i], plan.every_face[i]
-        )
+        outside, every_face = plan.outside[i], plan.every_face[i]
+        lit_only = lit_only_components(caster.closed, caster.solids, light, outside, every_face)
 
         far = Cap.NONE
         if plan.far_caps[i]:

@@ -63,26 +63,23 @@ def extrude_all(
     placement: Placement, plan: VolumePlan, light: Floats, origin: Floats, *, tuned: bool = True
 ) -> Extrusion:
     """The planned volumes, in the world less `origin`. If not `tuned`, NumPy gives the same triangles."""
-    count = len(plan.rows)
+    if not (count := len(plan.rows)):
+        none = np.empty((0, 3, 4), np.float32), np.empty((0, 2, 3), np.float32)
+        return Extrusion(*none, np.zeros((4, 1), np.int64), np.empty(0, np.int64))
     find, write = (find_outlines, _write) if tuned else (uncompiled(find_outlines), uncompiled(_write))
-    faces = int(placement.table.face_counts[plan.rows].sum()) // max(count, 1)
-    parts = shares(count, least=_FACES_PER_THREAD // (faces + 100)) if count else []
+    faces = int(placement.table.face_counts[plan.rows].sum()) // count
+    parts = shares(count, least=_FACES_PER_THREAD // (faces + 100))
 
-    began = perf_counter()
+    began, rows = perf_counter(), placement.packed
     measures = Measures(np.empty((4, count), np.int64), np.empty(count, np.int64), np.empty(count, np.int64))
-    triples = in_threads(
-        lambda part: find(placement.packed, light, plan, part.start, part.stop, measures), parts
-    )
+    triples = in_threads(lambda part: find(rows, light, plan, part.start, part.stop, measures), parts)
     outlined = perf_counter()
 
-    starts, dtype = starts_of(measures.sizes), np.float64 if plan.in_float64.any() else np.float32
-    out = _Output(
-        np.empty((starts[FAR, -1], 3, 4), dtype), np.empty((starts[EDGES, -1], 2, 3), dtype), starts
-    )
+    starts, dtype = starts_of(measures.sizes), "float64" if plan.in_float64.any() else "float32"
+    triangles, edges = np.empty((starts[FAR, -1], 3, 4), dtype), np.empty((starts[EDGES, -1], 2, 3), dtype)
+    out = _Output(triangles, edges, starts)
     in_threads(
-        lambda i: write(
-            placement.packed, light, origin, plan, parts[i].start, parts[i].stop, measures, triples[i], out
-        ),
+        lambda i: write(rows, light, origin, plan, parts[i].start, parts[i].stop, measures, triples[i], out),
         range(len(parts)),
     )
     return Extrusion(*out, measures.layers, outlined - began, perf_counter() - outlined)
@@ -157,10 +154,8 @@ def _write(
         per_side = 1 if meets_at_a_point(end.kind, light) else 2
         sides = measures.sizes[SIDES, i] // per_side
         for side in each(sides):
-            a, b = (
-                placed(placing, point(points, triples[triple + side, 0])),
-                placed(placing, point(points, triples[triple + side, 1])),
-            )
+            a = placed(placing, point(points, triples[triple + side, 0]))
+            b = placed(placing, point(points, triples[triple + side, 1]))
             far_a, far_b = swept(end, a, light), swept(end, b, light)
             number = unsigned(edge + triples[triple + side, 2])
             for k in range(3):
@@ -184,14 +179,8 @@ def _write(
                 if cap == NEAR:
                     _put(triangles, near + face, _near(a), _near(b), _near(c), flip)
                 else:
-                    _put(
-                        triangles,
-                        far + face,
-                        swept(end, a, light),
-                        swept(end, b, light),
-                        swept(end, c, light),
-                        flip,
-                    )
+                    far_a, far_b, far_c = swept(end, a, light), swept(end, b, light), swept(end, c, light)
+                    _put(triangles, far + face, far_a, far_b, far_c, flip)
             triple += count
 
 
@@ -202,8 +191,6 @@ def _near(vertex: Vector) -> Homogeneous:
 
 @inlined
 def _put(triangles: Floats, index: int, a: Homogeneous, b: Homogeneous, c: Homogeneous, flip: bool) -> None:
-    row = unsigned(index)
+    row, (first, last) = unsigned(index), (c, a) if flip else (a, c)
     for k in range(4):
-        triangles[row, 0, k], triangles[row, 1, k], triangles[row, 2, k] = (
-            (c[k], b[k], a[k]) if flip else (a[k], b[k], c[k])
-        )
+        triangles[row, 0, k], triangles[row, 1, k], triangles[row, 2, k] = first[k], b[k], last[k]

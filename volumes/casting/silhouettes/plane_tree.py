@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints, signed, single, unsigned
+from volumes.arrays import Floats, Ints, single, unsigned
 from volumes.compiling import inlined, kernel
 from volumes.geometry.bvh import FAN, SLOT_BITS, boxes_around, build_bvh
 from volumes.geometry.mesh.normals import fill_planes
@@ -74,12 +74,11 @@ def suspect_edges(boxes: Floats, edges: Ints, x: float, y: float, z: float, w: f
             least += z * boxes[node, z0, 2, slot] + w * boxes[node, 0, 3, slot]
             most = x * boxes[node, x1, 0, slot] + y * boxes[node, y1, 1, slot]
             most += z * boxes[node, z1, 2, slot] + w * boxes[node, 1, 3, slot]
-            straddling = np.uint32(
-                straddling | (SLOT_BITS[slot] if (least <= MARGIN) & (most >= -MARGIN) else 0)
-            )
+            both_signs = (least <= MARGIN) & (most >= -MARGIN)
+            straddling = np.uint32(straddling | (SLOT_BITS[slot] if both_signs else 0))
         for slot in range(FAN):  # always write, and keep only on a hit: a branch here is hard to predict
             queue[unsigned(count)] = FAN * node + 1 + slot
-            count += signed(straddling >> slot & 1)
+            count += int(straddling >> slot & 1)
     suspects = queue[done:count]
     for leaf in range(len(suspects)):
         suspects[leaf] = edges[unsigned(suspects[leaf] - nodes)]

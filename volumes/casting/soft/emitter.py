@@ -55,9 +55,8 @@ def extent(emitter: Emitter, unit: Vector) -> float:
 @inlined
 def is_behind(emitter: Emitter, point: Vector) -> bool:
     """Whether the point is behind a panel, and so gets none of its light."""
-    return (emitter.radius == 0) & (
-        dot(cross(emitter.right, emitter.up), towards(emitter.centre, point)) >= 0
-    )
+    front = cross(emitter.right, emitter.up)
+    return (emitter.radius == 0) & (dot(front, towards(emitter.centre, point)) >= 0)
 
 
 @inlined

@@ -39,10 +39,8 @@ def spread_samples(count: int, disc: bool) -> Samples:
 def _sunflower(count: int) -> Floats:
     """Equal steps outwards in area, each a golden angle on from the last."""
     angles = np.arange(count) * np.pi * (3 - np.sqrt(5))
-    points: Floats = (
-        np.sqrt((np.arange(count) + 0.5) / count)[:, None] * np.c_[np.cos(angles), np.sin(angles)]
-    )
-    return points
+    radii = np.sqrt((np.arange(count) + 0.5) / count)
+    return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
 
 
 def _relaxed_square(count: int) -> Floats:

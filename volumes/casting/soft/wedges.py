@@ -132,9 +132,8 @@ def may_matter(wedges: Wedges, wedge: int, middle: Vector, half: Vector) -> bool
     if outside:
         return False
     left, right = height_above(wedges.wings, wedge, 0, middle), height_above(wedges.wings, wedge, 1, middle)
-    cut = (abs(left) <= _span(wedges.wings, wedge, 0, half)) | (
-        abs(right) <= _span(wedges.wings, wedge, 1, half)
-    )
+    cut = abs(left) <= _span(wedges.wings, wedge, 0, half)
+    cut |= abs(right) <= _span(wedges.wings, wedge, 1, half)
     return cut | (left * right < 0)
 
 

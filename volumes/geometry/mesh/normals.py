@@ -84,9 +84,8 @@ def smooth_as_given(corner_normals: Floats, vertices: Floats, faces: Ints) -> Sm
     lengths = np.linalg.norm(given, axis=2, keepdims=True)
     given = np.where(lengths > 0, given / np.maximum(lengths, 1e-300), planes[:-1, None, :3])
     rounded = np.rint(given * 511 + 511).astype(np.int64) @ (1 << 20, 1 << 10, 1)
-    _, first, groups = np.unique(
-        faces.astype(np.int64) << 30 | rounded, return_index=True, return_inverse=True
-    )
+    keys = faces.astype(np.int64) << 30 | rounded
+    _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
     given, groups = given.reshape(-1, 3)[first], groups.astype(np.int32)
     return Smoothing(faces, groups, _signs(planes, given, groups), angles, len(first), given)
 

@@ -48,9 +48,8 @@ class Topology:
         self.given_faces = checked_faces(faces, len(vertices))
         self.tolerance = weld_tolerance(vertices)
         places = np.rint(vertices / self.tolerance)
-        self.originals, self.welded_index = distinct_rows(
-            places if traits is None else np.hstack([places, traits])
-        )
+        rows = places if traits is None else np.hstack([places, traits])
+        self.originals, self.welded_index = distinct_rows(rows)
         self.vertex_count = len(self.originals)
         self.rest_points = vertices.take(self.originals, axis=0)
 
@@ -69,10 +68,8 @@ class Topology:
         mates = find_mates(edge_of)
         # Wind each component one way, and outwards if it is closed.
         self.component_of, flipped, self.closed_components = flood_components(mates, rises)
-        volumes = np.bincount(
-            self.component_of, triple_products(self.rest_points, self.faces) * (1 - 2 * flipped)
-        )
-        self.flipped = flipped ^ (self.closed_components & (volumes < 0))[self.component_of]
+        inwards = self.closed_components & (self.volumes(self.rest_points, 1 - 2 * flipped) < 0)
+        self.flipped = flipped ^ inwards[self.component_of]
         self.faces[self.flipped] = self.faces[self.flipped, ::-1]
         rises ^= self.flipped.repeat(3)
 
@@ -90,6 +87,10 @@ class Topology:
         self.edge_faces = halves.astype(np.uint32) // 3
         self.edge_directions = rises.take(halves).astype(np.int8) * 2 - 1
 
+    def volumes(self, points: Floats, signs: Ints | int = 1) -> Floats:
+        """Six times the signed volume of each component, in this pose."""
+        return np.bincount(self.component_of, triple_products(points, self.faces) * signs).astype(float)
+
     @cached_property
     def used(self) -> Ints:
         """The welded vertices that are a corner of some face; all of them if no face is left."""
@@ -106,9 +107,8 @@ class Topology:
         others = self.edges[plain:].repeat(np.diff(self.edge_starts[plain:]), axis=0)
         along = self.edge_directions[2 * plain :, None] == (1, -1)
         wings = np.where(along, self.edge_faces[2 * plain :, None], np.uint32(NO_FACE))
-        return np.vstack([self.edges[:plain], others]), np.vstack(
-            [self.edge_faces[: 2 * plain].reshape(-1, 2), wings]
-        )
+        plain_wings = self.edge_faces[: 2 * plain].reshape(-1, 2)
+        return np.vstack([self.edges[:plain], others]), np.vstack([plain_wings, wings])
 
     # The rest describes the mesh as it was given, after welding alone.
 

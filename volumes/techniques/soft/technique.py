@@ -101,7 +101,7 @@ def occluders_of(frame: Frame, light: FrameLight) -> Occluders:
     return frame.device.keep(("occluders", rows.tobytes()), gather, stamp=table.stamp(light.casters))
 
 
-def sight_at(
+def coverage_at(
     frame: Frame, light: FrameLight, pixel: tuple[int, int], samples: int = 256
 ) -> LightCoverage | None:
     """A light with a size, as the point at `pixel` (x, y from the top left) sees it, if there is one."""

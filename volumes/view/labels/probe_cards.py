@@ -145,33 +145,33 @@ def _ray_in_scene(explanation: Explanation, frustum: CameraView, area: Area) -> 
 
 
 def _draw_penumbra(view: View, seen: SeenLight, frustum: CameraView, area: Area) -> None:
-    sight = seen.sight
+    coverage = seen.coverage
     _light_in_scene(view, seen, frustum, area)
-    with _card(view, area, *penumbra_verdict(sight)):
-        _light_diagram(sight)
+    with _card(view, area, *penumbra_verdict(coverage)):
+        _light_diagram(coverage)
         imgui.same_line(spacing=10)
         imgui.begin_group()
         with theme.font(theme.SMALL_SIZE):
-            blocked = int(sight.blocked.sum())
+            blocked = int(coverage.blocked.sum())
             imgui.text("The light, seen\nfrom this point")
-            widgets.swatch(colors.WHITE, f"{len(sight.samples) - blocked} arrive")
+            widgets.swatch(colors.WHITE, f"{len(coverage.samples) - blocked} arrive")
             widgets.swatch(BLOCKED, f"{blocked} blocked")
-            widgets.swatch(EDGE, f"{len(sight.edges)} edge{'s' * (len(sight.edges) != 1)}")
+            widgets.swatch(EDGE, f"{len(coverage.edges)} edge{'s' * (len(coverage.edges) != 1)}")
             imgui.dummy((WIDTH - SIDE - 10, 0))
         imgui.end_group()
 
 
-def _light_diagram(sight: LightCoverage) -> None:
+def _light_diagram(coverage: LightCoverage) -> None:
     pen, corner = imgui.get_window_draw_list(), np.array(imgui.get_cursor_screen_pos())
     imgui.dummy((SIDE, SIDE))
     middle, scale = corner + SIDE / 2, np.array([1, -1]) * (SIDE / 2 - 2)
-    rounding = SIDE / 2 * sight.disc
+    rounding = SIDE / 2 * coverage.disc
     pen.add_rect_filled(tuple(corner), tuple(corner + SIDE), theme.ink((0.02, 0.02, 0.04)), rounding)
-    radius = min(0.36 * SIDE / math.sqrt(len(sight.samples)), 8)
-    inks = np.where(sight.blocked[:, None], BLOCKED, sight.arrives ** (1 / 2.2))
-    for place, color in zip((middle + sight.samples * scale).tolist(), inks.tolist(), strict=True):
+    radius = min(0.36 * SIDE / math.sqrt(len(coverage.samples)), 8)
+    inks = np.where(coverage.blocked[:, None], BLOCKED, coverage.arrives ** (1 / 2.2))
+    for place, color in zip((middle + coverage.samples * scale).tolist(), inks.tolist(), strict=True):
         pen.add_circle_filled(place, radius, theme.ink(color))
-    for start, end in (middle + sight.edges * scale).tolist():
+    for start, end in (middle + coverage.edges * scale).tolist():
         pen.add_line(start, end, theme.ink(EDGE), 2)
 
 
