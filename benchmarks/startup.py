@@ -1,4 +1,4 @@
-"""How long a new process takes to reach its first silhouette, beside one that only imports trimesh."""
+"""How long a new process takes to reach its first result, on a new install and after `volumes prepare`."""
 
 import json
 import os
@@ -9,35 +9,33 @@ import time
 
 RUNS, TARGET_SECONDS = 5, 1.0
 IMPORT = "import trimesh"
-SILHOUETTE = """
-import trimesh
-import volumes as sv
-assert len(sv.Caster(trimesh.creation.icosphere(2)).silhouette(sv.PointLight((3, 4, 5))).edges)
-"""
+BALL = "import trimesh, volumes as sv; ball = trimesh.creation.icosphere(2)\n"
+PROGRAMS = {
+    "silhouette": BALL + "assert len(sv.Caster(ball).silhouette(sv.PointLight((3, 4, 5))).edges)",
+    "picture": BALL + "assert sv.Renderer((640, 480), headless=True).render(sv.stage(ball)).any()",
+}
 
 
-def run(script, cache):
-    """Seconds taken, and whether it said that it was compiling."""
+def seconds(program, **environment):
+    """Until the process has ended."""
     start = time.perf_counter()
-    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-    done = subprocess.run(
-        [sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True
-    )
-    return time.perf_counter() - start, "compiling" in done.stderr
+    subprocess.run([sys.executable, "-c", program], env=os.environ | environment, check=True)
+    return time.perf_counter() - start
+
+
+def on_a_new_install(program):
+    with tempfile.TemporaryDirectory() as empty:
+        return seconds(program, NUMBA_CACHE_DIR=empty)
 
 
 def measure():
-    with tempfile.TemporaryDirectory() as cache:
-        first, said = run(SILHOUETTE, cache)
-        pairs = [(run(IMPORT, cache)[0], run(SILHOUETTE, cache)[0]) for _ in range(RUNS)]
-    theirs, ours = map(min, zip(*pairs, strict=True))
-    return {
-        "first_run_seconds": round(first, 2),
-        "first_run_says_compiling": said,
-        "import_trimesh_seconds": round(theirs, 2),
-        "first_silhouette_seconds": round(ours, 2),
-        "extra_seconds": round(ours - theirs, 2),
-        "target_extra_seconds": TARGET_SECONDS,
+    figures = {"import_trimesh_seconds": min(seconds(IMPORT) for _ in range(RUNS))}
+    for name, program in PROGRAMS.items():
+        figures[f"first_{name}_seconds"] = min(seconds(program) for _ in range(RUNS))
+        figures[f"first_{name}_on_a_new_install"] = min(on_a_new_install(program) for _ in range(RUNS))
+    figures["extra_seconds"] = figures["first_silhouette_seconds"] - figures["import_trimesh_seconds"]
+    return {name: round(value, 2) for name, value in figures.items()} | {
+        "target_extra_seconds": TARGET_SECONDS
     }
 
 

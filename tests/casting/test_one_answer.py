@@ -12,7 +12,7 @@ from tests.support.meshes import raw
 from tests.support.oracle import assert_exact
 from tests.support.painting import headless
 from tests.support.stages import floor
-from volumes.geometry.transforms import clip_triangles
+from volumes.geometry.clipping import clip_triangles
 
 EYE, TARGET = (0.3, 7.1, 6.2), (0, 0, 0)
 VIEW, PROJECTION = guest.look_at(EYE, TARGET), guest.perspective(0.1, 100)

@@ -9,8 +9,8 @@ import pytest
 import volumes as sv
 from tests.support.files import saved
 from tests.support.gltf import Gltf, turn
-from volumes.formats.staging.bounds import posed
 from volumes.formats.staging.stage import circling
+from volumes.geometry.mesh.intake import posed
 
 # One timer drives a transform, the camera, a light, a textured material, points, the sky and an inlined clip.
 EVERY_ROUTE = """#X3D V4.0 utf8

@@ -4,7 +4,7 @@ import trimesh
 from trimesh.transformations import translation_matrix
 
 import volumes as sv
-from volumes.formats.staging.bounds import posed
+from volumes.geometry.mesh.intake import posed
 from volumes.scene.objects import StagedFloor
 
 

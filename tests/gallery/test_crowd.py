@@ -21,7 +21,7 @@ def test_the_walk_keeps_a_foot_on_the_ground_and_is_the_same_in_a_batch():
     one, cycles = robot(), np.linspace(0, 1, 17)
     poses = walk(cycles)
     assert poses[5] == pytest.approx(walk(cycles[5]))
-    posed = Skinner(one.mesh.vertices, one.mesh.faces, one.rig.joints, one.rig.weights).pose(poses)
+    posed = Skinner(one.mesh.vertices, one.rig.joints, one.rig.weights).pose(poses)
     assert abs(posed.bounds[:, 0, 1]).max() < 0.02
 
 

@@ -4,7 +4,7 @@ import shapely
 from scipy.spatial.transform import Rotation
 from trimesh import Trimesh
 
-from volumes.geometry.mesh.polygons import triangulate
+from volumes.geometry.mesh.polygons import triangulate_corners
 
 
 def assert_covers(ring, area, rng):
@@ -12,7 +12,9 @@ def assert_covers(ring, area, rng):
     turn = Rotation.from_quat(rng.normal(size=4))
     vertices = turn.apply(np.pad(ring, ((0, 0), (0, 1))))
     polygon = np.roll(np.arange(len(ring)), rng.integers(len(ring)))
-    mesh = Trimesh(vertices, polygon[triangulate(vertices, [polygon])], process=False)
+    mesh = Trimesh(
+        vertices, polygon[triangulate_corners(vertices, polygon, np.array([len(polygon)]))], process=False
+    )
     signed = mesh.triangles_cross @ turn.apply((0, 0, 1)) / 2
     assert len(mesh.faces) == len(ring) - 2
     assert (signed.sum(), abs(signed).sum()) == pytest.approx((area, area))

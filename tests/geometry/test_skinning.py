@@ -18,13 +18,13 @@ def test_poses_match_the_formula():
     rng = np.random.default_rng(0)
     joints, weights, morphs = rig(rng)
     matrices, blend = rng.normal(size=(45, 5, 4, 4)), rng.random((45, 2))  # enough to share among threads
-    skinner = Skinner(TORUS.vertices, TORUS.faces, joints, weights, morphs)
+    skinner = Skinner(TORUS.vertices, joints, weights, morphs)
     posed = skinner.pose(matrices, blend)
 
     morphed = TORUS.vertices + np.einsum("pt,tvk->pvk", blend, morphs)
     blended = np.einsum("vj,pvjab->pvab", weights / weights.sum(1, keepdims=True), matrices[:, joints])
     expected = np.vecdot(blended[..., :3, :3], morphed[:, :, None]) + blended[..., :3, 3]
-    assert np.allclose(posed.vertices[:, skinner.welded_index, :3], expected, atol=1e-5)
+    assert np.allclose(posed.vertices, expected, atol=1e-5)
     assert np.array_equal(posed.bounds[:, 0], posed.vertices[..., :3].min(axis=1))
     assert np.array_equal(posed.bounds[:, 1], posed.vertices[..., :3].max(axis=1))
     assert np.array_equal(skinner.pose(matrices[3], blend).vertices[3], posed.vertices[3])
@@ -40,22 +40,22 @@ def test_a_seam_is_welded_only_where_it_moves_as_one():
     joints, weights = (np.take_along_axis(column[corners], order, 1) for column in (joints, weights))
     joints = np.where(weights > 0, joints, rng.integers(0, 99, joints.shape))
     vertices, morphs = TORUS.vertices[corners], morphs[:, corners]
-    whole = Skinner(vertices, faces, joints, weights, morphs).topology
+    whole = Skinner(vertices, joints, weights, morphs).weld(faces)
     assert whole.vertex_count == COUNT and whole.closed
 
     joints[0] += 1
     morphs[0, 1] += 1
-    assert Skinner(vertices, faces, joints, weights, morphs).topology.vertex_count == COUNT + 2
+    assert Skinner(vertices, joints, weights, morphs).weld(faces).vertex_count == COUNT + 2
 
 
 def test_a_vertex_with_no_weight_stays():
-    skinner = Skinner(np.eye(3), [(0, 1, 2)], np.zeros((3, 1), int), np.array([[1.0], [0], [1]]), None)
+    skinner = Skinner(np.eye(3), np.zeros((3, 1), int), np.array([[1.0], [0], [1]]), None)
     assert np.array_equal(skinner.pose(2 * np.eye(4)[None]).vertices[0, :, :3], np.diag([2, 1, 2]))
 
 
 def test_a_pose_that_does_not_fit_is_refused():
     joints, weights, morphs = rig(np.random.default_rng(2))
-    skinner = Skinner(TORUS.vertices, TORUS.faces, joints, weights, morphs)
+    skinner = Skinner(TORUS.vertices, joints, weights, morphs)
     for matrices, blend, cause in [
         (np.zeros((4, 4, 4)), None, "uses 5 joints"),
         (None, np.zeros(3), "morph_weights"),
@@ -65,4 +65,4 @@ def test_a_pose_that_does_not_fit_is_refused():
             skinner.pose(matrices, blend)
     for bad in (joints[1:], weights[1:], None), (joints - 1, weights, None), (None, None, morphs[:, 1:]):
         with pytest.raises(sv.InputError):
-            Skinner(TORUS.vertices, TORUS.faces, *bad)
+            Skinner(TORUS.vertices, *bad)

@@ -8,7 +8,7 @@ from tests.support.meshes import raw
 from tests.support.puppets import dumbbell, swung
 from tests.support.soft import AHEAD, CAMERA, DOWN, Traced, assert_alike, box, hard_case, sheet
 from tests.support.stages import floor, placed, world_meshes
-from volumes.techniques.soft.technique import sight_at
+from volumes.techniques.soft.technique import coverage_at
 
 SIZE = 90, 60
 PANEL = sv.RectLight((0, 4, 0), DOWN, (2, 1), AHEAD)
@@ -150,7 +150,7 @@ def test_the_probe_explains_the_pixel_that_is_drawn(small):
     shares = small.visibility(scene, "soft")[0]
     y, x = np.unravel_index(np.nanargmin(abs(shares - 0.5)), shares.shape)
     with small._frame(scene, 0) as frame:
-        sight, sky = (sight_at(frame, frame.lights()[0], pixel) for pixel in ((x, y), (0, 0)))
+        sight, sky = (coverage_at(frame, frame.lights()[0], pixel) for pixel in ((x, y), (0, 0)))
     assert sky is None and sight.disc and len(sight.edges)
     assert sight.share == pytest.approx([shares[y, x]] * 3, abs=1e-3)
 

@@ -45,8 +45,8 @@ class ObjectMesh:
         if earlier and earlier._hashes == self._hashes:  # only its colours or the like have changed
             return earlier.caster
         if rig:
-            skinner = Skinner(vertices, faces, rig.joints, rig.weights, rig.morphs)
-            return CasterMesh(skinner.topology, vertices, skinner)
+            skinner = Skinner(vertices, rig.joints, rig.weights, rig.morphs)
+            return CasterMesh(skinner.weld(faces), vertices, skinner)
         if earlier and earlier._hashes[1:] == self._hashes[1:]:  # new vertices on the same faces are a pose
             posed = earlier.caster.posed(vertices)
             if posed.fits_topology():

@@ -18,7 +18,7 @@ from volumes.compiling import each, inlined, kernel
 from volumes.geometry.mesh.adjacency import half_edges, linked_groups
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
-from volumes.geometry.transforms import unit_rows
+from volumes.geometry.transforms import face_normals, unit_rows
 from volumes.geometry.vectors import corners, point
 
 ROUNDING = 5e-7  # of a coordinate: some float32 steps, or the last digit of a text file
@@ -258,7 +258,7 @@ def _parity(faces: Ints) -> Ints:
 
 
 def _normals(triangles: Floats) -> Floats:
-    return unit_rows(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+    return unit_rows(face_normals(triangles))
 
 
 def _extents(triangles: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from volumes.arrays import Floats, Ints
-from volumes.geometry.transforms import clip_triangles
+from volumes.geometry.clipping import clip_triangles
 
 # Up to this many times the size of the nearest things in view, float32 rounds by a small part of a pixel.
 FLOAT32_REACH = 2048

@@ -8,7 +8,7 @@ from trimesh import Trimesh
 from volumes.arrays import Bools, Floats
 from volumes.casting.caster_set import CasterSet
 from volumes.casting.opacity import corner_alphas, uv_set
-from volumes.geometry.transforms import clip_triangles
+from volumes.geometry.clipping import clip_triangles
 from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector
 

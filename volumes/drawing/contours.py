@@ -9,8 +9,9 @@ from scipy.sparse import coo_array
 
 from volumes.arrays import Floats, Ints
 from volumes.casting.contact import ROUNDING
-from volumes.drawing.projection import Projection, zero_lines
+from volumes.drawing.projection import Projection
 from volumes.drawing.surface import Surface
+from volumes.geometry.clipping import zero_lines
 from volumes.geometry.mesh.adjacency import linked_groups
 from volumes.geometry.transforms import unit_rows
 

@@ -13,8 +13,9 @@ from volumes.casting.contact import ROUNDING
 from volumes.drawing.contours import SmoothSurface
 from volumes.drawing.hidden_lines import drawn_once, lengths_of, stretches, visible_spans
 from volumes.drawing.intersections import intersections
-from volumes.drawing.projection import Projection, clip, zero_lines
+from volumes.drawing.projection import Projection
 from volumes.drawing.surface import Surface
+from volumes.geometry.clipping import clip, zero_lines
 from volumes.geometry.mesh.adjacency import linked_groups
 from volumes.geometry.mesh.welding import distinct_rows
 

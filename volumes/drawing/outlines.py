@@ -15,11 +15,12 @@ from volumes import limits
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Ints
 from volumes.drawing.line_drawing import LineDrawer
-from volumes.drawing.projection import Projection, clip
+from volumes.drawing.projection import Projection
 from volumes.drawing.regions import covered_region, parallel_area, parallel_region
 from volumes.drawing.surface import Surface
 from volumes.errors import InputError
-from volumes.geometry.mesh.intake import one_or_many, triangles_of
+from volumes.geometry.clipping import clip
+from volumes.geometry.mesh.intake import joined, one_or_many, triangles_of
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.transforms import looking_along
 from volumes.scene.camera import Camera
@@ -212,14 +213,11 @@ def parts_of(mesh: object, flag: Literal["visible", "casts"]) -> list[object]:
 
 def placed_triangles(parts: Iterable[object]) -> tuple[Floats, Ints, Ints]:
     """The vertices and faces of all the `parts`, posed and placed; and how many faces each part has."""
-    vertices: list[Floats] = [np.empty((0, 3))]
-    faces: list[Ints] = [np.empty((0, 3), dtype=np.int64)]
-    count = triangles = 0
+    meshes, counts, total = [], [], 0
     for points, corners in map(triangles_of, parts):
         # Welding comes before the view's arithmetic, which might round two copies of a vertex apart.
         originals, welded = distinct_rows(points)
-        vertices.append(points[originals])
-        faces.append(welded[corners] + count)
-        count, triangles = count + len(originals), triangles + len(corners)
-        limits.check(triangles, limits.TRIANGLES, "triangles")
-    return np.concatenate(vertices), np.concatenate(faces), np.fromiter(map(len, faces[1:]), int)
+        meshes.append((points[originals], welded[corners]))
+        counts.append(len(corners))
+        limits.check(total := total + len(corners), limits.TRIANGLES, "triangles")
+    return *joined(meshes), np.array(counts, int)

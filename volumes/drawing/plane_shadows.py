@@ -15,9 +15,9 @@ from volumes.casting.contact import ROUNDING, may_touch, tolerance
 from volumes.casting.opacity import color_alphas, opacity_of
 from volumes.casting.silhouettes.definition import facing
 from volumes.drawing.outlines import checked_direction, parts_of, placed_triangles
-from volumes.drawing.projection import clip
 from volumes.drawing.regions import covered_region, cropped
 from volumes.errors import InputError
+from volumes.geometry.clipping import clip
 from volumes.geometry.mesh.intake import triangles_of
 from volumes.geometry.transforms import looking_along, measured_from
 from volumes.scene.lights import Light

@@ -15,8 +15,9 @@ from volumes.casting.silhouettes.definition import boundary
 from volumes.drawing.area import swept_area
 from volumes.drawing.fill import fill, hairline
 from volumes.drawing.hidden_lines import lengths_of, visible_spans
-from volumes.drawing.projection import Projection, clip
+from volumes.drawing.projection import Projection
 from volumes.drawing.surface import Surface
+from volumes.geometry.clipping import clip
 from volumes.geometry.mesh.topology import Topology
 
 

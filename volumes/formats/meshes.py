@@ -12,7 +12,7 @@ from volumes.arrays import Floats
 from volumes.formats.files import PathLike, naming
 from volumes.formats.mesh_data import color_bytes, surface
 from volumes.formats.scenes import read_model
-from volumes.formats.staging.bounds import world_mesh
+from volumes.geometry.mesh.intake import joined, triangles_of
 from volumes.scene.materials import Material, material_of, to_linear, to_srgb
 from volumes.scene.objects import Object
 from volumes.scene.textures import Texture
@@ -37,22 +37,22 @@ def merged(objects: list[Object]) -> Trimesh:
 
     copies = [item.transform.size // 16 for item in objects]
 
-    def joined(columns: list[Any]) -> Any:
+    def repeated(columns: list[Any]) -> Any:
         return np.concatenate([np.tile(rows, (n, 1)) for rows, n in zip(columns, copies, strict=True)])
 
     with np.errstate(all="ignore"):
-        mesh = surface(*world_mesh(objects), normals=_normals(objects))
+        mesh = surface(*joined(map(triangles_of, objects)), normals=_normals(objects))
     materials = [item.material or material_of(item.mesh) for item in objects]
     pictures = [_picture(item, material) for item, material in zip(objects, materials, strict=True)]
     appearances = {(None if p is None else p[0], m.color) for p, m in zip(pictures, materials, strict=True)}
     if len(appearances) == 1 and pictures[0] is not None:
         mesh.visual = TextureVisuals(
-            joined([p[1] for p in pictures if p]), _pbr(materials[0], pictures[0][0])
+            repeated([p[1] for p in pictures if p]), _pbr(materials[0], pictures[0][0])
         )
     elif all(item.mesh.visual.kind == "face" for item in objects):
-        mesh.visual.face_colors = joined([item.mesh.visual.face_colors for item in objects])
+        mesh.visual.face_colors = repeated([item.mesh.visual.face_colors for item in objects])
     elif any(item.material or item.mesh.visual.kind for item in objects):
-        mesh.visual.vertex_colors = joined(list(map(_baked, objects, materials, pictures)))
+        mesh.visual.vertex_colors = repeated(list(map(_baked, objects, materials, pictures)))
     return mesh
 
 

@@ -8,7 +8,7 @@ from volumes.arrays import Floats, Ints
 from volumes.casting.frustum import Frustum
 from volumes.compiling import kernel
 from volumes.frame.table import SceneTable
-from volumes.geometry.aabb import aabb_corners, distances_to
+from volumes.geometry.aabb import aabb_corners, aabb_of, distances_to
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import dot, point
 from volumes.scene.camera import Camera
@@ -38,9 +38,7 @@ class CameraView(Frustum):
         if table is not None and table.visible.any():
             self._fit_depths(table)
         self.projection = self._projection()  # from the camera's axes
-        self.to_clip = np.hstack(
-            [self.projection[:, :3] @ self.axes, self.projection[:, 3:]]
-        )  # from the world's
+        self.to_clip = np.c_[self.projection[:, :3] @ self.axes, self.projection[:, 3]]  # from the world's
 
         # How large the nearest things that can fill the view are.
         self.scale = half_height if self.orthographic else self.near
@@ -117,10 +115,8 @@ class CameraView(Frustum):
         distances = distances_to(self.eye, table.bounds[rows])
         for close in np.flatnonzero(distances < wanted):
             if (shape := table.shape(rows[close])).rig is None:
-                corners = transformed(
-                    table.placement.transforms[rows[close]], aabb_corners(shape.chunks.bounds)
-                )
-                chunks = np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1)
+                transform = table.placement.transforms[rows[close]]
+                chunks = aabb_of(transformed(transform, aabb_corners(shape.chunks.bounds)))
                 distances[close] = distances_to(self.eye, chunks).min()
         return min(wanted, float(distances.min()))
 

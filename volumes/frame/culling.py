@@ -9,7 +9,7 @@ from volumes.casting.frustum import FLOAT32_REACH
 from volumes.frame.camera_view import CameraView
 from volumes.frame.surfaces.draw_list import DrawList
 from volumes.frame.table import SceneTable
-from volumes.geometry.aabb import aabb_around, aabb_corners, distances_to, reach_inside
+from volumes.geometry.aabb import aabb_around, aabb_corners, aabb_of, distances_to, reach_inside
 from volumes.geometry.transforms import measured_from, transformed
 
 
@@ -76,10 +76,8 @@ class Culling:
             chunks = table.shape(row).chunks
             triangles[row] = np.diff(chunks.starts)[seen].sum()
             if seen.any():
-                corners = transformed(
-                    table.placement.transforms[row], aabb_corners(aabb_around(chunks.bounds[seen]))
-                )
-                bounds[row] = corners.min(axis=0), corners.max(axis=0)
+                corners = aabb_corners(aabb_around(chunks.bounds[seen]))
+                bounds[row] = aabb_of(transformed(table.placement.transforms[row], corners))
         return bounds, triangles
 
     @cached_property

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from trimesh import Trimesh
 
 from volumes.frame.shape import Shape, shapes_of
+from volumes.geometry.mesh.intake import joined
 from volumes.geometry.mesh.parts import NO_JOINT, split_into_parts, stand_in_for
 from volumes.gl.device import Device
 from volumes.scene.objects import Object, Rig
@@ -29,12 +30,10 @@ def _fitted(shape: Shape, kind: str) -> Object:
     """One shape for each part, bound to that part's joint alone."""
     skin = (shape.rig.joints, shape.rig.weights) if shape.rig else ()
     parts = split_into_parts(shape.vertices, shape.faces, *skin)
-    vertices, faces = zip(*(stand_in_for(shape.vertices, part, kind) for _, part in parts), strict=True)
-    counts = list(map(len, vertices))
-    shifted = [part + start for part, start in zip(faces, np.cumsum([0, *counts[:-1]]), strict=True)]
-    model = _given(shape, Trimesh(np.concatenate(vertices), np.concatenate(shifted), process=False))
+    meshes = [stand_in_for(shape.vertices, part, kind) for _, part in parts]
+    model = _given(shape, Trimesh(*joined(meshes), process=False))
     if model.rig is not None:
-        joints = np.repeat([joint for joint, _ in parts], counts)[:, None]
+        joints = np.repeat([joint for joint, _ in parts], [len(points) for points, _ in meshes])[:, None]
         model.rig = evolve(model.rig, joints=joints.clip(0), weights=1.0 * (joints != NO_JOINT))
     return model
 

@@ -1,5 +1,6 @@
 """Axis-aligned bounding boxes. An AABB is (2, 3): its least and its greatest corner."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,9 +17,15 @@ AABB_EDGES = np.array(
 )
 
 
-def aabb_around(boxes: Floats) -> Floats:
+def aabb_of(points: Floats) -> Floats:
+    """The (..., 2, 3) boxes that hold (..., n, 3) points."""
+    return np.stack([points.min(axis=-2), points.max(axis=-2)], axis=-2)
+
+
+def aabb_around(boxes: Iterable[Floats]) -> Floats:
     """The (2, 3) box that holds (n, 2, 3) boxes."""
-    return np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+    stack = boxes if isinstance(boxes, np.ndarray) else np.array(list(boxes))
+    return np.array([stack[:, 0].min(axis=0), stack[:, 1].max(axis=0)])
 
 
 def aabb_corners(bounds: Floats) -> Floats:

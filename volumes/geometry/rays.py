@@ -6,7 +6,9 @@ import numpy as np
 
 from volumes.arrays import Bools, Floats, Int64s, Ints, single, unsigned
 from volumes.compiling import inlined, kernel
+from volumes.geometry.aabb import aabb_of
 from volumes.geometry.bvh import STACK, Bvh, bvh_of_boxes, in_tree, start_walk, walk_with
+from volumes.geometry.transforms import face_normals
 from volumes.geometry.vectors import (
     Triangle,
     Vector,
@@ -115,7 +117,7 @@ class Triangles:
 
     def __init__(self, triangles: Floats) -> None:
         self._triangles, self._margin = triangles, 1e-12 * float(abs(triangles).max())  # for rounding
-        self._boxes = Boxes(np.stack([triangles.min(axis=1), triangles.max(axis=1)], axis=1))
+        self._boxes = Boxes(aabb_of(triangles))
 
     def hits(self, starts: Floats, directions: Floats) -> tuple[Ints, Floats, Floats]:
         """For every hit: its ray, its distance in steps of the direction, and a normal of any length."""
@@ -124,8 +126,7 @@ class Triangles:
             self._triangles[faces], starts[rays], directions[rays], self._margin
         )
         hit = inside & (distances >= 0)
-        a, b, c = self._triangles[faces[hit]].swapaxes(0, 1)
-        return rays[hit], distances[hit], np.cross(b - a, c - a)
+        return rays[hit], distances[hit], face_normals(self._triangles[faces[hit]])
 
 
 @kernel

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from numbers import Integral
 from threading import RLock
 from time import perf_counter
 from typing import Any, Self
 
-from volumes import limits
+from volumes.arguments import checked_size
 from volumes.arrays import Floats, Pixels
 from volumes.errors import GraphicsError, InputError
 from volumes.frame.frame import Frame
@@ -65,11 +64,7 @@ class Renderer:
 
     @size.setter
     def size(self, size: Any) -> None:
-        sides = tuple(size) if isinstance(size, Iterable) else ()
-        if len(sides) != 2 or not all(isinstance(side, Integral) and int(side) > 0 for side in sides):
-            raise InputError(f"size must be two whole numbers above 0, not {size!r:.40}")
-        limits.check(max(sides), limits.IMAGE_SIDE, "pixels a side for size")
-        self._size = int(sides[0]), int(sides[1])
+        self._size = checked_size(size)
 
     def draw(
         self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0, *, depth: Any = False

@@ -14,7 +14,7 @@ from volumes import arguments
 from volumes.arrays import Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.transforms import looking_along
+from volumes.geometry.transforms import looking_along, unit_rows
 from volumes.gl.api import GL
 from volumes.gl.programs import defines, glsl
 from volumes.scene.lights import Light, SpotLight
@@ -75,7 +75,7 @@ class MomentShadowMap(Technique):
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         points = np.concatenate([vertices for vertices, _ in frame.meshes(light)]) - frame.eye
-        position = light.position - light.position[3] * np.append(frame.eye, 0)
+        position = light.seen_from(frame.eye)
         size, blur = int(self.size), int(self.blur)
         views = projections(light.source, position, points, margin=size / (size - 2 * (blur + 2)))
         near, far = depth_range(position, points)
@@ -110,10 +110,8 @@ def projections(source: Light, light: Floats, points: Floats, margin: float) -> 
         half = max(margin * (most - least).max() / 2, 1e-30)
         return np.array([[*np.c_[axes, -(least + most) / 2] / half, (0, 0, 0, 0), (0, 0, 0, 1)]])
 
-    rays = points - light[:3]
-    rays /= np.linalg.norm(rays, axis=1, keepdims=True).clip(1e-300)
-    middle = rays.min(axis=0) + rays.max(axis=0)
-    middle /= max(float(np.linalg.norm(middle)), 1e-300)
+    rays = unit_rows(points - light[:3])
+    middle = unit_rows(rays.min(axis=0) + rays.max(axis=0))
     cones = [(math.acos(np.clip((rays @ middle).min(), -1, 1)), middle)]
     if isinstance(source, SpotLight):
         cones.append((math.radians(source.angle), source.direction))

@@ -14,12 +14,13 @@ from volumes.casting.extrusion.outlines import FAR, NEAR, SIDES
 from volumes.casting.extrusion.triangles import Extrusion, extrude_all
 from volumes.casting.frustum import FLOAT32_REACH
 from volumes.casting.plan import Options, plan_volumes, unknown_surfaces
-from volumes.casting.soft.emitter import Emitter, emitter_of
+from volumes.casting.soft.emitter import Emitter, emitter_of, extent
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
 from volumes.geometry.aabb import aabb_around, aabb_corners
 from volumes.geometry.transforms import homogeneous, unit_rows
+from volumes.geometry.vectors import xyz
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.programs import defines, glsl, program
@@ -184,7 +185,7 @@ def wedge_corners(edges: Floats, emitter: Emitter, receivers: Floats) -> Floats:
 
     # The faces are planes that touch the ridge and the far side of the light.
     if is_lamp:
-        across, along, ahead = (_extent(emitter, axis) for axis in (x, y, z))
+        across, along, ahead = (np.asarray(extent(emitter, xyz(axis))) for axis in (x, y, z))
         half_length = np.vecdot(ridge[:, 1] - ridge[:, 0], y) / 2
         slopes = np.c_[across, along + half_length] / (nearest - ahead[:, None]).clip(1e-30)
     else:
@@ -207,9 +208,3 @@ def _lengths(starts: Floats, steps: Floats, z: Floats, receivers: Floats) -> Flo
     lengths = np.where(rises > 1e-6, (ends[..., None] - heights) / rises.clip(1e-6), np.inf)
     shortest: Floats = lengths[np.arange(len(z)), lengths.max(axis=2).argmin(axis=1)]
     return shortest
-
-
-def _extent(emitter: Emitter, axes: Floats) -> Floats:
-    """How far the light reaches from its centre along each of (n, 3) unit vectors."""
-    extents: Floats = abs(axes @ emitter.right) + abs(axes @ emitter.up) + emitter.radius
-    return extents

@@ -10,7 +10,8 @@ from volumes import arguments
 from volumes.arrays import Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.transforms import clip_triangles, homogeneous
+from volumes.geometry.clipping import clip_triangles
+from volumes.geometry.transforms import homogeneous
 from volumes.gl.api import GL
 from volumes.techniques.base import ShadowTerm, Technique
 

@@ -4,7 +4,7 @@ from trimesh.transformations import rotation_matrix
 
 import volumes as sv
 from tests.support.gltf import TRIANGLE, Gltf, turn
-from volumes.formats.staging.bounds import posed
+from volumes.geometry.mesh.intake import posed
 
 pytestmark = pytest.mark.filterwarnings("error")
 X, Y, Z = np.eye(3)

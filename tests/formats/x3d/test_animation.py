@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import volumes as sv
-from volumes.formats.staging.bounds import posed
+from volumes.geometry.mesh.intake import posed
 
 pytestmark = pytest.mark.filterwarnings("error::volumes.errors.InputWarning")
 BOX = "Shape { geometry Box {} }"

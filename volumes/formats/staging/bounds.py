@@ -4,33 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
-from volumes.geometry.aabb import aabb_corners
+from volumes.arrays import Floats
+from volumes.geometry.aabb import aabb_corners, aabb_of
+from volumes.geometry.mesh.intake import joined, posed, triangles_of
 from volumes.geometry.rays import rays_triangles
-from volumes.geometry.transforms import transformed
+from volumes.geometry.transforms import face_normals, transformed
 from volumes.scene.objects import Object
 
 _TIMES = 25  # how many times an animation is sampled
 _MOST_POINTS = 500_000  # if the instances of a rigid object have more, the corners of its AABB are used
 # Towards the faces, edges and corners of a cube: one of each opposite pair.
 _DIRECTIONS = np.array(list(np.ndindex(3, 3, 3))[:13], dtype=float) - 1
-
-
-def posed(item: Object) -> Floats:
-    """(instances, vertices, 3): morphed, skinned and placed in the world.
-
-    Unlike `Skinner`, this keeps the mesh's own vertices and welds nothing, so it is far quicker for one pose.
-    """
-    points = np.asarray(item.mesh.vertices)
-    rig, blend, matrices = item.rig, item.morph_weights, item.joint_matrices
-    if rig is not None and rig.morphs is not None and blend is not None:
-        points = points + np.tensordot(blend, rig.morphs, axes=1)
-    if rig is not None and rig.joints is not None and rig.weights is not None and matrices is not None:
-        skin = np.einsum("vk,...vkij->...vij", rig.weights, matrices[..., rig.joints, :3, :])
-        moved = np.einsum("...ij,...j->...i", skin[..., :3], points) + skin[..., 3]
-        totals = np.sum(rig.weights, axis=1, keepdims=True)
-        points = np.where(totals > 0, moved / np.where(totals > 0, totals, 1), points)
-    return transformed(item.transform.reshape(-1, 4, 4), points)
 
 
 def _outermost(item: Object) -> Floats:
@@ -56,8 +40,7 @@ def reach(objects: Iterable[Object]) -> Floats:
 
 def boxes(objects: Iterable[Object]) -> Floats:
     """(n, 2, 3): the AABB of every instance, as its least and greatest corners."""
-    extremes = map(_outermost, drawn(objects))
-    return np.concatenate([np.stack([points.min(axis=1), points.max(axis=1)], axis=1) for points in extremes])
+    return np.concatenate([aabb_of(_outermost(item)) for item in drawn(objects)])
 
 
 def reach_over_time(
@@ -76,28 +59,8 @@ def reach_over_time(
     return np.concatenate(extremes)
 
 
-def union(bounds: Iterable[Floats]) -> Floats:
-    """The (2, 3) AABB round all of `bounds`."""
-    corners = np.concatenate(list(bounds))
-    return np.array([corners.min(axis=0), corners.max(axis=0)])
-
-
-def world_mesh(objects: Iterable[Object]) -> tuple[Floats, Ints]:
-    """The vertices and faces of every instance, one after another."""
-    vertices: list[Floats] = [np.empty((0, 3))]
-    faces, start = [np.empty((0, 3), np.int64)], 0
-    for item in objects:
-        points = posed(item)
-        copies = item.mesh.faces + (start + points.shape[1] * np.arange(len(points)))[:, None, None]
-        mirrored = np.linalg.det(item.transform.reshape(-1, 1, 1, 4, 4)) < 0  # which reverses the winding
-        vertices.append(points.reshape(-1, 3))
-        faces.append(np.where(mirrored, copies[..., ::-1], copies).reshape(-1, 3))
-        start += len(vertices[-1])
-    return np.concatenate(vertices), np.concatenate(faces)
-
-
 def world_triangles(objects: Iterable[Object]) -> Floats:
-    vertices, faces = world_mesh(objects)
+    vertices, faces = joined(map(triangles_of, drawn(objects)))
     return vertices[faces]
 
 
@@ -106,6 +69,5 @@ def ray_hits(triangles: Floats, origin: Floats, direction: Floats) -> Floats:
     margin = 1e-12 * abs(triangles).max(initial=0)  # so that no ray slips between two triangles
     inside, distances = rays_triangles(triangles, origin, direction, margin)
     hit = inside & (distances > 0)
-    a, b, c = triangles[hit].swapaxes(0, 1)
-    signed = distances[hit] * -np.sign(np.cross(b - a, c - a) @ direction)
+    signed = distances[hit] * -np.sign(face_normals(triangles[hit]) @ direction)
     return np.asarray(signed[np.abs(signed).argsort()])

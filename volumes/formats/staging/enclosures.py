@@ -14,7 +14,8 @@ from typing import TypeAlias
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.formats.staging.bounds import ray_hits, union, world_triangles
+from volumes.formats.staging.bounds import ray_hits, world_triangles
+from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.scene.lights import DirectionalLight, Light
 from volumes.scene.objects import Object
@@ -44,7 +45,7 @@ def let_light_in(bounds: Bounds, lights: list[Light]) -> list[Object]:
     skies: list[Object] = []
     for shell in shells:
         bottom, top = _subject(visible)[:, 1]
-        has_room = top - bottom < np.ptp(union(shell.values())[:, 1]) / 2
+        has_room = top - bottom < np.ptp(aabb_around(shell.values())[:, 1]) / 2
         if has_room:
             skies += shell
         # A model's own lights may be meant to come through a window, or to stand inside with it.
@@ -59,7 +60,7 @@ def let_light_in(bounds: Bounds, lights: list[Light]) -> list[Object]:
 def _subject(bounds: Bounds) -> Floats:
     """The AABB of all but the ground."""
     ground = find_ground(bounds)
-    return union(box for item, box in bounds.items() if item is not ground)
+    return aabb_around(box for item, box in bounds.items() if item is not ground)
 
 
 def find_ground(bounds: Bounds) -> Object | None:
@@ -69,7 +70,7 @@ def find_ground(bounds: Bounds) -> Object | None:
         return None
     widest = max(singles, key=lambda item: np.ptp(bounds[item], axis=0)[::2].prod())
     (least, most), span = bounds[widest], np.ptp(bounds[widest], axis=0)
-    low, high = union(box for item, box in bounds.items() if item is not widest)
+    low, high = aabb_around(box for item, box in bounds.items() if item is not widest)
     is_flat = span[1] < 0.05 * span[::2].min()
     is_under = most[1] < low[1] + 0.25 * (high[1] - low[1])
     is_around = ((least < low) & (most > high) & (span > 1.5 * (high - low)))[::2].all()
@@ -91,13 +92,13 @@ def _is_culled(item: Object) -> bool:
 
 def _tallest(bounds: Bounds) -> Bounds:
     """The objects that reach the top of the model. A sky is one of them, or for a box up to five."""
-    bottom, top = union(bounds.values())[:, 1] if bounds else (0, 0)
+    bottom, top = aabb_around(bounds.values())[:, 1] if bounds else (0, 0)
     return {item: box for item, box in bounds.items() if box[1, 1] >= top - 1e-3 * (top - bottom)}
 
 
 def _surrounds(shell: Bounds, subject: Floats) -> bool:
     """Whether `shell` covers the middle of the AABB `subject`, and is meant to be seen from there."""
-    outer = union(shell.values())
+    outer = aabb_around(shell.values())
     margin = (outer[1] - outer[0]) / 2  # a landscape may run out past its sky
     if ((subject[0] < outer[0] - margin) | (subject[1] > outer[1] + margin))[::2].any():
         return False

@@ -15,8 +15,9 @@ from volumes.arguments import list_of
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.model import Model, check_up, stood_up
-from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach_over_time, union, world_triangles
+from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach_over_time, world_triangles
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
+from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.intake import one_or_many, triangles_of
 from volumes.geometry.transforms import looking_along, rotation_about
 from volumes.scene.camera import Camera
@@ -85,7 +86,7 @@ def _copied(model: Model) -> Model:
 
 def stage_model(model: Model, *, floor: bool = True) -> Scene:
     """`stage` for a model, over the whole of its animation."""
-    bounds = {item: union(boxes([item])) for item in drawn(model.objects)}
+    bounds = {item: aabb_around(boxes([item])) for item in drawn(model.objects)}
     if not bounds:
         raise InputError("there is nothing to stage: the objects have no faces")
     sky = let_light_in(bounds, model.lights)
@@ -122,7 +123,7 @@ def stage_model(model: Model, *, floor: bool = True) -> Scene:
 
 def _key_light(camera: Camera | None, bounds: Bounds, heading: float) -> Light:
     """A sun. But no sun reaches a camera that is indoors, so that gets a lamp above and to its left."""
-    least, most = union(bounds.values())
+    least, most = aabb_around(bounds.values())
     if camera is not None and ((least < camera.eye) & (camera.eye < most)).all():
         walls = world_triangles(item for item in bounds if item.casts)
         if is_indoors(walls, camera.eye):

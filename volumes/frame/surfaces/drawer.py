@@ -15,7 +15,7 @@ from volumes.frame.surfaces.base_color import base_color
 from volumes.frame.surfaces.draw_list import SLOT, Draw, DrawList
 from volumes.frame.surfaces.instance_data import instance_uniforms
 from volumes.frame.table import SceneTable
-from volumes.geometry.transforms import clip_triangles
+from volumes.geometry.clipping import clip_triangles
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.programs import defines, glsl, program

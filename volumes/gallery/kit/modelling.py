@@ -6,6 +6,7 @@ import numpy as np
 from trimesh import Trimesh, creation
 
 from volumes.arrays import Floats
+from volumes.geometry.mesh.intake import joined
 from volumes.geometry.transforms import transformed, unit_rows
 
 X, Y, Z = range(3)
@@ -42,12 +43,8 @@ def loose(corners: Floats, color: Any) -> Trimesh:
 
 
 def merged(*parts: Trimesh) -> Trimesh:
-    starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
-    return painted(
-        np.concatenate([part.vertices for part in parts]),
-        np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=True)]),
-        np.concatenate([part.visual.vertex_colors[:, :3] for part in parts]),
-    )
+    colors = np.concatenate([part.visual.vertex_colors[:, :3] for part in parts])
+    return painted(*joined((part.vertices, part.faces) for part in parts), colors)
 
 
 def copies(mesh: Trimesh, transforms: Floats, colors: Any = None) -> Trimesh:

@@ -17,7 +17,7 @@ from volumes.gallery.kit.modelling import X, box, moved, turned
 from volumes.gallery.kit.palette import CORAL, GLOSSY, TEAL
 from volumes.gallery.kit.skies import SUNLIGHT, by_day, spinning, view
 from volumes.gallery.lesson import Control, Lesson, Setup, among
-from volumes.geometry.transforms import clip_triangles
+from volumes.geometry.clipping import clip_triangles
 from volumes.techniques.stencil.reference import ReferenceStencil
 
 LAMP = (-2.4, 6.2, 5.5)
@@ -103,6 +103,6 @@ FAR_PLANE = Lesson(
             "none": OpenEnded,
         },
     ),
-    code=("volumes.geometry.transforms:clip_triangles", "volumes.frame.camera_view:CameraView._projection"),
+    code=("volumes.geometry.clipping:clip_triangles", "volumes.frame.camera_view:CameraView._projection"),
     reading=("Everitt 2002",),
 )

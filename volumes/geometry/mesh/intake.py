@@ -99,21 +99,32 @@ def _laid_end_to_end(faces: Any) -> tuple[Any, Ints]:
     raise InputError("faces must all be triangles or quads")
 
 
-def _placed(item: Any) -> tuple[Floats, Ints]:
-    points, faces = triangles_of(item.mesh)
+def posed(item: Any) -> Floats:
+    """(instances, vertices, 3): an Object's vertices, morphed, skinned and placed in the world."""
+    poses = np.asarray(item.mesh.vertices)[None]
     if (rig := item.rig) is not None:
-        skinner = Skinner(points, faces, rig.joints, rig.weights, rig.morphs)
-        points = skinner.pose(item.joint_matrices, item.morph_weights).vertices[:, skinner.welded_index, :3]
+        skinner = Skinner(poses[0], rig.joints, rig.weights, rig.morphs)
+        poses = skinner.pose(item.joint_matrices, item.morph_weights).vertices
     placements = finite_array(item.transform, "Object transform", (4, 4), (None, 4, 4)).reshape(-1, 1, 4, 4)
-    poses = points.reshape(-1, *points.shape[-2:])
     if len({len(poses), len(placements)} - {1}) > 1:
         raise InputError(f"the Object has {len(placements)} instances, but {len(poses)} poses")
-    count = len(poses) if len(placements) == 1 else len(placements)
-    limits.check(count * len(faces), limits.TRIANGLES, "triangles")
+    limits.check(max(len(poses), len(placements)) * len(item.mesh.faces), limits.TRIANGLES, "triangles")
     # A matrix product might round two copies of one vertex apart, and open a seam.
-    moved = placements[..., :3, 3] + sum(poses[..., k, None] * placements[..., :3, k] for k in range(3))
-    copies = faces + poses.shape[1] * np.arange(count)[:, None, None]
-    mirrored = np.linalg.det(placements)[:, :, None] < 0  # which would turn the faces inside out
+    turned = sum(poses[..., k, None] * placements[..., :3, k] for k in range(3))
+    return np.asarray(placements[..., :3, 3] + turned)
+
+
+def joined(meshes: Iterable[tuple[Floats, Ints]]) -> tuple[Floats, Ints]:
+    """The vertices and faces of several meshes, one after another."""
+    vertices, faces = zip((np.empty((0, 3)), np.empty((0, 3), np.int64)), *meshes, strict=True)
+    starts = np.cumsum([0, *map(len, vertices[:-1])])
+    return np.concatenate(vertices), np.concatenate(list(map(np.add, faces, starts)))
+
+
+def _placed(item: Any) -> tuple[Floats, Ints]:
+    faces, moved = triangles_of(item.mesh)[1], posed(item)
+    copies = faces + moved.shape[1] * np.arange(len(moved))[:, None, None]
+    mirrored = np.linalg.det(item.transform.reshape(-1, 1, 1, 4, 4)) < 0  # which reverses the winding
     return moved.reshape(-1, 3), np.where(mirrored, copies[..., ::-1], copies).reshape(-1, 3)
 
 

@@ -1,7 +1,5 @@
 """Cutting polygons, convex or not, into triangles."""
 
-from collections.abc import Sequence
-
 import mapbox_earcut
 import numpy as np
 
@@ -10,29 +8,17 @@ from volumes.arrays import Bools, Floats, Ints
 from volumes.errors import InputError
 
 
-def triangulate(vertices: Floats, polygons: Sequence[Sequence[int] | Ints]) -> Ints:
-    """(n, 3) triangles, in the order and with the winding of `polygons`, which list indices of `vertices`.
-
-    The triangles index the polygons' corners laid end to end, so that whatever is given per corner follows:
-    `np.concatenate(polygons)[triangles]` are the faces. A polygon of k corners gives k - 2 triangles.
-    """
-    sizes = np.array([len(polygon) for polygon in polygons], dtype=np.int64)
-    corners = np.array([corner for polygon in polygons for corner in polygon], dtype=np.int64)
-    return triangulate_corners(vertices, corners, sizes)
-
-
 def triangulate_corners(vertices: Floats, corners: Ints, sizes: Ints) -> Ints:
-    """`triangulate` for polygons laid end to end: the first has `sizes[0]` of `corners`, and so on."""
+    """(n, 3) triangles for polygons laid end to end: the first has `sizes[0]` of `corners`, and so on.
+
+    The triangles index `corners`, so that whatever is given per corner follows: `corners[triangles]` are the
+    faces. They keep the polygons' order and winding. A polygon of k corners gives k - 2 triangles.
+    """
     limits.check(int(sizes.max(initial=0)), limits.POLYGON_CORNERS, "corners in one face")
     check_indices(corners, len(vertices))
+    triangles = fans(sizes)  # right for every convex polygon
     counts = np.maximum(sizes - 2, 0)
-    first_corner = np.cumsum(sizes) - sizes
-    first_triangle = np.cumsum(counts) - counts
-
-    # A fan is right for every convex polygon.
-    hub = np.repeat(first_corner, counts)
-    spoke = hub + np.arange(len(hub)) - np.repeat(first_triangle, counts)
-    triangles = np.column_stack([hub, spoke + 1, spoke + 2])
+    first_corner, first_triangle = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
 
     for size in np.unique(sizes[sizes > 3]):
         group = np.flatnonzero(sizes == size)
@@ -42,6 +28,14 @@ def triangulate_corners(vertices: Floats, corners: Ints, sizes: Ints) -> Ints:
             start = first_triangle[polygon]
             triangles[start : start + size - 2] = first_corner[polygon] + _clip_ears(ring)
     return triangles
+
+
+def fans(sizes: Ints) -> Ints:
+    """(n, 3) triangles from the first corner of each polygon, for polygons laid end to end."""
+    counts = np.maximum(sizes - 2, 0)
+    hub = np.repeat(np.cumsum(sizes) - sizes, counts)
+    spoke = hub + np.arange(len(hub)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return np.column_stack([hub, spoke + 1, spoke + 2])
 
 
 def check_indices(corners: Ints, vertex_count: int) -> None:

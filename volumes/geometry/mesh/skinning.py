@@ -33,7 +33,7 @@ class Motion(NamedTuple):
 class Posed:
     """Poses of any meshes."""
 
-    points: Ragged  # each pose's welded vertices, in object space
+    points: Ragged  # each pose's vertices, in object space
     bounds: Floats  # (poses, 2, 3)
 
     @property
@@ -55,36 +55,32 @@ class Rigs(NamedTuple):
 
 
 class Skinner:
-    """A mesh and its rig, prepared once.
+    """Vertices and their rig. Weights are scaled to sum to 1, and a vertex with none stays where it is."""
 
-    Vertices are welded only where they also move alike. Each welded vertex is posed once, so a seam cannot
-    crack. Weights are scaled to sum to 1, and a vertex with no weight stays where it is.
-    """
+    def __init__(self, vertices: Any, joints: Any = None, weights: Any = None, morphs: Any = None) -> None:
+        self.points = finite_array(vertices, "vertices", (None, 3))  # at rest
+        count = len(self.points)
+        self._joints, self._weights = _influences(joints, weights, count)
+        morphs = np.zeros((0, count, 3)) if morphs is None else morphs
+        self._morphs = finite_array(morphs, "morphs", (None, count, 3)).astype(np.float32)
+        self._joint_count = int(self._joints.max(initial=-1)) + 1
 
-    def __init__(
-        self,
-        vertices: Any,
-        faces: Any,
-        joints: Any = None,
-        weights: Any = None,
-        morphs: Floats | None = None,
-    ) -> None:
-        vertices = finite_array(vertices, "vertices", (None, 3))
-        count = len(vertices)
-        joints, weights = _influences(joints, weights, count)
-        morphs = (
-            np.zeros((0, count, 3)) if morphs is None else finite_array(morphs, "morphs", (None, count, 3))
-        )
-        self.topology = Topology(vertices, faces, traits=np.hstack([joints, weights, *morphs]))
-        self.welded_index = self.topology.welded_index
-        kept = self.topology.originals
-        self._joint_count, self._target_count = int(joints.max(initial=-1)) + 1, len(morphs)
-        self.points = vertices[kept]  # at rest
-        self.arrays = {
+    def weld(self, faces: Ints) -> Topology:
+        """Joins the vertices that are in one place and move alike, so that a seam cannot crack."""
+        traits = np.hstack([self._joints, self._weights, *self._morphs])
+        topology = Topology(self.points, faces, traits=traits)
+        kept = topology.originals
+        self.points, self._morphs = self.points[kept], self._morphs[:, kept]
+        self._joints, self._weights = self._joints[kept], self._weights[kept]
+        return topology
+
+    @property
+    def arrays(self) -> dict[str, Floats | Ints]:
+        return {
             "rest": self.points,
-            "morphs": morphs[:, kept].astype(np.float32).reshape(-1, 3),
-            "joints": joints[kept].astype(np.int32).ravel(),
-            "weights": weights[kept].ravel(),
+            "morphs": self._morphs.reshape(-1, 3),
+            "joints": self._joints.astype(np.int32).ravel(),
+            "weights": self._weights.ravel(),
         }
 
     def motion(self, joint_matrices: Any = None, morph_weights: Any = None) -> Motion:
@@ -101,7 +97,7 @@ class Skinner:
                 raise InputError(
                     f"the rig uses {self._joint_count} joints, but joint_matrices holds {matrices.shape[1]}"
                 )
-        if morph_weights is not None and (targets := self._target_count):
+        if morph_weights is not None and (targets := len(self._morphs)):
             blend = finite_array(morph_weights, "morph_weights", (targets,), (None, targets))
             blend = blend.reshape(-1, targets)
         if len(matrices) == len(blend):

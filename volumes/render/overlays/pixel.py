@@ -9,7 +9,7 @@ from volumes.arrays import Floats, Ints
 from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.transforms import homogeneous, looking_along
+from volumes.geometry.transforms import face_normals, homogeneous, looking_along
 from volumes.gl.api import GL
 from volumes.render.overlays.brushes import cleared_sheet
 from volumes.render.overlays.counts import count
@@ -119,10 +119,8 @@ def surface_at(frame: Frame, ray: Ray, pixel: tuple[int, int]) -> tuple[float, F
     plane = frame.view.to_clip[2] - (2 * depth - 1) * frame.view.to_clip[3]
     rough = float(-(plane[:3] @ (ray.start - frame.view.eye) + plane[3]) / (plane[:3] @ ray.step))
     corners = frame.table.triangles(np.flatnonzero(frame.layer))[0] - ray.start
-    hits = []
-    for index, distance, sign in zip(*pierced(homogeneous(corners), ray.step), strict=True):
-        a, b, c = corners[index]
-        hits.append((float(distance), sign * np.cross(b - a, c - a)))
+    faces, distances, signs = pierced(homogeneous(corners), ray.step)
+    hits = zip(distances.tolist(), signs[:, None] * face_normals(corners[faces]), strict=True)
     return min(hits, key=lambda hit: abs(hit[0] - rough), default=(rough, -ray.step))
 
 

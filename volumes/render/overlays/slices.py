@@ -14,6 +14,7 @@ from volumes.arrays import Floats, Ints, Pixels
 from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
+from volumes.geometry.clipping import zero_lines
 from volumes.geometry.transforms import homogeneous, unit
 from volumes.gl.api import GL
 from volumes.gl.state import configure
@@ -87,14 +88,8 @@ def slice_along(frame: Frame, technique: Technique, light: FrameLight, ray: Ray)
 
 
 def _cut(triangles: Floats) -> Floats:
-    """Where (n, 3, 3) triangles meet z = 0. Each segment runs from the rising edge to the falling one."""
-    starts, ends = triangles, np.roll(triangles, -1, axis=1)
-    above, next_above = starts[..., 2] > 0, ends[..., 2] > 0
-    points = []
-    for edges in ~above & next_above, above & ~next_above:
-        a, b = starts[edges], ends[edges]
-        points.append((a + (b - a) * a[:, 2:] / (a[:, 2:] - b[:, 2:]))[:, :2])
-    return np.stack(points, axis=1)
+    """The segments in which (n, 3, 3) triangles meet z = 0."""
+    return zero_lines(triangles[..., :2], -triangles[..., 2])
 
 
 def counts_within(segments: Floats, size: tuple[int, int]) -> Ints:

@@ -8,6 +8,7 @@ from volumes.arrays import Bools, Floats, Ints
 from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_diagonals
 from volumes.geometry.rays import Boxes, Triangles
+from volumes.geometry.transforms import unit_rows
 from volumes.techniques.blob.bodies import Bodies, widths
 
 LARGER = 1.2  # ground is this many times the size of what it carries, unless it is a slab
@@ -68,7 +69,7 @@ def _hits(table: SceneTable, rows: Ints, starts: Floats, directions: Floats) -> 
     local = (np.einsum("nij,nj->ni", inverses, vectors) for vectors in (offsets, directions))
     rays, distances, normals = triangles.hits(*local)
     normals = np.einsum("nji,nj->ni", inverses[rays], normals)
-    return rays, distances, normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    return rays, distances, unit_rows(normals)
 
 
 class Spots(NamedTuple):
@@ -87,7 +88,7 @@ def find_spots(bodies: Bodies, ground: Ground, source: Floats, up: Floats, fade:
     if source[3]:  # a body that holds the lamp, such as a lantern, casts no blob
         clear = np.linalg.norm(bodies.ellipsoids.squeezed(away), axis=1) > 1.05
         bodies, away = bodies.only(clear), away[clear]
-    directions = away / np.linalg.norm(away, axis=1, keepdims=True)
+    directions = unit_rows(away)
     steepest = STEEPEST if np.array_equal(source, (*up, 0)) else 0
     distances, normals = _meet(bodies, ground, directions, steepest)
 

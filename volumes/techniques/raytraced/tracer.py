@@ -10,7 +10,7 @@ from volumes.casting.silhouettes.definition import EDGE_ON, EDGE_ON_LAMP
 from volumes.errors import GraphicsError
 from volumes.frame.table import SceneTable
 from volumes.geometry.rays import rays_triangles
-from volumes.geometry.transforms import unit_rows
+from volumes.geometry.transforms import face_normals, unit_rows
 
 MOST_CROSSINGS = 64  # holes and panes that one ray passes through
 CLOSE = 1e-4  # of the casters' size: from a lamp nearer than this, float32 blurs a face's edges
@@ -35,8 +35,7 @@ class Tracer:
         least, most = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
         self.centre, self.size = (least + most) / 2, float(np.linalg.norm(most - least)) or 1.0
         self._triangles = (triangles - self.centre) / self.size
-        normals = np.cross(*(self._triangles[:, 1:] - self._triangles[:, :1]).swapaxes(0, 1))
-        self._normals = unit_rows(normals)
+        self._normals = unit_rows(face_normals(self._triangles))
         self._offsets = np.einsum("ij,ij->i", self._normals, self._triangles[:, 0])
         self._scene = rtcore_scene.EmbreeScene(robust=True)
         mesh_construction.TriangleMesh(self._scene, self._triangles.astype(np.float32))

@@ -35,10 +35,7 @@ def extrude_by_textbook(casters: CasterSet, plan: VolumePlan, light: Floats, ori
 
 def _volume(points: Floats, faces: Ints, light: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     away = light[3] * points - light[:3]
-    near, far = (
-        np.column_stack([points, np.ones(len(points))]),
-        np.column_stack([away, np.zeros(len(points))]),
-    )
+    near, far = np.insert(points, 3, 1, axis=1), np.insert(away, 3, 0, axis=1)
     a, b, c = points[faces.T]
     lit = np.vecdot(np.cross(b - a, c - a), away[faces[:, 0]]) < 0
 

@@ -15,7 +15,7 @@ from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
 from volumes.formats.x3d.parsing.nodes import Node
 from volumes.formats.x3d.transforms import turn
-from volumes.geometry.mesh.polygons import triangulate_corners
+from volumes.geometry.mesh.polygons import fans, triangulate_corners
 from volumes.geometry.transforms import unit_rows
 
 _STRAIGHT = 1e-5  # a bend with a smaller sine is only the rounding of the file's numbers
@@ -130,19 +130,19 @@ def _runs(index: Ints) -> tuple[Ints, Ints]:
 
 
 def _strips_or_fans(node: Node, points: int) -> Ints:
-    fans = "Fan" in node.kind
+    is_fan = "Fan" in node.kind
     if "index" in node:
         listed, sizes = _runs(node["index"])
     else:
-        listed, sizes = np.arange(points), node["fanCount" if fans else "stripCount"]
+        listed, sizes = np.arange(points), node["fanCount" if is_fan else "stripCount"]
         if (sizes < 0).any() or sizes.sum() > points:
             raise InputError(f"counts must be positive and add up to at most its {points:,} points")
-    counts = np.maximum(sizes - 2, 0)
-    first = np.repeat(np.cumsum(sizes) - sizes, counts)
-    step = np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
-    odd = step % 2  # every other triangle of a strip is wound the other way
-    offsets = [0 * step, step + 1, step + 2] if fans else [step + odd, step + 1 - odd, step + 2]
-    return np.ravel(listed[first[:, None] + np.column_stack(offsets)])
+    triangles = fans(sizes)
+    if not is_fan:
+        hub, second, third = triangles.T
+        odd = (third - hub) % 2  # every other triangle of a strip is wound the other way
+        triangles = np.column_stack([second - 1 + odd, second - odd, third])
+    return np.ravel(listed[triangles])
 
 
 def _across_bounds(points: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from volumes.arrays import Floats, Ints
 from volumes.formats.x3d.geometry.facesets import Indexed, PolygonMesh, grid_quads
 from volumes.formats.x3d.parsing.nodes import Node
+from volumes.geometry.mesh.intake import joined
 
 SLICES = 48  # around the axis; a sphere has half as many from pole to pole
 
@@ -28,10 +29,8 @@ def primitive_polygons(node: Node) -> PolygonMesh | None:
     parts = PRIMITIVES[node.kind](node)
     if not parts:
         return None
-    starts = np.cumsum([0, *(len(part.points) for part in parts[:-1])])
-    triangles = [part.triangles + start for part, start in zip(parts, starts, strict=True)]
-    corners = np.concatenate(triangles).ravel()
-    points, normals, uv = map(np.concatenate, list(zip(*parts, strict=True))[:3])
+    points, triangles = joined((part.points, part.triangles) for part in parts)
+    corners, (normals, uv) = triangles.ravel(), map(np.concatenate, list(zip(*parts, strict=True))[1:3])
     attributes = {"normal": Indexed(normals, corners), "uv0": Indexed(uv, corners)}
     return PolygonMesh(points + 0.0, corners, np.full(len(corners) // 3, 3), attributes)  # adding 0 clears -0
 
