@@ -16,6 +16,7 @@ from volumes.errors import InputError
 
 Item = TypeVar("Item")
 Validator: TypeAlias = Callable[[Any, Any, Any], None]
+_LAST_ROW = np.array([0.0, 0, 0, 1])
 
 
 def floats(value: Any) -> Any:
@@ -46,6 +47,13 @@ def finite_array(value: Any, name: str, *shapes: tuple[int | None, ...]) -> Floa
     if np.count_nonzero(np.isfinite(numbers)) != numbers.size:
         raise InputError(f"{name} must be finite, but holds NaN or infinity")
     return numbers
+
+
+def affine(value: Any, name: str, *other_shapes: tuple[int | None, ...]) -> Floats:
+    matrices = finite_array(value, name, (4, 4), *other_shapes)
+    if np.count_nonzero(abs(matrices[..., 3, :] - _LAST_ROW) > 1e-5):
+        raise InputError(f"{name} must end in the row (0, 0, 0, 1): transpose a column-major matrix")
+    return matrices
 
 
 def _fits(shape: tuple[int, ...], pattern: tuple[int | None, ...]) -> bool:
@@ -132,7 +140,7 @@ def _is_vector(value: Any) -> bool:
 
 VECTOR = requiring(_is_vector, "three finite numbers")
 DIRECTION = requiring(
-    lambda value: _is_vector(value) and any(value), "a non-zero vector of three finite numbers"
+    lambda value: _is_vector(floats(value)) and any(value), "a non-zero vector of three finite numbers"
 )
 COLOR = requiring(
     lambda value: len(value) == 3 and min(value) >= 0 and math.isfinite(sum(value)),

@@ -37,7 +37,7 @@ def test_techniques_take_options(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["-o", "report.txt"], "report.txt: a report's name must end in"),
+        (["-o", "report.txt"], "report.txt: its name must end in"),
         (["-t", "maps"], "no technique 'maps'"),
         (["-t", "map:colour=1"], "no option 'colour'"),
         (["-t", "map:256"], "NAME:OPTION=VALUE"),

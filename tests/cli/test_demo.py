@@ -10,6 +10,7 @@ import volumes as sv
 from tests.support.output import messages
 from volumes.cli import main
 from volumes.gallery.lessons import LESSONS
+from volumes.view.opening import open_view
 
 
 def run(*arguments):
@@ -26,7 +27,7 @@ def test_list_names_every_scene_and_the_game(capsys):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["nowhere"], "neither a file nor a built-in scene"),
+        (["nowhere"], "no such file or built-in scene"),
         (["missing.obj"], "missing.obj"),
         (["jump", "--size", "big"], "--size"),
         (["jump", "--technique", "magic"], "no technique 'magic'"),
@@ -54,5 +55,6 @@ def test_with_no_display_it_saves_a_picture_under_a_free_name(tmp_path):
     assert (tmp_path / "demo.png").read_text() == "mine"
     with sv.Renderer((160, 120), headless=True) as renderer, Image.open(tmp_path / "demo-2.png") as saved:
         assert (
-            np.asarray(saved) == renderer.render(LESSONS["acne"].start().scene, sv.Stencil("zfail"))
+            np.asarray(saved)
+            == renderer.render(open_view(LESSONS["acne"], at_fault=True).scene, sv.Stencil("zfail"))
         ).all()

@@ -25,9 +25,9 @@ def run(line):
     ("line", "advice"),
     [
         ("render Cortyard -o a.png", "did you mean courtyard?"),
-        (f"render {'a' * 300} -o a.png", "neither a file nor a built-in scene"),
+        (f"render {'a' * 300} -o a.png", "no such file or built-in scene"),
         ("render shade -o a.png", "volumes demo shade"),
-        ("render jump -o a.png --clip walk", "--clip is for glTF files"),
+        ("render jump -o a.png --clip walk", "clip and up are for files"),
         ("render missing.stl -o no/a.gif", "its folder does not exist"),
         ("compare missing.stl -o no/a.html", "its folder does not exist"),
         ("silhouette box.stl -o a.stl --length inf", "--length must be"),

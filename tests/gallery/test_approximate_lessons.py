@@ -9,6 +9,7 @@ from scipy import ndimage
 import volumes as sv
 from tests.support.lessons import EXACT, floor_points, mistakes, sampled, seen, set_to, traced, wrong
 from volumes.gallery.lessons import LESSONS
+from volumes.view.opening import open_view
 
 
 def test_better_blobs_overlap_more_of_the_robots_true_shadow(renderer):
@@ -46,7 +47,7 @@ def test_too_little_bias_adds_shadow_and_too_much_takes_it_away(renderer):
     def faults(setup):
         return mistakes(np.where(clear, seen(renderer, setup), np.nan), truth)
 
-    acne, floating = (faults(LESSONS[name].start()) for name in ("acne", "peter-panning"))
+    acne, floating = (faults(open_view(LESSONS[name], at_fault=True)) for name in ("acne", "peter-panning"))
     assert acne[0] > 0.1 and floating[1] > 0.01
     for name in "acne", "peter-panning":
         assert max(faults(LESSONS[name].build())) < 2 * EXACT
@@ -64,7 +65,8 @@ def test_cascades_sharpen_the_shadows_close_by(renderer):
     truth, lesson = traced(renderer, "cascades"), LESSONS["cascades"]
     near = np.s_[:, 2 * renderer.size[1] // 3 :]
     one, several = (
-        wrong(seen(renderer, setup)[near], truth[near]) for setup in (lesson.start(), lesson.build())
+        wrong(seen(renderer, setup)[near], truth[near])
+        for setup in (open_view(lesson, at_fault=True), lesson.build())
     )
     assert one > 0.05
     assert several < one / 3

@@ -7,6 +7,7 @@ from volumes.gallery.kit.robot import robot, walk
 from volumes.gallery.lessons import LESSONS
 from volumes.gallery.stencil.crowd import crowd
 from volumes.geometry.mesh.skinning import Skinner
+from volumes.view.opening import open_view
 
 
 def test_the_robot_is_a_closed_mesh_of_5000_triangles_that_bends():
@@ -26,7 +27,7 @@ def test_the_walk_keeps_a_foot_on_the_ground_and_is_the_same_in_a_batch():
 
 
 def test_a_hundred_robots_have_a_pose_each():
-    robots = LESSONS["crowd"].start().scene.objects[0]
+    robots = open_view(LESSONS["crowd"], at_fault=True).scene.objects[0]
     assert len(robots.transform) == len(np.unique(robots.joint_matrices, axis=0)) == 100
 
 

@@ -32,7 +32,7 @@ def saved(tmp_path):
 def test_the_manuals_example_in_order_and_as_any_editor_saves_it(saved, encoding):
     first, own, last = load_lessons(saved(EXAMPLE.replace("\n", "\r\n"), encoding))
     assert (first, last) == (LESSONS["triangle"], LESSONS["acne"])
-    start = own.start()
+    start = open_view(own, at_fault=True)
     assert (start.technique, start.overlays) == (sv.ShadowMap(size=64, filter="hard"), {"light-view"})
     assert own.build().technique.size == 1024 and "\n" not in own.text
     assert sum(thing.casts for thing in start.scene.objects) == 1

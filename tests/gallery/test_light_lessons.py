@@ -6,6 +6,7 @@ import pytest
 import volumes as sv
 from tests.support.lessons import EXACT, set_to
 from volumes.gallery.lessons import LESSONS
+from volumes.view.opening import open_view
 
 
 def picture(renderer, setup, technique=None):
@@ -21,7 +22,7 @@ def brighter(one, other):
 def test_light_leaks_until_every_light_casts(renderer, name):
     lesson = LESSONS[name]
     truth = picture(renderer, lesson.build(), sv.RayTraced())
-    leaking, cured = picture(renderer, lesson.start()), picture(renderer, lesson.build())
+    leaking, cured = picture(renderer, open_view(lesson, at_fault=True)), picture(renderer, lesson.build())
     assert brighter(leaking, truth) > 0.02
     assert brighter(cured, truth) + brighter(truth, cured) < EXACT
 
@@ -43,7 +44,7 @@ def test_the_disco_balls_spots_turn(renderer):
 
 def test_each_use_of_the_lamp_adds_light_and_a_shadow_of_its_own(renderer):
     lesson = LESSONS["reused-light"]
-    setup, cured = lesson.start(), lesson.build()
+    setup, cured = open_view(lesson, at_fault=True), lesson.build()
     truth, got = picture(renderer, cured, sv.RayTraced()), picture(renderer, cured)
     assert brighter(truth, picture(renderer, setup)) > 0.1
     assert brighter(got, truth) + brighter(truth, got) < EXACT

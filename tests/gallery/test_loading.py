@@ -11,6 +11,7 @@ import pytest
 
 import volumes as sv
 from volumes.gallery.lessons import LESSONS
+from volumes.view.opening import open_view
 
 
 def state(scene):
@@ -23,7 +24,7 @@ def state(scene):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_copy_plays_as_the_original_does_and_moves_only_itself(name):
-    original = LESSONS[name].start().scene
+    original = open_view(LESSONS[name], at_fault=True).scene
     original.pose(0.4)
     twins = copy.deepcopy(original), pickle.loads(pickle.dumps(original))
     start = state(original)

@@ -10,6 +10,7 @@ from volumes.gallery.lessons import LESSONS
 from volumes.gallery.stencil import jump
 from volumes.render.overlays import draw_overlays, optimisations_for
 from volumes.render.overlays.subject import Subject
+from volumes.view.opening import open_view
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,7 @@ from volumes.render.overlays.subject import Subject
 @pytest.mark.parametrize("time", [0, 7])
 def test_the_fault_differs_from_ray_tracing_and_the_cure_does_not(renderer, name, least, time):
     truth = traced(renderer, name, time)
-    assert wrong(seen(renderer, LESSONS[name].start(), time), truth) > least
+    assert wrong(seen(renderer, open_view(LESSONS[name], at_fault=True), time), truth) > least
     assert wrong(seen(renderer, LESSONS[name].build(), time), truth) < EXACT
 
 
@@ -79,7 +80,7 @@ def test_a_narrow_stencil_keeps_the_count_modulo_its_range(renderer, bits):
 
 
 def test_zpass_swaps_light_and_shadow_until_the_camera_leaves_the_shade(renderer):
-    setup = LESSONS["camera-in-shadow"].start()
+    setup = open_view(LESSONS["camera-in-shadow"], at_fault=True)
     false, missed = mistakes(seen(renderer, setup), traced(renderer, "camera-in-shadow"))
     assert false > 0.2 and missed > 0.03
     setup.scene.camera.eye = (7, 3, 0)
@@ -138,7 +139,7 @@ def test_stand_ins_trade_the_true_shape_for_fewer_edges(renderer):
 
 @pytest.mark.parametrize("exhibit", range(4))
 def test_each_broken_mesh_defeats_the_textbook_rule(renderer, exhibit):
-    setup = LESSONS["broken-meshes"].start()
+    setup = open_view(LESSONS["broken-meshes"], at_fault=True)
     for index, thing in enumerate(setup.scene.objects):
         thing.casts = index == exhibit
     assert wrong(seen(renderer, setup), renderer.visibility(setup.scene, sv.RayTraced())) > 2 * EXACT

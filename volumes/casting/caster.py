@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from volumes.arguments import finite_array
+from volumes.arguments import affine, finite_array
 from volumes.arrays import Bools, Floats
 from volumes.casting.blocking import checked_points
 from volumes.casting.caster_set import LightSource, position_of
@@ -72,9 +72,7 @@ class Caster:
 
     @transform.setter
     def transform(self, transform: Any) -> None:
-        matrix = finite_array(_IN_PLACE if transform is None else transform, "transform", (4, 4)).copy()
-        if abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-5:
-            raise InputError("transform must end in the row (0, 0, 0, 1): its last column translates")
+        matrix = affine(_IN_PLACE if transform is None else transform, "transform").copy()
         self._transform, self._moved = matrix, not np.array_equal(matrix, _IN_PLACE)
         self._mirrored = bool(np.linalg.det(matrix) < 0)
         self._placed = self._around = self._placement = None

@@ -48,6 +48,13 @@ def volume_of(vertices: Floats, near_cap: Ints, sides: Ints, far_cap: Ints) -> V
     return Volume(vertices[used], faces, *np.split(faces, np.cumsum([len(near_cap), len(sides)])))
 
 
+def loose_volume(near_cap: Floats, sides: Floats, far_cap: Floats) -> Volume:
+    """From (n, 3, 4) triangles, each of which keeps its own corners."""
+    vertices = np.concatenate([near_cap, sides, far_cap], dtype=float).reshape(-1, 4)
+    faces = np.arange(len(vertices)).reshape(-1, 3)
+    return Volume(vertices, faces, *np.split(faces, np.cumsum([len(near_cap), len(sides)])))
+
+
 def volume_from(built: Any, caster: Floats) -> Volume:
     """From the (vertices, faces) that someone's function returned for a caster with these vertices.
 

@@ -45,16 +45,16 @@ def compare(
 
     import volumes as sv
     from volumes.comparing.comparison import USUAL
-    from volumes.comparing.reports import layout, report_suffix
-    from volumes.formats.export.output import check_picture_size
+    from volumes.comparing.reports import SUFFIXES, layout
+    from volumes.formats.export.output import check_folder, check_picture_size, checked_suffix
     from volumes.view.flags import read_technique, settings_from
     from volumes.view.opening import open_view
     from volumes.view.settings import change
 
     pixels = size_of(size)
     for output in outputs or ():
-        report_suffix(output)
-        options.check_folder(output)
+        checked_suffix(output, SUFFIXES)
+        check_folder(output)
         check_picture_size(output, layout(1 + len(techniques or USUAL), *pixels)[2])
     chosen = {text: read_technique(text).make() for text in techniques} if techniques else None
     view = change(open_view(source, clip=clip, up=up, circling=False), **settings_from(flags))

@@ -1,15 +1,11 @@
 """Flags that several commands share. `volumes.view.flags` says what those that describe a view do."""
 
 import inspect
-import os
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import typer
-
-from volumes.errors import InputError
 
 Command: TypeAlias = Callable[..., None]
 Flags: TypeAlias = dict[str, Any]  # by name, such as "--eye"; None for one that is not given
@@ -103,9 +99,3 @@ def with_flags(table: FlagTable) -> Callable[[Command], Command]:
         return gathering
 
     return decorate
-
-
-def check_folder(output: Path) -> None:
-    """Refuses before any time is spent on what would go there."""
-    if not os.path.isdir(output.parent):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-        raise InputError(f"cannot write {output}: its folder does not exist")

@@ -56,13 +56,14 @@ def render(
     With --show or any option listed after it, draw a slide: it has a legend, and the lesson's overlays.
     """
     from volumes.formats.export.movies import is_movie
+    from volumes.formats.export.output import check_folder
     from volumes.view.flags import settings_from
     from volumes.view.opening import open_view
     from volumes.view.recording import save
     from volumes.view.settings import change
 
     movie = is_movie(output, size_of(size), seconds)
-    options.check_folder(output)
+    check_folder(output)
     if all(flags[name] is None for name in options.SLIDE | SWEEP):
         flags |= {"--show": [], "--legend": False}
     if any(flags[name] for name in SIZED_LIGHTS) and not flags["--technique"] and flags["--control"] is None:

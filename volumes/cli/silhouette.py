@@ -73,16 +73,14 @@ def silhouette(
 ) -> None:
     """Write a mesh's outline or lines as SVG or DXF, its loops as JSON, or its volume as a mesh."""
     import volumes as sv
-    from volumes.formats.export.output import replacing
+    from volumes.formats.export.output import checked_suffix, replacing, unwritable
     from volumes.formats.files import naming, printable
     from volumes.formats.meshes import merged
     from volumes.formats.scenes import read_model
 
-    suffix = output.suffix.lower()
-    if suffix not in (known := (".svg", ".dxf", ".json", *_VOLUME_FORMATS)):
-        raise InputError(f"cannot write {printable(output)}: its name must end in one of {', '.join(known)}")
+    suffix = checked_suffix(output, (".svg", ".dxf", ".json", *_VOLUME_FORMATS))
     if output.exists() and file.exists() and output.samefile(file):
-        raise InputError(f"cannot write {printable(output)}: it is the file being read")
+        raise unwritable(output, "it is the file being read")
     for option, number in ("--scale", scale), ("--length", length):
         if number is not None and not 0 < number < math.inf:
             raise InputError(f"{option} must be a finite number above 0, not {number:g}")

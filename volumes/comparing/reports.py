@@ -2,11 +2,9 @@
 
 import base64
 import html
-import io
 import json
 from collections.abc import Sequence
 from importlib import resources
-from pathlib import Path
 from string import Template
 
 import numpy as np
@@ -14,8 +12,7 @@ from attrs import asdict, field, frozen
 from PIL import Image, ImageDraw, ImageFont
 
 from volumes.arrays import Pixels
-from volumes.errors import InputError
-from volumes.formats.export.output import replacing, save_picture
+from volumes.formats.export.output import checked_suffix, encoded, replacing, save_picture
 from volumes.formats.files import PathLike, printable
 from volumes.render.visibility import FALSE_SHADOW, MISSED_SHADOW
 
@@ -63,12 +60,8 @@ class Result:
 
 def headings(result: Result) -> tuple[str, ...]:
     """In partial shadow, a pixel is judged by how far off it is, and not as only lit or dark."""
-    errors = (
-        ("Off", "Too dark", "Too bright")
-        if result.partial_shadow
-        else ("Wrong", "False shadow", "Missed shadow")
-    )
-    return *errors, "CPU", "Frame", "Triangles", "Shadow triangles"
+    hard, partial = ("Wrong", "False shadow", "Missed shadow"), ("Off", "Too dark", "Too bright")
+    return *(partial if result.partial_shadow else hard), "CPU", "Frame", "Triangles", "Shadow triangles"
 
 
 def figures(result: Result) -> list[str]:
@@ -83,17 +76,8 @@ def figures(result: Result) -> list[str]:
     ]
 
 
-def report_suffix(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(
-            f"cannot write {printable(path)}: a report's name must end in one of {', '.join(SUFFIXES)}"
-        )
-    return suffix
-
-
 def save_report(results: Sequence[Result], title: str, time: float, path: PathLike) -> None:
-    suffix = report_suffix(path)
+    suffix = checked_suffix(path, SUFFIXES)
     if suffix == ".json":
         techniques = [asdict(result, filter=lambda field, _: field.repr is True) for result in results]
         size = results[0].picture.shape[1::-1]
@@ -139,10 +123,8 @@ def _text(text: str) -> str:
 
 
 def _image(pixels: Pixels, escaped_name: str) -> str:
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG")
-    encoded = base64.b64encode(file.getvalue()).decode()
-    return f'<img alt="{escaped_name}" src="data:image/png;base64,{encoded}">'
+    data = base64.b64encode(encoded(Image.fromarray(pixels))).decode()
+    return f'<img alt="{escaped_name}" src="data:image/png;base64,{data}">'
 
 
 def layout(count: int, width: int, height: int) -> tuple[int, tuple[int, int], tuple[int, int]]:
@@ -175,11 +157,7 @@ def draw_sheet(results: Sequence[Result], title: str) -> Pixels:
     for index, result in enumerate(results):
         x, y = GAP + index % columns * across, 2 * LINE + index // columns * down
         wrong, false, missed, cpu, frame, triangles, shadow_triangles = figures(result)
-        words = (
-            ("off", "too dark", "too bright")
-            if result.partial_shadow
-            else ("wrong", "false shadow", "missed")
-        )
+        words = [heading.lower().replace("missed shadow", "missed") for heading in headings(result)]
         name = write(x, y - 4, result.name, across - 150, heading=True)
         write(x + name, y - 4, f": {wrong} {words[0]}", 140, heading=True)
         sheet.paste(Image.fromarray(result.picture), (x, y + LINE))

@@ -95,17 +95,11 @@ def drawing_sheet(
         rises = min(front[1], side[1]) - gap - np.array([top[3], isometric[3]])
     shifts = (0, 0), (0, rises[0]), (column - side[0], 0), (column - isometric[0], rises[1])
 
-    visible, hidden = (
-        MultiLineString(
-            [
-                line
-                for lines, shift in zip(kind, shifts, strict=True)
-                for line in affinity.translate(lines, *shift).geoms
-            ]
-        )
-        for kind in zip(*views, strict=True)
-    )
-    return visible, hidden
+    def placed(kind: int) -> MultiLineString:
+        moved = (affinity.translate(view[kind], *shift) for view, shift in zip(views, shifts, strict=True))
+        return MultiLineString([line for lines in moved for line in lines.geoms])
+
+    return placed(0), placed(1)
 
 
 class Outliner:

@@ -8,7 +8,7 @@ from volumes.arrays import Floats, Ints
 from volumes.casting.contact import ROUNDING
 from volumes.geometry.mesh.adjacency import find_mates, half_edges
 from volumes.geometry.mesh.topology import Topology
-from volumes.geometry.transforms import unit_rows
+from volumes.geometry.transforms import face_normals, unit_rows
 
 _SLIVER_STEPS = 8  # how many slivers in a row may pass a normal along
 
@@ -39,8 +39,7 @@ class Surface:
     @cached_property
     def area_vectors(self) -> Floats:
         """Each face's normal, as long as twice its area."""
-        a, b, c = self.points[self.faces.T]
-        return np.cross(b - a, c - a)
+        return face_normals(self.points[self.faces])
 
     @cached_property
     def mates(self) -> Ints:

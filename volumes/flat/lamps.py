@@ -78,11 +78,8 @@ def _casters(prisms: Prisms, lamp: Lamp, level: float) -> tuple[Prisms, Floats, 
         stops = (top > min(height, level)) & (base < max(height, level))
     stops &= prisms.meeting(lamp.position - lamp.radius, lamp.position + lamp.radius)
     kept = prisms.only(stops)
-    return (
-        kept._replace(walls=kept.walls - lamp.position, roofs=kept.roofs - lamp.position),
-        t0[stops],
-        t1[stops],
-    )
+    kept = kept._replace(walls=kept.walls - lamp.position, roofs=kept.roofs - lamp.position)
+    return kept, t0[stops], t1[stops]
 
 
 def _swept(casters: Prisms, t0: Floats, t1: Floats, radius: float) -> tuple[Floats, Floats]:

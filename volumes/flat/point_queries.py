@@ -124,10 +124,8 @@ def _count_from_lamp(rays: _Rays, walls: _Walls, distances: Floats) -> Bools:
             turn = math.atan2(x0 * y1 - y0 * x1, x0 * x1 + y0 * y1)
             margin = 2 * tolerance / distances[wall] + 1e-12
             start = (math.atan2(y0, x0) + min(turn, 0.0) - margin + math.pi) % math.tau - math.pi
-            first, last = (
-                np.searchsorted(angles, start),
-                np.searchsorted(angles, start + abs(turn) + 2 * margin),
-            )
+            first = np.searchsorted(angles, start)
+            last = np.searchsorted(angles, start + abs(turn) + 2 * margin)
         for index in range(first, last):
             ray = index if index < total else index - total
             cos, sin, length = rays.directions[ray, 0], rays.directions[ray, 1], rays.lengths[ray]

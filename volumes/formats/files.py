@@ -1,5 +1,6 @@
 """What every reader needs: bytes, text, pictures and neighbouring files, all local and within the limits."""
 
+import base64
 import gzip
 import importlib
 import io
@@ -156,6 +157,13 @@ def read_asset(base_folder: PathLike, reference: str) -> tuple[Path, bytes]:
         cause = "is remote, and nothing is fetched" if _REMOTE.match(reference) else "is missing"
         raise InputError(f"{reference[:200]} {cause}")
     return path, read_bytes(path)
+
+
+def read_data_url(url: str) -> bytes:
+    try:
+        return base64.b64decode(url.partition(",")[2] + "==")  # some writers leave out the padding
+    except ValueError as error:
+        raise InputError("its embedded data is damaged or truncated") from error
 
 
 def read_texture(base_folder: PathLike, reference: str) -> Texture | None:

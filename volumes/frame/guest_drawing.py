@@ -1,14 +1,12 @@
 """Drawing with a technique's own shaders: into an image, from the light, and through a geometry shader."""
 
 from collections.abc import Mapping
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from volumes.arguments import finite_array
+from volumes.arguments import checked_size, finite_array
 from volumes.arrays import Bools, Floats, Ints
-from volumes.errors import InputError
 from volumes.frame.camera_view import CameraView
 from volumes.frame.surfaces.drawer import Drawer
 from volumes.frame.table import SceneTable
@@ -34,9 +32,7 @@ in vec3 position;
 
 
 def draw_into(device: Device, name: str, size: Any, fragment: str, uniforms: Mapping[str, Any]) -> Image:
-    if np.shape(size) != (2,) or not all(isinstance(side, Integral) and int(side) > 0 for side in size):
-        raise InputError(f"size must be two whole numbers above 0, not {size!r:.40}")
-    size = int(size[0]), int(size[1])
+    size = checked_size(size)
 
     def make() -> Target:
         image = Image(device, size, GL.GL_RGBA32F)

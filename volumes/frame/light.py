@@ -34,6 +34,10 @@ class FrameLight:
     radius: float = math.inf
     reach: Floats | None = None  # an AABB outside of which it does not shine
 
+    @property
+    def has_shadows(self) -> bool:
+        return bool(self.casters.any() and self.receivers.any())
+
     def seen_from(self, origin: Floats) -> Floats:
         """The homogeneous position, measured from `origin`."""
         return measured_from(origin, self.position)

@@ -76,12 +76,6 @@ class Lesson:
     reading: tuple[str, ...] = ()
     timings: bool = False
 
-    def start(self) -> Setup:
-        setup = self.build()
-        if self.control is not None:
-            self.control.apply(setup, self.control.fault)
-        return setup
-
 
 def among(
     label: str,

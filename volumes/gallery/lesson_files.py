@@ -1,7 +1,7 @@
 """A lecturer's own lessons, and their order, from a TOML file. It is data: nothing in it is run."""
 
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from volumes.formats.files import find_asset, naming, read_bytes, read_lines, su
 from volumes.formats.scenes import load_scene
 from volumes.gallery.lesson import Control, Lesson, Setup, among, sliding
 from volumes.gallery.lessons import LESSONS
-from volumes.gallery.loading import likely_name
+from volumes.gallery.loading import one_of
 from volumes.render.overlays import OVERLAYS
 from volumes.techniques.base import Technique
 from volumes.techniques.options import options_of, with_options
@@ -51,22 +51,22 @@ def load_lessons(path: str) -> list[Lesson]:
         if not order:
             raise InputError("it has no lessons: give an order, or a table such as [lessons.first]")
         with naming("order"):
-            return [known[_one_of(name, known, "lesson")] for name in order]
+            return [known[one_of(name, known, "lesson")] for name in order]
 
 
 def _lesson(name: str, table: Any, folder: Path) -> Lesson:
     if not isinstance(table, dict):
         raise InputError("each lesson needs a table with its name, such as [lessons.first]")
     _check(table, LESSON_KEYS, required="scene")
-    scene, up = table["scene"], _one_of(table.get("up", "y"), ("y", "z"), "up axis")
+    scene, up = table["scene"], one_of(table.get("up", "y"), ("y", "z"), "up axis")
     path = None if scene in LESSONS else find_asset(folder, scene)
     if path is None and Path(scene).suffix:
         raise InputError(f"there is no file {scene!r:.80}; a scene's path starts at this file's folder")
     if path is None:
-        _one_of(scene, LESSONS, "built-in scene")
-    kind = _one_of(table.get("technique", "stencil"), TECHNIQUES, "technique")
+        one_of(scene, LESSONS, "built-in scene")
+    kind = one_of(table.get("technique", "stencil"), TECHNIQUES, "technique")
     technique = _set(TECHNIQUES[kind].make(), table.get("options", {}))
-    overlays = {_one_of(each, OVERLAYS, "overlay") for each in table.get("overlays", [])}
+    overlays = {one_of(each, OVERLAYS, "overlay") for each in table.get("overlays", [])}
     if unsuited := sorted(each for each in overlays if not OVERLAYS[each].suits(technique)):
         raise InputError(f"the overlay {unsuited[0]} cannot be shown with the technique {kind}")
     with naming("control"):
@@ -87,7 +87,7 @@ def _lesson(name: str, table: Any, folder: Path) -> Lesson:
 
 def _control(table: dict[str, Any], technique: Technique) -> Control:
     _check(table, CONTROL_KEYS, required="option")
-    option = _one_of(table["option"], options_of(technique), "option")
+    option = one_of(table["option"], options_of(technique), "option")
     if ("values" in table) == ("range" in table):
         raise InputError("give either values, for buttons, or range, for a slider")
     label = table.get("label", option.replace("_", " ").capitalize())
@@ -103,7 +103,7 @@ def _control(table: dict[str, Any], technique: Technique) -> Control:
         make(value)
     if "values" in table:
         makers = {_in_words(value): partial(make, value) for value in values}
-        fault, cure = (_one_of(_in_words(value), makers, "value") for value in (fault, cure))
+        fault, cure = (one_of(_in_words(value), makers, "value") for value in (fault, cure))
         return among(label, makers, cure, fault=fault)
     number = options_of(technique)[option].kind
     if number not in (int, float):
@@ -138,14 +138,7 @@ def _check(table: dict[str, Any], kinds: Mapping[str, type], required: str = "")
     for key, value in table.items():
         if key not in kinds and key in FILE_KEYS:
             raise InputError(f"{key} must come before the first [table] of the file")
-        if not isinstance(value, kinds[_one_of(key, kinds, "key")]):
+        if not isinstance(value, kinds[one_of(key, kinds, "key")]):
             raise InputError(f"{key} must be {KINDS[kinds[key]]}, not {value!r:.40}")
     if required and required not in table:
         raise InputError(f"{required} is missing")
-
-
-def _one_of(name: Any, known: Collection[str], what: str) -> str:
-    if isinstance(name, str) and name in known:
-        return name
-    advice = likely_name(str(name), known) or f"choose from {', '.join(known) or 'nothing'}"
-    raise InputError(f"there is no {what} {name!r:.40}; {advice}")

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from volumes.errors import GraphicsError, InputError
@@ -20,30 +20,40 @@ def load_scene(path: PathLike, *, clip: str | int | None = None, up: str = "y") 
     `clip` picks a glTF animation by name or number, by default the first. `up="z"` stands up a Z-up file.
     Where there is no such file, a name such as "courtyard" gives that built-in scene.
     """
-    if not suffix_of(path) and not os.path.isfile(path):  # noqa: PTH113 (Path raises for too long a name)
-        with naming(path):
-            name, lessons = os.fspath(path), _lessons()
-            if name in lessons:
-                if clip is not None or up != "y":
-                    raise InputError("clip and up are for files, and this is a built-in scene")
-                scene = lessons[name].build().scene
-                scene.pose(0)
-                return scene
-            if not os.path.exists(path):  # noqa: PTH110
-                advice = likely_name(name, lessons) or "`volumes demo --list` names those"
-                raise InputError(f"no such file or built-in scene; {advice}")
-    return scenes.load_scene(path, clip=clip, up=up)
+    if (lesson := built_in(path, clip=clip, up=up)) is None:
+        return scenes.load_scene(path, clip=clip, up=up)
+    scene = lesson.build().scene
+    scene.pose(0)
+    return scene
 
 
-def likely_name(name: str, known: Iterable[str]) -> str:
+def built_in(path: PathLike, *, clip: str | int | None = None, up: str = "y") -> "Lesson | None":
+    """The lesson of this name, unless it is the name of a file."""
+    if suffix_of(path) or os.path.isfile(path):  # noqa: PTH113 (Path raises for too long a name)
+        return None
+    with naming(path):
+        try:
+            from volumes.gallery.lessons import LESSONS  # they import OpenGL, which reading a file must not
+        except GraphicsError as error:
+            raise InputError(f"no such file, and built-in scenes cannot be loaded: {error}") from error
+        name = os.fspath(path)
+        if name not in LESSONS and not os.path.exists(path):  # noqa: PTH110
+            advice = _likely(name, LESSONS) or "`volumes demo --list` names those"
+            raise InputError(f"no such file or built-in scene; {advice}")
+        if name in LESSONS and (clip is not None or up != "y"):
+            raise InputError("clip and up are for files, and this is a built-in scene")
+    return LESSONS.get(name)
+
+
+def one_of(name: object, known: Collection[str], what: str) -> str:
+    """`name`, which must be among the `known`."""
+    if isinstance(name, str) and name in known:
+        return name
+    advice = _likely(str(name), known) or f"choose from {', '.join(known) or 'nothing'}"
+    raise InputError(f"there is no {what} {name!r:.40}; {advice}")
+
+
+def _likely(name: str, known: Collection[str]) -> str:
     """Advice for a name that looks like a slip of the hand, or else nothing."""
     alike = difflib.get_close_matches(name[:80].lower(), known, n=1, cutoff=0.7)
     return f"did you mean {alike[0]}?" if alike else ""
-
-
-def _lessons() -> dict[str, "Lesson"]:
-    try:
-        from volumes.gallery.lessons import LESSONS  # lessons import OpenGL, which reading a file must not
-    except GraphicsError as error:
-        raise InputError(f"no such file, and built-in scenes cannot be loaded: {error}") from error
-    return LESSONS

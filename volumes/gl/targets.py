@@ -75,11 +75,15 @@ class Target:
     def read_depth(self) -> NDArray[np.float32]:
         return self._read(GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT)[..., 0]
 
-    def copy_to(self, framebuffer: int) -> None:
-        """Copies the first colour image, averaging its samples if it has several."""
+    def copy_to(self, framebuffer: int, left: int = 0, size: tuple[int, int] | None = None) -> None:
+        """Copies the first colour image, averaging its samples if it has several, or stretched to `size`."""
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.name)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
-        GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+        width, height = size or self.size
+        smoothing = GL.GL_NEAREST if (width, height) == self.size else GL.GL_LINEAR
+        GL.glBlitFramebuffer(
+            0, 0, *self.size, left, 0, left + width, height, GL.GL_COLOR_BUFFER_BIT, smoothing
+        )
 
     def _read(self, layout: int, kind: int) -> NDArray[Any]:
         width, height = self.size

@@ -126,14 +126,9 @@ class Table(GpuTexture):
 def image_of(device: Device, pixels: Any, name: str) -> Image:
     """From (height, width) or (height, width, 3 or 4) numbers, top row first."""
     values = np.asarray(pixels)
-    if (
-        values.dtype.kind not in "biuf"
-        or values.ndim < 2
-        or values.shape[2:] not in ((), (3,), (4,))
-        or not values.size
-    ):
+    internal = {(): GL.GL_R32F, (3,): GL.GL_RGB32F, (4,): GL.GL_RGBA32F}.get(values.shape[2:])
+    if values.dtype.kind not in "biuf" or values.ndim < 2 or not values.size or not internal:
         raise InputError(f"{name} must be a (height, width) or (height, width, 3) array, not {pixels!r:.40}")
-    internal = {(): GL.GL_R32F, (3,): GL.GL_RGB32F, (4,): GL.GL_RGBA32F}[values.shape[2:]]
     image = Image(device, (values.shape[1], values.shape[0]), internal)
     image.write(values[::-1].astype(np.float32))
     if values.ndim == 2:

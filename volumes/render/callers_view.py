@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from volumes.arguments import finite_array
+from volumes.arguments import affine, finite_array
 from volumes.arrays import Floats
 from volumes.casting.frustum import Frustum
 from volumes.errors import InputError
@@ -48,9 +48,8 @@ class CallersView(Frustum):
     """
 
     def __init__(self, view: Any, projection: Any, *, greater_wins: bool) -> None:
-        view, projection = checked_matrix(view, "view"), checked_matrix(projection, "projection")
-        if abs(view[3] - (0, 0, 0, 1)).max() > 1e-5:
-            raise InputError("view must end in the row (0, 0, 0, 1): transpose a column-major matrix")
+        view = checked_matrix(affine(view, "view"), "view")
+        projection = checked_matrix(projection, "projection")
         self.eye = self.anchor = np.linalg.solve(view[:3, :3], -view[:3, 3])
         self.axes, to_camera = view[:3, :3], np.eye(4)
         to_camera[:3, :3] = self.axes

@@ -52,7 +52,7 @@ class Shadows:
 
 def shadows_of(technique: Technique, frame: Frame, light: FrameLight) -> Shadows:
     term, shadowed = ShadowTerm(), np.zeros_like(light.lit)
-    if light.casters.any() and light.receivers.any():
+    if light.has_shadows:
         term, shadowed = _term_of(technique, frame, light), light.receivers
     try:
         lookup = lookup_of(term, frame)
@@ -68,9 +68,8 @@ def shadows_of(technique: Technique, frame: Frame, light: FrameLight) -> Shadows
     shadow_rectangle = lit_rectangle
     if isinstance(term, BoundedTerm):
         shadowed = shadowed if term.reached is None else shadowed & term.reached
-        shadow_rectangle = (
-            lit_rectangle if term.scissor is None else intersection(lit_rectangle, term.scissor)
-        )
+        if term.scissor is not None:
+            shadow_rectangle = intersection(lit_rectangle, term.scissor)
     frame.stats.shadowed_receivers += int(np.count_nonzero(shadowed))
     return Shadows(
         lookup=lookup,

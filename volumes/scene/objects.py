@@ -14,7 +14,6 @@ from volumes.errors import InputError
 from volumes.geometry.mesh.intake import is_mesh, is_trimesh_scene, triangles_of
 from volumes.scene.materials import Material
 
-_LAST_ROW = np.array([0.0, 0, 0, 1])
 _STAND_IN = arguments.requiring(
     lambda value: (
         len(value.faces) if isinstance(value, Trimesh) else value in ("boxes", "ellipsoids", "hulls")
@@ -56,9 +55,7 @@ def _placement(transform: Any) -> Any:
 
 
 def _affine(_: Any, __: Any, transform: Any) -> None:
-    matrices = arguments.finite_array(transform, "Object transform", (4, 4), (None, 4, 4))
-    if np.count_nonzero(abs(matrices[..., 3, :] - _LAST_ROW) > 1e-5):
-        raise InputError("Object transform must end in the row (0, 0, 0, 1): its last column translates")
+    arguments.affine(transform, "Object transform", (None, 4, 4))
 
 
 @define(eq=False)

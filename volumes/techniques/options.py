@@ -40,11 +40,8 @@ def _options_of(kind: type) -> dict[str, Option]:
         hint, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
         members = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
         hint, field = next(member for member in members if member is not NoneType), fields.get(name)
-        choices = (
-            get_args(hint)
-            if get_origin(hint) is Literal
-            else getattr(field and field.validator, "choices", ())
-        )
+        is_literal = get_origin(hint) is Literal
+        choices = get_args(hint) if is_literal else getattr(field and field.validator, "choices", ())
         span = next((note for note in notes if isinstance(note, tuple) and len(note) == 2), None)
         metadata = field.metadata if field else {}
         options[name] = Option(

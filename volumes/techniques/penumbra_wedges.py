@@ -88,7 +88,7 @@ class PenumbraWedges(Technique):
 
 def wedges_of(frame: Frame, light: FrameLight) -> Floats:
     """(n, 6, 3): the corners of the light's wedges, in the world. WEDGE_FACES and WEDGE_EDGES join them."""
-    if not (has_size(light.source) and light.casters.any() and light.receivers.any()):
+    if not (has_size(light.source) and light.has_shadows):
         return np.empty((0, 6, 3))
     return _wedges(frame, light, _edges_of(_hard_volumes(frame, light)))[1]
 

@@ -11,7 +11,8 @@ from volumes.arrays import Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.clipping import clip_triangles
-from volumes.geometry.transforms import homogeneous
+from volumes.geometry.transforms import homogeneous, unit
+from volumes.geometry.vectors import Vector
 from volumes.gl.api import GL
 from volumes.techniques.base import ShadowTerm, Technique
 
@@ -44,19 +45,14 @@ class PlanarShadows(Technique):
     height: float | None = field(
         default=None, validator=optional(arguments.requiring(np.isfinite, "a finite number"))
     )
-    normal: tuple[float, float, float] = field(
-        default=(0.0, 1.0, 0.0),
-        kw_only=True,
-        converter=arguments.triple,
-        validator=arguments.requiring(
-            lambda value: len(value) == 3 and 0 < np.linalg.norm(value) < np.inf, "a non-zero vector"
-        ),
+    normal: Vector = field(
+        default=(0.0, 1.0, 0.0), kw_only=True, converter=arguments.triple, validator=arguments.DIRECTION
     )
     opacity: Annotated[float, (0, 1)] = field(default=0.75, kw_only=True, validator=arguments.FRACTION)
     stencil: bool = field(default=True, kw_only=True, validator=arguments.SWITCH)
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
-        normal = np.divide(self.normal, np.linalg.norm(self.normal))
+        normal = unit(np.array(self.normal))
         height = _commonest_height(frame, normal) if self.height is None else self.height
         if height is None:
             return ShadowTerm()

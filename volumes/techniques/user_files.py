@@ -71,9 +71,8 @@ def load_technique(path: Path, name: str) -> Technique:
     finally:
         sys.dont_write_bytecode = wrote_bytecode
     if not isinstance(technique, Technique):
-        advice = f"; for a function, add Mine = sv.ReferenceStencil(build={name})" * isinstance(
-            member, FunctionType
-        )
+        advice = f"; for a function, add Mine = sv.ReferenceStencil(build={name})"
+        advice *= isinstance(member, FunctionType)
         raise InputError(f"{path.name} has no subclass of volumes.Technique named {name!r:.40}{advice}")
     return technique
 

@@ -8,7 +8,6 @@ from attrs import evolve
 
 from volumes.arrays import Pixels
 from volumes.errors import InputError
-from volumes.gl import state
 from volumes.gl.api import GL
 from volumes.gl.contexts.opening import open_context
 from volumes.gl.device import Device
@@ -44,9 +43,7 @@ class ViewRenderer:
         from volumes.view.labels.captions import write_onto  # a bare picture need not load Dear ImGui
 
         page = kept_target(self._device, "page", view.size, GL.GL_RGBA8)
-        for side, start in zip(picture.sides, (0, round(view.divider * view.size[0])), strict=False):
-            with state.scissored(np.array([(start, 0), view.size])):
-                side.target.copy_to(page.name)
+        picture.copy_to(page.name, view)
         write_onto(page, view, picture, caption)
         return page
 

@@ -1,7 +1,5 @@
 """From a name, a file or a scene to its first view."""
 
-import os
-from collections.abc import Iterable
 from copy import copy
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from volumes.formats.files import PathLike
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import LESSONS
-from volumes.gallery.loading import likely_name, load_scene
+from volumes.gallery.loading import built_in, load_scene, one_of
 from volumes.scene.scene import Scene
 from volumes.techniques.registry import STENCIL
 from volumes.view.description import View
@@ -37,8 +35,10 @@ def open_view(
     path = str(source) if isinstance(source, str | Path) else ""
     if lesson is not None or is_lesson_file(path):
         source = _lesson_in(path or str(source), lesson)
-    elif isinstance(source, str) and not Path(source).suffix and not os.path.isfile(source):  # noqa: PTH113
-        source = _built_in(source, clip)
+    elif source == GAME and not Path(GAME).is_file():
+        raise InputError(f"{GAME} is a game, so it needs a window: `volumes demo {GAME}`")
+    elif isinstance(source, str):
+        source = built_in(source, clip=clip) or source
     if isinstance(source, Lesson):
         setup = source.build()
         view = View(setup.scene, setup.technique, setup.overlays, lesson=source, path=path, up=up)
@@ -60,31 +60,12 @@ def open_view(
 
 def lessons_from(source: str) -> list[Lesson]:
     """Those in a file of lessons, or else the built-in one of this name."""
-    return load_lessons(source) if is_lesson_file(source) else [_named(source, LESSONS.values())]
-
-
-def _built_in(name: str, clip: str | None) -> Lesson:
-    if name == GAME:
-        raise InputError(f"{GAME} is a game, so it needs a window: `volumes demo {GAME}`")
-    if name not in LESSONS:
-        advice = likely_name(name, LESSONS) or "`volumes demo --list` names those"
-        raise InputError(f"{name:.80} is neither a file nor a built-in scene; {advice}")
-    if clip is not None:
-        raise InputError(f"--clip is for glTF files, and {name} is a built-in scene")
-    return LESSONS[name]
+    return load_lessons(source) if is_lesson_file(source) else [LESSONS[one_of(source, LESSONS, "lesson")]]
 
 
 def _lesson_in(path: str, name: str | None) -> Lesson:
     """With no name, the file's first."""
     if not is_lesson_file(path):
         raise InputError(f"a lesson can be chosen only from a .toml file of lessons, and not from {path:.80}")
-    lessons = load_lessons(path)
-    return lessons[0] if name is None else _named(name, lessons)
-
-
-def _named(name: str, lessons: Iterable[Lesson]) -> Lesson:
-    known = {lesson.name: lesson for lesson in lessons}
-    if name not in known:
-        advice = likely_name(name, known) or f"choose from {', '.join(known)}"
-        raise InputError(f"there is no lesson {name!r:.40}; {advice}")
-    return known[name]
+    lessons = {lesson.name: lesson for lesson in load_lessons(path)}
+    return lessons[next(iter(lessons)) if name is None else one_of(name, lessons, "lesson")]

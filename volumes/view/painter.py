@@ -4,6 +4,7 @@ from functools import partial
 from time import perf_counter
 
 import attrs
+import numpy as np
 from attrs import define
 
 from volumes.frame.camera_view import CameraView
@@ -55,6 +56,13 @@ class Picture:
     @property
     def frustum(self) -> CameraView:
         return self.sides[0].frustum
+
+    def copy_to(self, framebuffer: int, view: View, left: int = 0) -> None:
+        """At the view's size, from the column `left` on. A rival goes to the right of the divider."""
+        width, height = view.size
+        for side, start in zip(self.sides, (0, round(view.divider * width)), strict=False):
+            with state.scissored(np.array([(left + start, 0), (left + width, height)])):
+                side.target.copy_to(framebuffer, left, view.size)
 
 
 class Painter:

@@ -159,13 +159,10 @@ def _lights(view: View, points: Mapping[str, list[Point]]) -> None:
     """They replace the scene's, and share one light's strength."""
     scene, aim = view.scene, view.camera.target
     lights: list[Light] = [
-        *(PointLight(place) for place in points.get("lamps", ())),
-        *(DirectionalLight(direction) for direction in points.get("suns", ())),
-        *(SpotLight(place, aim - place) for place in points.get("spots", ())),
-        *(
-            RectLight(place, aim - place, size=(math.dist(aim, place) / 5,) * 2)
-            for place in points.get("panels", ())
-        ),
+        *map(PointLight, points.get("lamps", ())),
+        *map(DirectionalLight, points.get("suns", ())),
+        *(SpotLight(at, aim - at) for at in points.get("spots", ())),
+        *(RectLight(at, aim - at, size=(math.dist(aim, at) / 5,) * 2) for at in points.get("panels", ())),
     ]
     for light in lights:
         light.intensity = 1 / len(lights)

@@ -125,22 +125,14 @@ class Viewer:
                 keys.draw_help()
 
     def _show_picture(self) -> None:
-        """Copies it to the right of the panel, with a rival to the right of the divider."""
-        size = width, height = self.session.view.size
+        """Copies it to the right of the panel."""
+        width, height = self.session.view.size
         left = self.window.get_framebuffer_size()[0] - width
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)
-        GL.glEnable(GL.GL_SCISSOR_TEST)
-        GL.glScissor(0, 0, max(left, 0), height)
         GL.glColorMask(True, True, True, True)
-        GL.glClearBufferfv(GL.GL_COLOR, 0, np.array(theme.PAPER, np.float32))  # quicker than blending it
-        starts = 0, round(self.session.view.divider * width)
-        for side, start in zip(self._picture.sides, starts, strict=False):
-            GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, side.target.name)
-            GL.glScissor(left + start, 0, width - start, height)
-            place = left, 0, left + width, height
-            smoothing = GL.GL_NEAREST if side.target.size == size else GL.GL_LINEAR
-            GL.glBlitFramebuffer(0, 0, *side.target.size, *place, GL.GL_COLOR_BUFFER_BIT, smoothing)
-        GL.glDisable(GL.GL_SCISSOR_TEST)
+        with state.scissored(np.array([(0, 0), (max(left, 0), height)])):
+            GL.glClearBufferfv(GL.GL_COLOR, 0, np.array(theme.PAPER, np.float32))  # quicker than blending it
+        self._picture.copy_to(0, self.session.view, left)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, 0)
 
     def _painted(self) -> Picture:

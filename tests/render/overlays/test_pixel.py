@@ -14,6 +14,7 @@ from volumes.gl.device import Device
 from volumes.render.overlays import optimisations_for
 from volumes.render.overlays.pixel import explain
 from volumes.view.navigation import place_of
+from volumes.view.opening import open_view
 
 SIZE = 96, 72
 
@@ -65,7 +66,7 @@ def test_sums_agree_for_every_kind_of_volume(device, technique, height):
 
 @pytest.mark.parametrize("name", ["camera-in-shadow", "stand-ins", "broken-meshes"])
 def test_sums_agree_in_lessons_that_go_wrong_on_purpose(device, name):
-    setup = LESSONS[name].start()
+    setup = open_view(LESSONS[name], at_fault=True)
     setup.scene.pose(0)
     assert_sums_are_the_stencils(explained(frame_of(device, setup.scene), setup.technique, 15))
 

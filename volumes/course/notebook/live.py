@@ -10,8 +10,8 @@ from attrs import evolve
 from PIL import Image
 
 from volumes.arrays import Floats
-from volumes.course.notebook.pictures import encoded
 from volumes.errors import GraphicsError, InputError
+from volumes.formats.export.output import encoded
 from volumes.formats.files import optional_package
 from volumes.frame.camera_view import CameraView
 from volumes.gl.contexts.opening import open_context
@@ -139,7 +139,7 @@ class LiveView:
             picture = self._painter.paint(view)
             pixels = picture.sides[0].target.read()[..., :3]
         self._frustum, explanation = picture.frustum, picture.probed.crossings
-        self.picture = encoded(Image.fromarray(pixels), "JPEG" if picture.draft else "PNG")
+        self.picture = encoded(Image.fromarray(pixels), "JPEG" if picture.draft else "PNG", compress_level=3)
         self.labels = {
             "size": view.size,
             "draft": picture.draft,

@@ -3,7 +3,6 @@
 A silhouette or a volume is sketched in two views, since one may be edge on.
 """
 
-import io
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -22,6 +21,7 @@ from volumes.course.homework import drawing
 from volumes.course.homework.drawing import FAINT, FAR_CAP, INK, LIT, SIDE, UNLIT, WRONG, Color, Diagram
 from volumes.errors import GraphicsError, InputError
 from volumes.formats.export.drawings import save_svg
+from volumes.formats.export.output import encoded
 from volumes.geometry.transforms import looking_along, transformed, unit_rows
 from volumes.scene.scene import Scene
 
@@ -61,12 +61,6 @@ def of_drawing(drawing: Any) -> str:
     for side in ("width", "height"):
         root.set(side, f"{DRAWING_SCALE * float(root.get(side)):.1f}")
     return str(etree.tostring(root, encoding="unicode"))
-
-
-def encoded(picture: Image.Image, kind: str = "PNG") -> bytes:
-    file = io.BytesIO()
-    picture.save(file, kind, quality=85, compress_level=3)
-    return file.getvalue()
 
 
 def of_silhouette(silhouette: Silhouette) -> bytes:

@@ -1,6 +1,5 @@
 """Writing the site: an index, a page for each lesson, and the reading list."""
 
-import io
 import re
 import shlex
 from collections.abc import Sequence
@@ -19,7 +18,7 @@ from volumes.course.site import citations
 from volumes.course.site.citations import code_style, listing
 from volumes.course.site.figures import MOVIE, figures_of
 from volumes.errors import InputError
-from volumes.formats.export.output import check_picture_size, replacing
+from volumes.formats.export.output import check_picture_size, encoded, replacing, unwritable
 from volumes.formats.files import printable
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lessons import LESSONS
@@ -104,24 +103,21 @@ def _pages(lessons: Sequence[Lesson]) -> list[Page]:
 
 def _store(files: dict[str, bytes], name: str, frames: list[Pixels]) -> str:
     number = 1 + sum(file.startswith(f"{ASSETS}/{name}/") for file in files)
-    encoded = io.BytesIO()
-    first, *rest = map(Image.fromarray, frames)
-    first.save(
-        encoded, "WEBP", quality=85, save_all=True, append_images=rest, duration=round(1000 / MOVIE.fps)
-    )
-    files[f"{ASSETS}/{name}/{number}.webp"] = encoded.getvalue()
-    return f"{ASSETS}/{name}/{number}.webp"
+    address, (first, *rest) = f"{ASSETS}/{name}/{number}.webp", map(Image.fromarray, frames)
+    duration = round(1000 / MOVIE.fps)
+    files[address] = encoded(first, "WEBP", save_all=True, append_images=rest, duration=duration)
+    return address
 
 
 def _check_folder(folder: Path, names: list[str]) -> None:
     try:
         if not next(each for each in (folder, *folder.absolute().parents) if each.exists()).is_dir():
-            raise InputError(f"cannot write into {printable(folder)}: it is not a folder")
+            raise unwritable(folder, "it is not a folder")
         for path in (folder / name for name in names):
             if path.exists() and f'content="{GENERATOR}"'.encode() not in path.read_bytes():
                 raise InputError(f"{printable(path)} is not from `{GENERATOR}`; choose another folder")
     except OSError as error:
-        raise InputError(f"cannot write into {printable(folder)}: {error.strerror}") from error
+        raise unwritable(folder, error.strerror) from error
 
 
 def _write(files: dict[str, bytes], folder: Path) -> None:
@@ -129,6 +125,6 @@ def _write(files: dict[str, bytes], folder: Path) -> None:
         try:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise InputError(f"cannot write into {printable(folder)}: {error.strerror}") from error
+            raise unwritable(folder, error.strerror) from error
         with replacing(folder / name) as draft:
             draft.write_bytes(content)

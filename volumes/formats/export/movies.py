@@ -14,8 +14,8 @@ from rich.progress import Progress
 from volumes import limits
 from volumes.arrays import Pixels
 from volumes.errors import InputError
-from volumes.formats.export.output import PICTURE_SUFFIXES, check_picture_name, check_picture_size, replacing
-from volumes.formats.files import PathLike, optional_package, printable
+from volumes.formats.export.output import PICTURE_SUFFIXES, check_picture_size, checked_suffix, replacing
+from volumes.formats.files import PathLike, optional_package
 
 MOVIE_SUFFIXES = (".gif", ".webp", ".mp4")
 MOST_GIF_FPS = 50  # players slow down a GIF that is faster
@@ -30,12 +30,12 @@ def is_mp4(path: PathLike) -> bool:
 
 def is_movie(path: PathLike, size: tuple[int, int], seconds: float | None) -> bool:
     """Or else a still. Refuses what could not be written, before any time is spent on it."""
-    check_picture_name(path, (*PICTURE_SUFFIXES, ".mp4"))
+    suffix = checked_suffix(path, (*PICTURE_SUFFIXES, ".mp4"))
     check_picture_size(path, size)
-    if is_mp4(path):
+    if suffix == ".mp4":
         _av()
         return True
-    movie = Path(path).suffix.lower() in MOVIE_SUFFIXES and seconds != 0
+    movie = suffix in MOVIE_SUFFIXES and seconds != 0
     if seconds and not movie:
         raise InputError(f"--seconds needs an output that ends in {' or '.join(MOVIE_SUFFIXES)}")
     return movie
@@ -78,7 +78,7 @@ def save_movie(frames: Iterable[Pixels], timing: Timing, path: PathLike) -> None
         try:
             _write_mp4(frames, timing.fps, draft)
         except _av().FFmpegError as error:
-            raise InputError(f"cannot write {printable(path)}: {error.strerror}") from error
+            raise OSError(error.strerror) from error  # which `replacing` reports
 
 
 def _av() -> Any:

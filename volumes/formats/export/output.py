@@ -1,5 +1,7 @@
 """Writing files whole or not at all."""
 
+import io
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -19,13 +21,11 @@ WEBP_SIDE = 16_383  # the most pixels that the format can hold
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yields a temporary path with the same name, which replaces `path` only if the block succeeds."""
+    check_folder(path)
     try:
         target = Path(path).resolve()  # write through a link, not over it
-        if not target.parent.is_dir():
-            raise InputError(f"cannot write {printable(path)}: its folder does not exist")
         if target.exists() and not target.is_file():
-            kind = "a folder" if target.is_dir() else "not a regular file"
-            raise InputError(f"cannot write {printable(path)}: it is {kind}")
+            raise unwritable(path, "it is a folder" if target.is_dir() else "it is not a regular file")
         # Beside the target, since only a move within one file system is atomic.
         with tempfile.TemporaryDirectory(prefix=".volumes-", dir=target.parent) as folder:
             draft = Path(folder, Path(path).name)
@@ -34,24 +34,38 @@ def replacing(path: PathLike) -> Iterator[Path]:
                 shutil.copymode(target, draft)
             draft.replace(target)
     except OSError as error:
-        raise InputError(f"cannot write {printable(path)}: {error.strerror or error}") from error
+        raise unwritable(path, error.strerror or error) from error
 
 
-def check_picture_name(path: PathLike, suffixes: Sequence[str] = PICTURE_SUFFIXES) -> None:
-    """Refuse a name that `save_picture` would, before any time is spent on the picture."""
-    if Path(path).suffix.lower() not in suffixes:
-        listed = ", ".join(suffixes)
-        raise InputError(f"cannot write {printable(path)}: a picture's name must end in one of {listed}")
+def unwritable(path: PathLike, cause: object) -> InputError:
+    return InputError(f"cannot write {printable(path)}: {cause}")
+
+
+def check_folder(path: PathLike) -> None:
+    if not os.path.isdir(Path(path).parent):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        raise unwritable(path, "its folder does not exist")
+
+
+def checked_suffix(path: PathLike, suffixes: Sequence[str]) -> str:
+    """In lower case. Call it before any time is spent on what would be written."""
+    if (suffix := Path(path).suffix.lower()) not in suffixes:
+        raise unwritable(path, f"its name must end in one of {', '.join(suffixes)}")
+    return suffix
 
 
 def check_picture_size(path: PathLike, size: Sequence[int]) -> None:
     if Path(path).suffix.lower() == ".webp" and max(size) > WEBP_SIDE:
-        raise InputError(f"cannot write {printable(path)}: a WebP has at most {WEBP_SIDE:,} pixels a side")
+        raise unwritable(path, f"a WebP has at most {WEBP_SIDE:,} pixels a side")
+
+
+def encoded(picture: Image.Image, kind: str = "PNG", **options: object) -> bytes:
+    picture.save(file := io.BytesIO(), kind, quality=85, **options)
+    return file.getvalue()
 
 
 def save_picture(pixels: Pixels, path: PathLike) -> None:
     """Write (height, width, 3) pixels, top row first, in the format that the suffix names."""
-    check_picture_name(path)
+    checked_suffix(path, PICTURE_SUFFIXES)
     check_picture_size(path, pixels.shape[:2])
     with replacing(path) as draft:
         Image.fromarray(pixels).save(draft, quality=92)

@@ -1,6 +1,5 @@
 """A glTF file's JSON, and the arrays that it points to. Optional packages decode Draco and meshopt."""
 
-import base64
 import json
 import struct
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 
 from volumes import limits
 from volumes.errors import InputError
-from volumes.formats.files import optional_package, read_asset, read_text, warn
+from volumes.formats.files import optional_package, read_asset, read_data_url, read_text, warn
 
 Json: TypeAlias = dict[str, Any]
 
@@ -78,12 +77,7 @@ class Document:
 
     def fetch(self, uri: str) -> bytes:
         """The contents of a data URI or of a local file."""
-        if not uri.startswith("data:"):
-            return read_asset(self.folder, uri)[1]
-        try:
-            return base64.b64decode(uri.partition(",")[2] + "==")
-        except ValueError as error:
-            raise InputError("its embedded data is damaged or truncated") from error
+        return read_data_url(uri) if uri.startswith("data:") else read_asset(self.folder, uri)[1]
 
     def view(self, index: Any) -> memoryview:
         view = self.item("bufferViews", index)

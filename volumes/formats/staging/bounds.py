@@ -33,20 +33,15 @@ def drawn(objects: Iterable[Object]) -> list[Object]:
     return [item for item in objects if len(item.mesh.faces) and item.transform.size]
 
 
-def reach(objects: Iterable[Object]) -> Floats:
-    """(n, 3) extreme points of the objects. Their convex hull is close to that of the objects."""
-    return np.concatenate([_outermost(item).reshape(-1, 3) for item in drawn(objects)])
-
-
 def boxes(objects: Iterable[Object]) -> Floats:
     """(n, 2, 3): the AABB of every instance, as its least and greatest corners."""
     return np.concatenate([aabb_of(_outermost(item)) for item in drawn(objects)])
 
 
-def reach_over_time(
+def reach(
     objects: Sequence[Object], animations: Sequence[Callable[[float], None]], duration: float
 ) -> Floats:
-    """`reach` over the whole animation. Leaves the objects as they are at time 0."""
+    """(n, 3) points, whose hull is close to that of the objects over time. Leaves them as at time 0."""
     extremes = []
     measured: dict[Object, Floats] = {}
     for time in np.linspace(duration * (1 - 1e-6), 0, _TIMES) if duration else [0.0]:
@@ -55,7 +50,7 @@ def reach_over_time(
         for item in drawn(objects):
             if item.rig is not None or not np.array_equal(measured.get(item, ()), item.transform):
                 measured[item] = item.transform.copy()
-                extremes.append(reach([item]))
+                extremes.append(_outermost(item).reshape(-1, 3))
     return np.concatenate(extremes)
 
 

@@ -15,7 +15,7 @@ from volumes.arguments import list_of
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.model import Model, check_up, stood_up
-from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach_over_time, world_triangles
+from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach, world_triangles
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.intake import one_or_many, triangles_of
@@ -93,7 +93,7 @@ def stage_model(model: Model, *, floor: bool = True) -> Scene:
     contents = {item: box for item, box in bounds.items() if item not in sky}
     ground = find_ground(contents)
     subject = [item for item in contents if item is not ground]
-    points = reach_over_time(subject, model.animations, model.duration)
+    points = reach(subject, model.animations, model.duration)
     least, most = points.min(axis=0), points.max(axis=0)
     width, height, depth = most - least
     size = math.dist(least, most) or 1

@@ -124,5 +124,5 @@ class _Reader:
 
 
 def _bounding_sphere(objects: Sequence[Object]) -> tuple[Floats, float]:
-    least, greatest = aabb_around(boxes(objects))
-    return (least + greatest) / 2, float(np.linalg.norm(greatest - least)) / 2 or 1
+    box = aabb_around(boxes(objects))
+    return box.mean(axis=0), math.dist(*box) / 2 or 1

@@ -26,11 +26,8 @@ class Batch:
 
     def __init__(self, device: Device, shapes: Sequence[Shape], counts: Sequence[int]) -> None:
         self._device, self.shape = device, shapes[0]
-        self._merged = (
-            [shape for shape, count in zip(shapes, counts, strict=True) for _ in range(count)]
-            if len(set(shapes)) > 1
-            else []
-        )
+        repeated = (shape for shape, count in zip(shapes, counts, strict=True) for _ in range(count))
+        self._merged = list(repeated) if len(set(shapes)) > 1 else []
         self._attached: Buffer | None = None
 
     def draw(self, chosen: Bools, chunks: Bools | None = None) -> int:
@@ -118,10 +115,8 @@ class DrawList:
         self._draws: list[Draw] = []
         uploaded, first = earlier._batches if earlier else {}, 0
         for entries in groups.values():
-            members, instances = (
-                tuple(shapes[entry] for entry in entries),
-                tuple(counts[entry] for entry in entries),
-            )
+            members = tuple(shapes[entry] for entry in entries)
+            instances = tuple(counts[entry] for entry in entries)
             key = members[0] if len(set(members)) == 1 else (members, instances)
             batch = self._batches.get(key) or uploaded.get(key) or Batch(table.device, members, instances)
             self._batches[key] = batch

@@ -85,11 +85,8 @@ class Drawer:
     def _uniforms(self) -> dict[str, Any]:
         view = self._culling.view
         placing = {"to_clip": view.to_clip, "view_axes": view.axes, "viewer_position": view.viewer}
-        return (
-            placing
-            | {"anchor": view.anchor - view.eye}
-            | instance_uniforms(self._table, self._draw_list, view.anchor)
-        )
+        placing = placing | {"anchor": view.anchor - view.eye}
+        return placing | instance_uniforms(self._table, self._draw_list, view.anchor)
 
     def _use(
         self, draw: Draw, fragment: str, uniforms: tuple[Mapping[str, Any], ...], *, clipped: bool = False
@@ -102,13 +99,11 @@ class Drawer:
             text = switches + glsl(__package__, "place.glsl") + coloring
             self._shaders[draw.first] = text, values | {"first_instance": draw.first}
         text, own = self._shaders[draw.first]
-        source, groups = (
-            f"{defines(CLIPPED=clipped)}{text}\n#ifdef FRAGMENT\n{fragment}\n#endif",
-            (own, *uniforms),
-        )
+        source = f"{defines(CLIPPED=clipped)}{text}\n#ifdef FRAGMENT\n{fragment}\n#endif"
+        groups = self._uniforms, own, *uniforms
         if self._constants:
-            source = with_constants(source, (self._uniforms, *groups))
-        program(table.device, source).use(self._uniforms, *groups)
+            source = with_constants(source, groups)
+        program(table.device, source).use(*groups)
 
 
 def _draw_only(side: int) -> None:

@@ -9,7 +9,7 @@ from attrs.validators import optional
 import volumes as sv
 from volumes import arguments
 from volumes.arrays import Floats
-from volumes.casting.volume import Volume
+from volumes.casting.volume import Volume, loose_volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture, props
@@ -46,11 +46,9 @@ class OpenEnded(ReferenceStencil):
 def _clipped(volume: Volume, plane: Floats) -> Volume:
     """What the graphics card keeps of it: the part on the positive side of the plane."""
     whole = volume.near_cap, volume.sides, volume.far_cap
-    parts = [clip_triangles(volume.vertices[part], plane[None])[0] for part in whole]
-    vertices = np.concatenate(parts).reshape(-1, 4)
-    vertices /= np.where(vertices[:, 3:] > 0, vertices[:, 3:], 1)  # in a Volume, w is 1 or 0
-    faces = np.arange(len(vertices)).reshape(-1, 3)
-    return Volume(vertices, faces, *np.split(faces, np.cumsum([len(parts[0]), len(parts[1])])))
+    kept = loose_volume(*(clip_triangles(volume.vertices[part], plane[None])[0] for part in whole))
+    kept.vertices /= np.where(kept.vertices[:, 3:] > 0, kept.vertices[:, 3:], 1)  # w must be 1 or 0
+    return kept
 
 
 def build() -> Setup:

@@ -7,6 +7,7 @@ from attrs import define, field
 
 import volumes as sv
 from volumes.arrays import Floats, Ints
+from volumes.casting.silhouettes.definition import facing
 from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
@@ -81,8 +82,7 @@ def build_cube() -> Setup:
 
 def lit_faces(vertices: Floats, faces: Ints, light: Floats) -> Ints:
     """Those of a closed mesh. Its other faces are in their shadow, so they need no volume."""
-    a, b, c = vertices[faces.T]
-    return np.asarray(faces[np.vecdot(np.cross(b - a, c - a), light[:3] - light[3] * a) > 0])
+    return np.asarray(faces[facing(vertices, faces, light) > 0])
 
 
 def one_volume(vertices: Floats, faces: Ints, light: Floats) -> tuple[Floats, Ints]:

@@ -28,16 +28,12 @@ def draw_lines(frame: Frame, segments: Floats, color: Color, width: float, *, hi
     device = frame.device
     ends = np.ones((len(segments), 2, 4), np.float32)
     ends[..., :3] = segments - frame.view.eye
-    uniforms = {
-        "ends": Table(device, ends),
-        "to_clip": frame.view.to_clip,
-        "size": frame.size,
-        "width": width,
-    }
+    uniforms = {"ends": Table(device, ends), "to_clip": frame.view.to_clip, "size": frame.size}
     device.keep("no attributes", lambda: VertexArray(device)).bind()
     for comparison, opacity in [(GL.GL_GREATER, hidden)] * bool(hidden) + [(GL.GL_LEQUAL, 1)]:
         configure(depth=comparison, blend="over", depth_clamp=frame.view.orthographic)
-        program(device, glsl(__package__, "lines.glsl")).use(uniforms, {"ink": (*color, opacity)})
+        look = {"ink": (*color, opacity), "width": width}
+        program(device, glsl(__package__, "lines.glsl")).use(uniforms, look)
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, 6 * len(ends))
 
 

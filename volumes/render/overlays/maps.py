@@ -47,7 +47,7 @@ class _AsBuilt(Technique):
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         made_for = next((its for its in self.built.lights() if its.index == light.index), None)
-        if made_for is None or not (made_for.casters.any() and made_for.receivers.any()):
+        if made_for is None or not made_for.has_shadows:
             return ShadowTerm()
         term = self.technique.shadow(self.built, made_for)
         shift = {"eye_shift": frame.eye - self.built.eye}

@@ -77,13 +77,13 @@ def explain(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple[
         counted |= count(frame, target, forced, light)
         stencil[method] = int(target.read_stencil().view(np.int8)[row, column])
 
-    zpass, zfail = (
-        crossings_of(ray, methods.get(name, technique).volumes(frame, light)) for name in ("zpass", "zfail")
-    )
-    tie = just_before(frame, surface)
-    seen = bool(np.isfinite(surface))
-    held = crossings_of(ray, (own_sound or Stencil("zfail")).volumes(frame, light))
-    layers = held if own_sound else crossings_of(ray, ReferenceStencil().volumes(frame, light))
+    def crossings(by: Technique) -> list[Crossing]:
+        return crossings_of(ray, by.volumes(frame, light))
+
+    zpass, zfail = crossings(methods.get("zpass", technique)), crossings(methods.get("zfail", technique))
+    tie, seen = just_before(frame, surface), bool(np.isfinite(surface))
+    held = crossings(own_sound or Stencil("zfail"))
+    layers = held if own_sound else crossings(ReferenceStencil())
     return Explanation(
         ray=ray,
         surface=surface,

@@ -41,7 +41,7 @@ def is_count(name: str) -> bool:
 def with_depth_passes(frame: Frame, technique: Technique, drawn: list[str]) -> list[str]:
     """The passes that were `drawn`, and those in which a shadow map was made."""
     lights = frame.lights() if Workings.DEPTH_MAPS in technique.can_show else []
-    mapped = {f"light {light.index + 1}" for light in lights if light.casters.any() and light.receivers.any()}
+    mapped = {f"light {light.index + 1}" for light in lights if light.has_shadows}
     return [step for name in drawn for step in ([DEPTH_PASS + name, name] if name in mapped else [name])]
 
 

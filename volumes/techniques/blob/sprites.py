@@ -7,7 +7,7 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.geometry.mesh.ellipsoids import Ellipsoids
-from volumes.geometry.transforms import measured_from
+from volumes.geometry.transforms import measured_from, unit_rows
 from volumes.techniques.blob.placing import LIFT, Spots
 
 
@@ -64,6 +64,5 @@ def _discs(centres: Floats, axes: Floats) -> Floats:
 
 def _planes(normals: Floats) -> Floats:
     """(n, 2, 3): two unit vectors across each normal."""
-    across = np.cross(normals, np.eye(3)[abs(normals).argmin(axis=1)])
-    across /= np.linalg.norm(across, axis=1, keepdims=True)
+    across = unit_rows(np.cross(normals, np.eye(3)[abs(normals).argmin(axis=1)]))
     return np.stack([across, np.cross(normals, across)], axis=1)

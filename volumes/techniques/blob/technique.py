@@ -1,5 +1,6 @@
 """From casters to ellipsoids, from those to spots on the ground, and from those to a mask."""
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
@@ -14,6 +15,7 @@ from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.transforms import measured_from, unit
+from volumes.geometry.vectors import Vector
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.device import Device
@@ -98,13 +100,7 @@ class Blob(Technique):
         converter=_names,
         validator=arguments.requiring(lambda v: all(isinstance(n, str) for n in v), "names of joints"),
     )
-    up: tuple[float, float, float] = field(
-        default=(0, 1, 0),
-        converter=arguments.triple,
-        validator=arguments.requiring(
-            lambda v: len(v) == 3 and 0 < np.linalg.norm(v) < np.inf, "a non-zero vector of three numbers"
-        ),
-    )
+    up: Vector = field(default=(0, 1, 0), converter=arguments.triple, validator=arguments.DIRECTION)
 
     uses_stand_ins: ClassVar[bool] = False
 
@@ -141,9 +137,7 @@ class Blob(Technique):
             return None
         anchor = spots.bodies.centres.mean(axis=0)
         if self.projected:
-            rows = self._projectors(
-                spots, frame.draw_list.places, up, anchor, float(np.linalg.norm(scene[1] - scene[0]))
-            )
+            rows = self._projectors(spots, frame.draw_list.places, up, anchor, math.dist(*scene))
         else:
             sprites = (round_sprites if self.shape == "round" else stretched_sprites)(spots, source, anchor)
             rows = np.column_stack([sprites.reshape(-1, 12), spots.strengths])

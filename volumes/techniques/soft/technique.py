@@ -46,16 +46,9 @@ class SoftVolumes(Technique):
         def work_out() -> Image:
             receivers = receivers_of(frame)
             with timing(frame.stats, "cpu_seconds"):
-                given = (
-                    occluders_of(frame, light),
-                    emitter,
-                    receivers.points,
-                    receivers.normals,
-                    int(self.samples),
-                )
-                shares = soft_shadow(
-                    *given, stride=int(self.stride), wanted=receivers.shaded_by(frame, light)
-                )
+                given = occluders_of(frame, light), emitter, receivers.points, receivers.normals
+                wanted = receivers.shaded_by(frame, light)
+                shares = soft_shadow(*given, int(self.samples), stride=int(self.stride), wanted=wanted)
                 layout = GL.GL_R32F if shares.shape[2] == 1 else GL.GL_RGB32F
                 mask: Image | None = frame.device.kept(key)
                 if mask is None or mask.internal != layout:
@@ -65,11 +58,8 @@ class SoftVolumes(Technique):
                 mask.write(shares)
             return mask
 
-        shaded = (
-            frame.surfaces_stamp,
-            light.receivers.tobytes(),
-            None if light.reach is None else light.reach.tobytes(),
-        )
+        reach = None if light.reach is None else light.reach.tobytes()
+        shaded = frame.surfaces_stamp, light.receivers.tobytes(), reach
         stamp = shaded, frame.table.stamp(light.casters), emitter, self.samples, self.stride
         return BoundedTerm(mask=frame.device.keep(key, work_out, stamp=stamp), has_horizon=True)
 

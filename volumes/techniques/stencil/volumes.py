@@ -10,7 +10,7 @@ from volumes.arrays import Floats
 from volumes.casting.extrusion.outlines import EDGES, FAR, NEAR, SIDES
 from volumes.casting.extrusion.triangles import Extrusion, extrude_all
 from volumes.casting.plan import Counting, VolumePlan
-from volumes.casting.volume import Volume
+from volumes.casting.volume import Volume, loose_volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
@@ -68,14 +68,11 @@ class VolumeSet:
 
     def in_world(self, origin: Floats) -> Iterator[CountedVolume]:
         for method, first, stop in ("zpass", 0, self._first_zfail), ("zfail", self._first_zfail, -1):
-            parts = [self.extrusion.part(part, first, stop) for part in (NEAR, SIDES, FAR)]
-            vertices = np.concatenate(parts, dtype=float).reshape(-1, 4)
-            vertices[:, :3] += vertices[:, 3:] * origin
-            faces = np.arange(len(vertices)).reshape(-1, 3)
-            near_cap, sides, far_cap = np.split(faces, np.cumsum([len(parts[0]), len(parts[1])]))
+            volume = loose_volume(*(self.extrusion.part(part, first, stop) for part in (NEAR, SIDES, FAR)))
+            volume.vertices[:, :3] += volume.vertices[:, 3:] * origin
             edges = self.extrusion.part(EDGES, first, stop) + origin
-            if len(faces):
-                yield CountedVolume(vertices, faces, near_cap, sides, far_cap, method, edges)
+            if len(volume.faces):
+                yield CountedVolume(**vars(volume), method=method, edges=edges)
 
     def _draw(self, part: int, first: int, stop: int) -> None:
         start, end = self.extrusion.starts[part, [first, stop]].tolist()

@@ -1,12 +1,11 @@
 """Texture nodes as pictures. Each file is decoded once."""
 
-import base64
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from volumes.errors import InputError
-from volumes.formats.files import load_image, read_bytes
+from volumes.formats.files import load_image, read_bytes, read_data_url
 from volumes.formats.x3d.appearance.cubemaps import composed, unfold
 from volumes.formats.x3d.parsing.nodes import Node, Omissions, blaming
 from volumes.formats.x3d.parsing.schema import SIDES
@@ -79,7 +78,7 @@ class Textures:
     def _file(self, urls: Sequence[str], node: Node, decode: Callable[[bytes], Made]) -> Made | None:
         def read(place: Path | str) -> Made | None:
             try:
-                return decode(read_bytes(place) if isinstance(place, Path) else _embedded(place))
+                return decode(read_bytes(place) if isinstance(place, Path) else read_data_url(place))
             except InputError as error:
                 name = place.name if isinstance(place, Path) else "an embedded picture"
                 self._omissions.unread(f"{name} ({str(error).removeprefix(f'{place}: ')})")
@@ -95,10 +94,3 @@ class Textures:
 
 def _flat(data: bytes) -> Texture:
     return Texture(load_image(data))
-
-
-def _embedded(url: str) -> bytes:
-    try:
-        return base64.b64decode(url.partition(",")[2])
-    except ValueError as error:
-        raise InputError("it is not base64") from error

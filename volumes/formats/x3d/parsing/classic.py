@@ -52,11 +52,8 @@ def parse_classic(text: str) -> Syntax:
         wanted = next((words for token, words in _WANTED.items() if token in accepted), "a name")
         if wanted == "'{'":  # a stray word was taken for the name of a node
             wanted += f" after {str(error.state.value_stack[-1])!r:.30}"
-        unexpected = (
-            "the end of the file"
-            if error.token.type == "$END"
-            else repr(error.token[:30].partition("\n")[0].strip())
-        )
+        found = repr(error.token[:30].partition("\n")[0].strip())
+        unexpected = "the end of the file" if error.token.type == "$END" else found
         raise InputError(f"line {error.line}: expected {wanted}, but found {unexpected}") from error
     return Syntax(float(header[1]), dict(item for item in items if isinstance(item, tuple)), _only(items))
 
