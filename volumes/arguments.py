@@ -52,7 +52,7 @@ def finite_array(value: Any, name: str, *shapes: tuple[int | None, ...]) -> Floa
 def affine(value: Any, name: str, *other_shapes: tuple[int | None, ...]) -> Floats:
     matrices = finite_array(value, name, (4, 4), *other_shapes)
     if np.count_nonzero(abs(matrices[..., 3, :] - _LAST_ROW) > 1e-5):
-        raise InputError(f"{name} must end in the row (0, 0, 0, 1): transpose a column-major matrix")
+        raise InputError(f"{name} must end in the row (0, 0, 0, 1): its last column translates")
     return matrices
 
 
@@ -67,8 +67,8 @@ def positive(value: Any, name: str) -> float:
 
 
 def checked_size(size: Any) -> tuple[int, int]:
-    sides = finite_array(size, "size", (2,))
-    if (sides < 1).any() or (sides % 1).any():
+    sides = finite_array(size, "size", (2,), ())
+    if not sides.ndim or (sides < 1).any() or (sides % 1).any():
         raise InputError(f"size must be two whole numbers above 0, not {size!r:.40}")
     limits.check(int(sides.max()), limits.IMAGE_SIDE, "pixels a side for size")
     return int(sides[0]), int(sides[1])

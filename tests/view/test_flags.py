@@ -179,13 +179,14 @@ def test_another_program_can_paste_the_command_of_a_real_window(tmp_path, monkey
         user.drag((400, 200), (470, 230))
         user.xdotool("key", "3")
         user.sees_title("Shadow map")
-        shown = user.sees_scene("the camera to orbit", lambda scene: differing(scene, before) > 0.05)
+        user.sees_scene("the camera to orbit", lambda scene: differing(scene, before) > 0.5)
         user.xdotool("key", "ctrl+c")
         printed = user.until("the command", lambda: capfd.readouterr().out)
         paste = [sys.executable, "-c", PASTE]
         pasted = subprocess.check_output(paste, env=screen, text=True, timeout=PATIENCE)
-    assert pasted.split() == printed.split()
-    run(shlex.split(pasted)[1:])
-    slide = np.asarray(Image.open("slide.png"), int)
-    # Above the legend, which in the window is lifted by the time bar.
-    assert slide.shape == (400, 700 - WIDTH, 3) and differing(slide[50:280], shown[:230]) < 0.001
+        assert pasted.split() == printed.split() and "--eye" in pasted
+        run(shlex.split(pasted)[1:])
+        slide = np.asarray(Image.open("slide.png"), int)
+        assert slide.shape == (400, 700 - WIDTH, 3)
+        # Above the legend, which in the window is lifted by the time bar.
+        user.sees_scene("the slide's picture", lambda scene: differing(slide[50:280], scene[:230]) < 0.001)

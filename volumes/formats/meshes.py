@@ -9,6 +9,7 @@ from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
 from volumes.arrays import Floats
+from volumes.casting.opacity import uv_set
 from volumes.formats.files import PathLike, naming
 from volumes.formats.mesh_data import color_bytes, surface
 from volumes.formats.scenes import read_model
@@ -68,8 +69,7 @@ def _normals(objects: list[Object]) -> Floats | None:
 def _picture(item: Object, material: Material) -> tuple[Texture, Floats] | None:
     """The first texture that uses the mesh's own texture coordinates, and those coordinates."""
     for stage in material.textures:
-        default = None if stage.coordinates else getattr(item.mesh.visual, "uv", None)
-        uv = item.mesh.vertex_attributes.get(f"uv{stage.coordinates or 0}", default)
+        uv = None if isinstance(stage.coordinates, str) else uv_set(item.mesh, stage.coordinates or 0)
         if isinstance(stage.texture, Texture) and uv is not None:
             return stage.texture, uv[:, :2] @ stage.transform[:2, :2].T + stage.transform[:2, 3]
     return None

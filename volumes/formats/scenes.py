@@ -134,13 +134,14 @@ def _read(path: PathLike, clip: str | int | None) -> Model:
     choose_clip([], clip)
     if suffix in X3D_SUFFIXES:
         return evolve(read_x3d_model(Path(path), read_model), millimetres=_METRE)
+    data = _contents(path)
     if suffix == ".3mf":
-        return read_3mf(_contents(path))
+        return read_3mf(data)
     if suffix == ".dae":
-        return read_collada(_contents(path), folder)
+        return read_collada(data, folder)
     if suffix in _READERS:
-        return Model(_READERS[suffix](_contents(path), folder))
-    return Model(_read_with_trimesh(_contents(path), folder, suffix))
+        return Model(_READERS[suffix](data, folder))
+    return Model(_read_with_trimesh(data, folder, suffix))
 
 
 def _contents(path: PathLike) -> bytes:

@@ -7,6 +7,7 @@ from attrs import define, field
 from volumes import arguments
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
+from volumes.geometry.transforms import measured_from
 from volumes.gl.api import GL
 from volumes.gl.programs import defines, glsl
 from volumes.techniques.base import ShadowTerm, Technique
@@ -29,7 +30,7 @@ class GeometryShaderStencil(Technique):
     def _count(self, frame: Frame, light: FrameLight) -> Iterator[str]:
         """By z-fail, as in stencil/reference.py."""
         source = defines(TEXTBOOK=self.rule == "textbook") + glsl(__package__, "geometry_shader.glsl")
-        position = light.seen_from(frame.eye)
+        position = measured_from(frame.eye, light.position)
         GL.glStencilOpSeparate(GL.GL_BACK, GL.GL_KEEP, GL.GL_INCR_WRAP, GL.GL_KEEP)
         GL.glStencilOpSeparate(GL.GL_FRONT, GL.GL_KEEP, GL.GL_DECR_WRAP, GL.GL_KEEP)
         frame.draw_adjacency(light, source, light=position)

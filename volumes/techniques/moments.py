@@ -75,7 +75,7 @@ class MomentShadowMap(Technique):
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         points = np.concatenate([vertices for vertices, _ in frame.meshes(light)]) - frame.eye
-        position = light.seen_from(frame.eye)
+        position = light.position - light.position[3] * np.append(frame.eye, 0)
         size, blur = int(self.size), int(self.blur)
         views = projections(light.source, position, points, margin=size / (size - 2 * (blur + 2)))
         near, far = depth_range(position, points)

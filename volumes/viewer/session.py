@@ -6,7 +6,7 @@ from copy import copy
 from time import monotonic
 from typing import Self
 
-from volumes.errors import InputError, InputWarning
+from volumes.errors import GraphicsError, InputError, InputWarning
 from volumes.formats.files import printable
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
@@ -45,6 +45,8 @@ class Session:
         return saved
 
     def say(self, message: object) -> None:
+        if isinstance(message, Exception) and not isinstance(message, InputError | GraphicsError):
+            message = f"{type(message).__name__}: {message}"
         self.message, self.message_time = printable(str(message)), monotonic()
 
     def advance(self, seconds: float) -> None:

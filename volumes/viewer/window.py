@@ -158,10 +158,8 @@ class Viewer:
             session.switch(STENCIL)
             session.view.technique, session.view.rival = STENCIL.make(), None
         else:
-            ours = isinstance(error, InputError | GraphicsError)
-            said = users_mistake(error) or (error if ours else f"{type(error).__name__}: {error}")
-            session.say(said)
-            session.mistake = printable(said) if theirs else session.mistake
+            session.say(users_mistake(error) or error)
+            session.mistake = session.message if theirs else session.mistake
 
     def _present(self) -> None:
         if self._screenshot_wanted:

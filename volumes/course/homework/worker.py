@@ -15,6 +15,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from threading import Timer
 from types import ModuleType
 from typing import Any
 
@@ -83,6 +84,12 @@ def answer(path: Path, name: str, calls: list[tuple[Any, ...]]) -> dict[str, Any
     return {"values": [plain(function(*arguments)) for arguments in calls], "line": line}
 
 
+def time_out(stacks: int, end: Any = os._exit) -> None:
+    os.write(stacks, b"Timeout")
+    faulthandler.dump_traceback(stacks)
+    end(1)
+
+
 def main(path: Path, seconds: float) -> None:
     # Keep the three streams for ourselves, so that nothing the student reads or writes can disturb them.
     requests, replies, stacks = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w"), os.dup(2)
@@ -100,12 +107,15 @@ def main(path: Path, seconds: float) -> None:
     while requests.peek(1):
         name, calls = pickle.load(requests)
         printed = sys.stdout = sys.stderr = Printed(path.parent)
-        faulthandler.dump_traceback_later(seconds, exit=True, file=stacks)
+        # The timer takes the GIL, so the stack holds still for it. But a loop in C never gives that up.
+        (timer := Timer(seconds, time_out, [stacks])).start()
+        faulthandler.dump_traceback_later(seconds + 1, exit=True, file=stacks)
         try:
             reply = answer(path, name, calls)
         except BaseException as error:
             traceback.clear_frames(error.__traceback__)  # frees the memory, if that ran out
             reply = describe(error, path.parent)
+        timer.cancel()
         faulthandler.cancel_dump_traceback_later()
         reply |= {"printed": printed.getvalue(), "printed_at": printed.place}
         print(json.dumps(reply), file=replies, flush=True)

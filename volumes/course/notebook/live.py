@@ -10,7 +10,7 @@ from attrs import evolve
 from PIL import Image
 
 from volumes.arrays import Floats
-from volumes.errors import GraphicsError, InputError
+from volumes.errors import InputError
 from volumes.formats.export.output import encoded
 from volumes.formats.files import optional_package
 from volumes.frame.camera_view import CameraView
@@ -78,9 +78,8 @@ class LiveView:
                     getattr(self, f"on_{name}")(*arguments)
                 self._paint()
             except Exception as error:  # no cell is running, so a traceback would not be seen
-                ours = isinstance(error, InputError | GraphicsError)
                 self.session = drawable
-                self.session.say(error if ours else f"{type(error).__name__}: {error}")
+                self.session.say(error)
                 self.labels = self.labels | {"message": self.session.message, "draft": False}
 
     @property

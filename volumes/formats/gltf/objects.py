@@ -63,11 +63,8 @@ def read_parts(document: Document, nodes: Nodes) -> Iterator[AttachedObject]:
         source = document.item("meshes", mesh_index)
         skin = None if skin_index is None else document.item("skins", skin_index)
         offsets = [_offsets(document, document.item("nodes", index)) for index in indices]
-        placing = (
-            np.repeat(indices, list(map(len, offsets))),
-            np.concatenate(offsets),
-            *_skeleton(document, skin),
-        )
+        owners = np.repeat(indices, list(map(len, offsets)))
+        placing = owners, np.concatenate(offsets), *_skeleton(document, skin)
         name = document.item("nodes", indices[0]).get("name") or source.get("name", "")
         for number, primitive in enumerate(source["primitives"]):
             if not _triangle_count(document, primitive):

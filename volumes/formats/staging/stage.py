@@ -19,7 +19,7 @@ from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach, world_
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.intake import one_or_many, triangles_of
-from volumes.geometry.transforms import looking_along, rotation_about
+from volumes.geometry.transforms import looking_along, rotation_about, towards
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Headlight, Light, PointLight
 from volumes.scene.materials import DEFAULT_COLOR, Material, to_srgb
@@ -131,12 +131,6 @@ def _key_light(camera: Camera | None, bounds: Bounds, heading: float) -> Light:
             room = min([math.dist(camera.eye, camera.target), *abs(ray_hits(walls, camera.eye, offset))])
             return PointLight(camera.eye + offset * room / 2, color=_WARM_WHITE, intensity=1.15)
     return DirectionalLight(-towards(heading - 58, 45), color=_WARM_WHITE, intensity=1.15)
-
-
-def towards(heading: float, elevation: float) -> Floats:
-    """The unit vector `heading` degrees round from +z towards +x, and `elevation` degrees up."""
-    turn, rise = math.radians(heading), math.radians(elevation)
-    return np.array([math.sin(turn) * math.cos(rise), math.sin(rise), math.cos(turn) * math.cos(rise)])
 
 
 def _fill_light(brightest: Floats) -> EnvironmentLight:

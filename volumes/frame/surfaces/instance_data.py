@@ -86,9 +86,8 @@ def _fill_poses(
         points, start = part(poses, pose), poses.starts[pose]
         for vertex in each(len(points)):
             for k in range(3):
-                positions[start + vertex, k] = (
-                    points[vertex, k] - (bounds[pose, 0, k] + bounds[pose, 1, k]) / 2
-                )
+                middle = (bounds[pose, 0, k] + bounds[pose, 1, k]) / 2
+                positions[start + vertex, k] = points[vertex, k] - middle
             positions[start + vertex, 3] = 1
         i = numbers[pose]
         faces, groups = part(pool.faces, i), part(pool.groups, i)

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from volumes.arrays import Floats
-from volumes.formats.staging.stage import towards as towards
 from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.palette import linear
+from volumes.geometry.transforms import towards as towards
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light
 from volumes.scene.objects import Object
@@ -45,9 +45,9 @@ def sun(bearing: float, height: float) -> DirectionalLight:
 def by_day(
     objects: list[Object], light: Light, camera: Camera, *motions: Motion, period: float = 30
 ) -> Scene:
-    scene = Scene(objects, [light], camera, background=_gradient(DAY), duration=period if motions else 0)
+    scene = by_night(objects, [light], camera, *motions, period=period if motions else 0)
+    scene.background = _gradient(DAY)
     scene.environment = EnvironmentLight((0.16, 0.23, 0.42), ground=(0.62, 0.43, 0.34))
-    scene.animations = [partial(_play, motion, period) for motion in motions]
     return scene
 
 
