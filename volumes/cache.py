@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
@@ -11,7 +11,7 @@ IDLE_FRAMES = 16
 
 @dataclass(slots=True)
 class _Entry:
-    value: object
+    value: Any
     stamp: object
     last_used: int = 0
 
@@ -29,7 +29,8 @@ class Cache:
         if entry is None or entry.stamp != stamp:
             entry = self._entries[key] = _Entry(make(), stamp)
         entry.last_used = self._frame
-        return cast(Value, entry.value)
+        value: Value = entry.value
+        return value
 
     def kept(self, key: Hashable) -> Any:
         """The value last made for `key`, whatever its stamp, or None."""

@@ -64,24 +64,22 @@ class ObjectMesh:
 
 def meshes_of(cache: Cache, objects: Sequence[Object]) -> list[ObjectMesh | None]:
     """Each object's prepared mesh, or None if it has no faces. Objects that share a mesh share this too."""
-    keys = [("mesh", id(thing.mesh), thing.rig) for thing in objects]
-    distinct = dict(zip(keys, objects, strict=True))
-    meshes = {key: _mesh_of(cache, key, thing) for key, thing in distinct.items()}
-    return [meshes[key] for key in keys]
-
-
-def _mesh_of(cache: Cache, key: Hashable, thing: Object) -> ObjectMesh | None:
-    mesh = thing.mesh
+    found: dict[Hashable, ObjectMesh | None] = {}
 
     def prepare() -> ObjectMesh | None:
-        return ObjectMesh(mesh, thing.rig, cache.kept(key)) if len(mesh.faces) else None
+        return ObjectMesh(thing.mesh, thing.rig, cache.kept(key)) if len(thing.mesh.faces) else None
 
-    prepared = cache.keep(key, prepare, stamp=_stamp(mesh))
-    if prepared and prepared.caster.deforms and not prepared.rig:
-        prepared.frames += 1
-        if prepared.frames > SCANS_PER_TREE:  # it has stopped deforming, so prepare it fully again
-            cache.forget(key)
-    return prepared
+    meshes = []
+    for thing in objects:
+        key = "mesh", id(thing.mesh), thing.rig
+        if not (mesh := found.get(key)):
+            mesh = found[key] = cache.keep(key, prepare, stamp=_stamp(thing.mesh))
+            if mesh and mesh.caster.deforms and not mesh.rig:
+                mesh.frames += 1
+                if mesh.frames > SCANS_PER_TREE:  # it has stopped deforming, so prepare it fully again
+                    cache.forget(key)
+        meshes.append(mesh)
+    return meshes
 
 
 def _stamp(mesh: Trimesh) -> object:
@@ -89,7 +87,7 @@ def _stamp(mesh: Trimesh) -> object:
     visual, attributes = mesh.visual, mesh.vertex_attributes
     looks = (kind := visual.kind) and (kind, hash(visual), id(getattr(visual, "material", None)))
     attached = attributes and [(name, id(value)) for name, value in attributes.items()]
-    return hash(mesh.vertices), hash(mesh.faces), looks, attached or None
+    return mesh.vertices.__hash__(), mesh.faces.__hash__(), looks, attached or None  # quicker than hash()
 
 
 class CasterSet:

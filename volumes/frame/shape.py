@@ -141,10 +141,8 @@ class Shape:
 def shapes_of(device: Device, objects: Sequence[Object]) -> list[Shape | None]:
     """Each object's shape, or None if it has no faces."""
 
-    def shape_of(mesh: ObjectMesh, crease: float | None) -> Shape:
-        key = "shape", id(mesh.mesh), mesh.rig, crease
-        return device.keep(key, lambda: Shape(mesh, crease, device.kept(key)), stamp=mesh)
+    def shape_of(thing: Object, mesh: ObjectMesh | None) -> Shape | None:
+        key, crease = ("shape", id(thing.mesh), thing.rig, thing.crease), thing.crease
+        return device.keep(key, lambda: Shape(mesh, crease, device.kept(key)), stamp=mesh) if mesh else None
 
-    pairs = list(zip(meshes_of(device, objects), [thing.crease for thing in objects], strict=True))
-    shapes = {(mesh, crease): shape_of(mesh, crease) for mesh, crease in dict.fromkeys(pairs) if mesh}
-    return [shapes[mesh, crease] if mesh else None for mesh, crease in pairs]
+    return list(map(shape_of, objects, meshes_of(device, objects)))

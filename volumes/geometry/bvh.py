@@ -151,7 +151,10 @@ def bvh_of_boxes(boxes: Floats) -> Bvh:
 def build_bvh(boxes: Float32s) -> Bvh:
     """A tree over (n, 2, dimensions) boxes, all between -1 and 1."""
     items = (np.sort(_sort_keys(boxes, _spread_bits(boxes.shape[2]))) & (2**_ITEM_BITS - 1)).astype(np.uint32)
-    return Bvh(_nest(boxes, items, max(1, (len(items) + FAN - 3) // (FAN - 1))), items)
+    # NumPy makes the array, since it asks for huge pages and Numba does not.
+    nodes = np.empty((max(1, (len(items) + FAN - 3) // (FAN - 1)), *boxes.shape[1:], FAN), np.float32)
+    _nest(boxes, items, nodes)
+    return Bvh(nodes, items)
 
 
 @kernel(small=math.inf)
@@ -189,7 +192,8 @@ def _sort_keys(boxes: Float32s, spread: Int64s) -> Int64s:
     return keys
 
 
-def _nest_in_numpy(leaves: Float32s, items: UInt32s, nodes: int) -> Float32s:
+def _nest_in_numpy(leaves: Float32s, items: UInt32s, out: Float32s) -> None:
+    nodes = len(out)
     boxes = np.full((1 + FAN * nodes, *leaves.shape[1:]), [[_FAR], [-_FAR]], np.float32)
     boxes[nodes : nodes + len(items)] = leaves[items]
     children, end = np.moveaxis(boxes[1:].reshape(nodes, FAN, *leaves.shape[1:]), 1, -1), nodes
@@ -197,13 +201,13 @@ def _nest_in_numpy(leaves: Float32s, items: UInt32s, nodes: int) -> Float32s:
         ready = slice((end + FAN - 2) // FAN, end)  # the nodes whose children all have their boxes
         boxes[ready, 0], boxes[ready, 1] = children[ready, 0].min(axis=-1), children[ready, 1].max(axis=-1)
         end = ready.start
-    return children.copy()
+    out[:] = children
 
 
 @kernel(definition=_nest_in_numpy)
-def _nest(leaves: Float32s, items: UInt32s, nodes: int) -> Float32s:
+def _nest(leaves: Float32s, items: UInt32s, boxes: Float32s) -> None:
     """From the last child up to the root, each node gets a box around those of its children."""
-    boxes = np.empty((nodes, 2, leaves.shape[2], FAN), np.float32)
+    nodes = len(boxes)
     for child in range(nodes * FAN, 0, -1):
         parent, slot = divmod(child - 1, FAN)
         for k in range(leaves.shape[2]):
@@ -214,4 +218,3 @@ def _nest(leaves: Float32s, items: UInt32s, nodes: int) -> Float32s:
             elif child - nodes < len(items):
                 low, high = leaves[items[child - nodes], 0, k], leaves[items[child - nodes], 1, k]
             boxes[parent, 0, k, slot], boxes[parent, 1, k, slot] = low, high
-    return boxes

@@ -23,10 +23,7 @@ class Motion(NamedTuple):
 
     matrices: Floats  # (poses, joints, 4, 4)
     blend: Floats  # (poses, morph targets)
-
-    @property
-    def stamp(self) -> object:
-        return self.matrices.shape, self.matrices.tobytes(), self.blend.shape, self.blend.tobytes()
+    stamp: object  # equal for equal motions
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,12 +97,13 @@ class Skinner:
         if morph_weights is not None and (targets := len(self._morphs)):
             blend = finite_array(morph_weights, "morph_weights", (targets,), (None, targets))
             blend = blend.reshape(-1, targets)
+        stamp = matrices.shape, matrices.tobytes(), blend.shape, blend.tobytes()
         if len(matrices) == len(blend):
-            return Motion(matrices, blend)
+            return Motion(matrices, blend, stamp)
         if len(blend) == 1:
-            return Motion(matrices, blend.repeat(len(matrices), axis=0))
+            return Motion(matrices, blend.repeat(len(matrices), axis=0), stamp)
         if len(matrices) == 1:
-            return Motion(matrices.repeat(len(blend), axis=0), blend)
+            return Motion(matrices.repeat(len(blend), axis=0), blend, stamp)
         raise InputError(f"joint_matrices holds {len(matrices)} poses, but morph_weights {len(blend)}")
 
     def pose(self, joint_matrices: Any = None, morph_weights: Any = None) -> Posed:
