@@ -15,6 +15,7 @@ from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.silhouettes.definition import EDGE_ON_LAMP
 from volumes.casting.solids import solid_angles
 from volumes.compiling import each, inlined, kernel
+from volumes.geometry.aabb import largest
 from volumes.geometry.mesh.adjacency import half_edges, linked_groups
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
@@ -53,9 +54,8 @@ class PlacedMesh(NamedTuple):
 
 def may_touch(bounds: Floats, light: Floats) -> Bools:
     """Whether the homogeneous light is a lamp in or close to each of (n, 2, 3) AABBs."""
-    room = MOST_ROUNDING * (bounds[:, 1] - bounds[:, 0]).max(axis=1, keepdims=True)
-    near = (bounds[:, 0] - room <= light[:3]) & (light[:3] <= bounds[:, 1] + room)
-    return np.asarray(near.all(axis=1) & bool(light[3]))
+    low, high = bounds[:, 0] - light[:3], bounds[:, 1] - light[:3]
+    return (largest(np.maximum(low, -high)) <= MOST_ROUNDING * largest(high - low)) & bool(light[3])
 
 
 def grazes(light: Floats, mesh: PlacedMesh) -> bool:

@@ -10,7 +10,7 @@ from volumes.casting.caster_set import CasterSet
 from volumes.casting.contact import grazes, may_touch
 from volumes.casting.far_ends import Cap, FarEnds, Kind, Receivers, far_ends
 from volumes.casting.frustum import FLOAT32_REACH, Frustum
-from volumes.geometry.aabb import distances_to, may_shadow
+from volumes.geometry.aabb import distances_to, largest, may_shadow
 
 OFFSET = 2e-6  # of the distances involved: some float32 steps
 
@@ -107,7 +107,7 @@ def plan_volumes(
     offsets, in_float64 = np.zeros(len(rows)), np.zeros(len(rows), bool)
     if view:
         # A true near cap must fail the depth test against a surface in its own plane.
-        reaches = abs(bounds - view.anchor).max(axis=(1, 2), initial=0)
+        reaches = largest(np.maximum(view.anchor - bounds[:, 0], bounds[:, 1] - view.anchor))
         offsets = OFFSET * (reaches + view.anchor_reach) * ~opaque
         # Rounding shows where the shadow of a far caster passes close to the eye.
         endless, in_float64 = ends.kinds == Kind.INFINITE, reaches > FLOAT32_REACH * view.scale

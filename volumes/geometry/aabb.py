@@ -17,6 +17,11 @@ AABB_EDGES = np.array(
 )
 
 
+def largest(vectors: Floats) -> Floats:
+    """Of the three parts of each vector. NumPy's own `max` is slow on so short an axis."""
+    return np.maximum(np.maximum(vectors[..., 0], vectors[..., 1]), vectors[..., 2])
+
+
 def aabb_of(points: Floats) -> Floats:
     """The (..., 2, 3) boxes that hold (..., n, 3) points."""
     return np.stack([points.min(axis=-2), points.max(axis=-2)], axis=-2)
@@ -24,8 +29,8 @@ def aabb_of(points: Floats) -> Floats:
 
 def aabb_around(boxes: Iterable[Floats]) -> Floats:
     """The (2, 3) box that holds (n, 2, 3) boxes."""
-    stack = boxes if isinstance(boxes, np.ndarray) else np.array(list(boxes))
-    return np.array([stack[:, 0].min(axis=0), stack[:, 1].max(axis=0)])
+    columns = np.transpose(boxes if isinstance(boxes, np.ndarray) else list(boxes), (1, 2, 0)).copy()
+    return np.array([columns[0].min(axis=1), columns[1].max(axis=1)])
 
 
 def aabb_corners(bounds: Floats) -> Floats:
@@ -66,5 +71,5 @@ def may_shadow(casters: Floats, light: Floats, centres: Floats, halves: Floats |
     # Growing the caster by the other box lets one segment, from its centre to the light, stand for them all.
     first = (casters[..., 0, :] - halves - centres) / towards
     second = (casters[..., 1, :] + halves - centres) / towards
-    entry, leave = np.minimum(first, second).max(axis=-1), np.maximum(first, second).min(axis=-1)
+    entry, leave = largest(np.minimum(first, second)), -largest(-np.maximum(first, second))
     return np.asarray(np.maximum(entry, 0) <= np.minimum(leave, 1 if light[3] else np.inf))
