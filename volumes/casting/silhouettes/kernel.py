@@ -137,7 +137,7 @@ def _faces_along(mesh: Mesh, suspects: Ints) -> Ints:
 def _boundary(mesh: Mesh, suspects: Ints, weights: Ints) -> tuple[Ints, Ints]:
     """`weights` are those of `_faces_along`."""
     starts, skipped = mesh.edge_starts, mesh.plain_edges - len(suspects)
-    rows, kept = np.empty((len(mesh.edges) - skipped, 3), np.int64), 0
+    rows, kept = np.empty((len(mesh.edges) - skipped, 3), np.uint32), 0
     for i in range(len(rows)):
         # Add up the weights of the faces along the edge, each with the direction in which it runs.
         if i < len(suspects):
