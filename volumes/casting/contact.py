@@ -32,14 +32,14 @@ Lengths = TypeVar("Lengths", float, Floats)
 
 
 @inlined
-def tolerance(across: Lengths, largest: Lengths, face_size: Lengths, mesh_size: Lengths | float) -> Lengths:
+def tolerance(across: Lengths, biggest: Lengths, face_size: Lengths, mesh_size: Lengths | float) -> Lengths:
     """How far from a face a point may be, and still be on it. A size is the longest side of an AABB.
 
-    `across` is the size of the face's coordinates, weighted by its normal. `largest` is the point's largest
+    `across` is the size of the face's coordinates, weighted by its normal. `biggest` is the point's largest
     coordinate. It counts too, since a level floor that was turned in float32 is not quite level.
     The two limits let a float64 model far from the origin, such as a surveyed site, keep its details.
     """
-    coordinates = np.maximum(across, np.minimum(largest, mesh_size))
+    coordinates = np.maximum(across, np.minimum(biggest, mesh_size))
     limit = np.minimum(MOST_OF_FACE * face_size, MOST_ROUNDING * mesh_size)
     distance: Lengths = np.minimum(ROUNDING * coordinates, limit)
     return distance

@@ -70,17 +70,20 @@ def to_srgb(linear: Any) -> Floats:
     return np.asarray(np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055))
 
 
+_PAINTED, _BARE = Material(WHITE), Material(DEFAULT_COLOR)  # shared, so that a frame has few materials
+
+
 def material_of(mesh: Trimesh) -> Material:
     """The material that `mesh.visual` describes: white where vertex or face colours will multiply it."""
     visual = mesh.visual
     if visual.kind in ("vertex", "face"):
-        return Material(WHITE)
+        return _PAINTED
     source = getattr(visual, "material", None)
     if isinstance(source, PBRMaterial):
         return _from_pbr(source)
     if isinstance(source, SimpleMaterial):
         return _from_simple(source)
-    return Material(DEFAULT_COLOR)
+    return _BARE
 
 
 def highlight(color: Any, metallic: float, roughness: float) -> dict[str, Any]:
