@@ -1,6 +1,5 @@
 """A short test of a technique on this machine's driver. The truth is worked out from boxes, by formula."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -43,7 +42,8 @@ class Checkup(NamedTuple):
 
 def check_up(renderer: Renderer, technique: Technique) -> Checkup:
     """The renderer must have the size SIZE."""
-    objects, wrong = list(_objects()), {}
+    objects = [Object(creation.box(bounds=box), casts=index > 0) for index, box in enumerate(_BOXES)]
+    wrong = {}
     for name, (light, camera) in VIEWS.items():
         seen = renderer.visibility(Scene(objects, [light], camera), technique)[0]
         lit, truth = np.nan_to_num(seen, nan=2).round(), _truth(name)
@@ -52,11 +52,6 @@ def check_up(renderer: Renderer, technique: Technique) -> Checkup:
         wrong[name] = float(((lit != truth) & inner).mean())
     light, camera = VIEWS["lamp"]
     return Checkup(wrong, cost(renderer, Scene(objects, [light], camera), technique).frame_seconds)
-
-
-def _objects() -> Iterator[Object]:
-    for index, bounds in enumerate(_BOXES):
-        yield Object(creation.box(bounds=bounds), casts=index > 0)
 
 
 @cache

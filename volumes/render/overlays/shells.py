@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from volumes.arrays import Floats
+from volumes.casting.silhouettes.definition import facing
 from volumes.casting.volume import Volume
 from volumes.geometry.transforms import homogeneous
 from volumes.gl.api import GL
@@ -29,11 +30,9 @@ def draw_facing(subject: Subject) -> Legend:
     """Colours each triangle of the casters by whether the side that is seen faces the light."""
     frame, light = subject.frame, subject.light
     corners = frame.table.triangles(np.flatnonzero(light.casters))[0]
-    a, b, c = corners.transpose(1, 0, 2)
-    normals, viewer = np.cross(b - a, c - a), np.array(frame.view.viewer)
-    to_light = light.position[:3] - light.position[3] * a
-    to_eye = viewer[:3] - viewer[3] * (a - frame.eye)
-    lit = np.vecdot(normals, to_light) * np.vecdot(normals, to_eye) > 0
+    points, faces = corners.reshape(-1, 3) - frame.eye, np.arange(corners.size // 3).reshape(-1, 3)
+    side_seen = facing(points, faces, np.array(frame.view.viewer))
+    lit = side_seen * facing(points, faces, light.seen_from(frame.eye)) > 0
     subject.canvas.target.bind()
     configure(depth=GL.GL_LESS, offset=BEFORE_SURFACE)
     frame.draw_triangles(homogeneous(corners[lit]), light, FLAT, ink=(*colors.LIT, 1))

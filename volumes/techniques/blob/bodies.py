@@ -39,9 +39,7 @@ class Anatomy:
             markers = np.array(
                 [own[outermost(shape.vertices[own], e, _MARKER_DIRECTIONS)] for own, e in owned]
             )
-            welded = np.zeros(len(shape.vertices), np.int64)
-            welded[shape.faces] = shape.welded_faces
-            self._markers = welded[markers]
+            self._markers = shape.source.caster.topology.welded_index[markers]
             self._middles = shape.vertices[markers].mean(axis=1)
             self._solver = np.linalg.pinv(shape.vertices[markers] - self._middles[:, None], rtol=1e-4)
 
