@@ -107,6 +107,6 @@ def _meets_cone(bounds: Floats, apex: Floats, axis: Floats, angle: float, rim: f
 def _cone_aabb(apex: Floats, axis: Floats, angle: float, lit: Floats) -> Floats:
     """Of the cone, as far as it takes to pass the AABB `lit`."""
     depth = max(float(((aabb_corners(lit) - apex) @ axis).max()), 0) * (1 + 1e-5)
-    half = depth * math.tan(angle) * np.linalg.norm(looking_along(axis, np.array([0, 1.0, 0]))[:2], axis=0)
+    half = depth * math.tan(angle) * np.linalg.norm(looking_along(axis)[:2], axis=0)
     base = apex + depth * axis
     return np.array([np.minimum(apex, base - half), np.maximum(apex, base + half)])

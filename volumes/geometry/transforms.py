@@ -7,6 +7,8 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.geometry.vectors import cross
 
+UP = np.array([0.0, 1, 0])
+
 
 def unit(vector: Floats) -> Floats:
     return vector / math.hypot(*vector)
@@ -24,7 +26,7 @@ def towards(heading: float, elevation: float) -> Floats:
     return np.array([math.sin(turn) * math.cos(rise), math.sin(rise), math.cos(turn) * math.cos(rise)])
 
 
-def looking_along(direction: Floats, up: Floats) -> Floats:
+def looking_along(direction: Floats, up: Floats = UP) -> Floats:
     """The rotation whose rows are right, up and back for a viewer who faces `direction`."""
     back = -unit(direction)
     above = unit(up)

@@ -21,7 +21,6 @@ from volumes.scene.lights import Light, SpotLight
 from volumes.techniques.base import ShadowTerm, Technique
 
 WIDEST = math.radians(60)  # from its axis: past this, one frustum has too few texels in its middle
-UP = np.array([0, 1.0, 0])
 
 DEPTH = """
 uniform vec4 light;   // homogeneous
@@ -105,7 +104,7 @@ def projections(source: Light, light: Floats, points: Floats, margin: float) -> 
     They keep depth 0 in clip space, so nothing is cut at a near or far plane.
     """
     if not light[3]:
-        axes = looking_along(-light[:3], UP)[:2]
+        axes = looking_along(-light[:3])[:2]
         least, most = (points @ axes.T).min(axis=0), (points @ axes.T).max(axis=0)
         half = max(margin * (most - least).max() / 2, 1e-30)
         return np.array([[*np.c_[axes, -(least + most) / 2] / half, (0, 0, 0, 0), (0, 0, 0, 1)]])
@@ -131,6 +130,6 @@ def depth_range(light: Floats, points: Floats) -> tuple[float, float]:
 
 
 def _frustum(origin: Floats, direction: Floats, half: float) -> Floats:
-    axes = looking_along(direction, UP)
+    axes = looking_along(direction)
     x, y, back = np.c_[axes, -axes @ origin]
     return np.array([x / half, y / half, np.zeros(4), -back])

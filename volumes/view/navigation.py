@@ -10,10 +10,9 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.frame.camera_view import CameraView
-from volumes.geometry.transforms import rotation_about
+from volumes.geometry.transforms import UP, rotation_about
 from volumes.scene.camera import Camera
 
-UP = np.array([0.0, 1, 0])
 FRAMED_FOR = 4 / 3  # the shape of picture that scenes are composed for
 ZOOM_STEP = 0.88
 ORBIT_TURN, LOOK_TURN = 1.1 * math.pi, 0.5 * math.pi  # for a drag as long as the picture is high

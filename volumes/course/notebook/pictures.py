@@ -144,7 +144,7 @@ def _panels(framed: Floats) -> Iterator[tuple[Diagram, Floats]]:
     """Each with the (3, 4) map from the world to its pixels and nearness. Both have the same scale."""
     size = np.array([drawing.WIDTH // 2, drawing.HEIGHT])
     framed = framed if len(framed) else np.zeros((1, 3))
-    turns = [looking_along(np.array(way), np.array([0.0, 1, 0])) * [[1], [-1], [1]] for way in VIEWS.values()]
+    turns = [looking_along(np.array(way)) * [[1], [-1], [1]] for way in VIEWS.values()]
     seen = [framed @ turn.T for turn in turns]
     share = max((np.ptp(points[:, :2], axis=0) / (size - 2 * MARGIN)).max() for points in seen) or 1
     for title, turn, points in zip(VIEWS, turns, seen, strict=True):

@@ -19,7 +19,7 @@ from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach, world_
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.intake import one_or_many, triangles_of
-from volumes.geometry.transforms import looking_along, rotation_about, towards
+from volumes.geometry.transforms import UP, looking_along, rotation_about, towards
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Headlight, Light, PointLight
 from volumes.scene.materials import DEFAULT_COLOR, Material, to_srgb
@@ -31,7 +31,6 @@ from volumes.scene.textures import Texture
 _BACKDROP = (0.03, 0.035, 0.05)
 _FLOOR_RADIUS = 3.5  # times the size of what stands on it
 _WARM_WHITE = (1, 0.95, 0.86)
-_UP = np.array([0.0, 1, 0])
 _FOVS = (32, 45, 60)  # the first is used, unless the eye would then be outside the sky
 _ASPECT = 4 / 3  # pictures this wide, or wider, show everything
 _FILL = 0.86  # of the picture
@@ -135,7 +134,7 @@ def _key_light(camera: Camera | None, bounds: Bounds, heading: float) -> Light:
 
 def _fill_light(brightest: Floats) -> EnvironmentLight:
     """Cool light from the side that the sun misses, so that what lies in shadow keeps its shape."""
-    right, up, back = looking_along(brightest, _UP)
+    right, up, back = looking_along(brightest)
     rotation = np.column_stack([right, -back, up])
     return EnvironmentLight((0.2, 0.26, 0.42), ground=(0.07, 0.055, 0.045), rotation=rotation)
 
@@ -174,7 +173,7 @@ def framing(points: Floats, back: Floats, size: float, sky: Floats) -> Camera:
 
 def _nearest_view(points: Floats, back: Floats, size: float, fov: float) -> tuple[Floats, Floats]:
     """The nearest eye that sees all of `points`, and its target."""
-    axes = looking_along(-back, _UP)
+    axes = looking_along(-back)
     seen = (points - points[0]) @ axes.T
     slopes = _FILL * math.tan(math.radians(fov) / 2) * np.array([_ASPECT, 1])
     # Move each side plane of the frustum in until it touches a point. The eye is where opposite planes meet.
@@ -198,7 +197,7 @@ def circling(scene: Scene, period: float) -> Callable[[float], None]:
 def _turn_lights(
     pivot: Floats, positions: dict[Any, Floats], directions: dict[Any, Floats], period: float, time: float
 ) -> None:
-    turn = rotation_about(_UP, math.tau * time / period)
+    turn = rotation_about(UP, math.tau * time / period)
     for light, position in positions.items():
         light.position = pivot + turn @ position
     for light, direction in directions.items():

@@ -15,7 +15,7 @@ from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.clipping import zero_lines
-from volumes.geometry.transforms import homogeneous, unit
+from volumes.geometry.transforms import UP, homogeneous, unit
 from volumes.gl.api import GL
 from volumes.gl.state import configure
 from volumes.render.overlays import colors
@@ -55,7 +55,7 @@ def slice_along(frame: Frame, technique: Technique, light: FrameLight, ray: Ray)
     if np.linalg.norm(normal) < 1e-6 * np.linalg.norm(source[:3]):  # any plane holds a light on the ray
         normal = np.cross(ray.step, frame.view.axes[1])
     normal = unit(normal)
-    upright = np.array([0, 1.0, 0]) if abs(normal[1]) < 0.999 else source[:3] + frame.view.axes[0]
+    upright = UP if abs(normal[1]) < 0.999 else source[:3] + frame.view.axes[0]
     right = unit(np.cross(upright, normal))
     axes = np.array([right if right @ ray.step >= 0 else -right, np.cross(normal, right), normal])
 

@@ -11,6 +11,7 @@ from volumes.frame.light import FrameLight
 from volumes.frame.shape import Shape
 from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_diagonals
+from volumes.geometry.transforms import UP
 from volumes.scene.projectors import ParallelProjector
 from volumes.techniques.shadow_map.settings import MapSettings, width_of
 from volumes.techniques.shadow_map.views import MapView, axes_along, rounded_up, seen_parts, snapped
@@ -38,7 +39,7 @@ def cascades(
 ) -> tuple[list[MapView], Floats]:
     """The maps, and (n, 2): the depths from the camera at which each starts to fade and ends."""
     projector = light.source if isinstance(light.source, ParallelProjector) else None
-    axes = axes_along(-light.position[:3], projector.up if projector else None)
+    axes = axes_along(-light.position[:3], projector.up if projector else UP)
     extent = _extent_of(table, light, axes, view.eye, width_of(options, light.source).spread)
     seen = view.depths(seen_parts(view, table.bounds[light.receivers], view.near, view.farthest))
     first, last = (float(seen.min()), float(seen.max())) if seen.size else (view.near, view.farthest)

@@ -6,7 +6,7 @@ from attrs import frozen
 from volumes.arrays import Bools, Floats
 from volumes.frame.camera_view import CameraView
 from volumes.geometry.aabb import AABB_EDGES, aabb_corners, reach_inside
-from volumes.geometry.transforms import looking_along
+from volumes.geometry.transforms import UP, looking_along
 
 BORDER = 4  # texels drawn all round a window, so that a filter at its edge finds neighbours and no seam
 MOST_BOXES = 32  # past this, the receivers' AABBs are merged
@@ -58,9 +58,9 @@ class MapView:
         return reach_inside(np.array([w + x, w - x, w + y, w - y, w]), bounds)
 
 
-def axes_along(direction: Floats, up: Floats | None = None) -> Floats:
+def axes_along(direction: Floats, up: Floats = UP) -> Floats:
     """The rotation from the world to the space of a map that looks along `direction`."""
-    return looking_along(direction, np.array([0, 1.0, 0]) if up is None else up) * [[1], [1], [-1]]
+    return looking_along(direction, up) * [[1], [1], [-1]]
 
 
 def texel_of(width: Floats, size: int) -> Floats:

@@ -109,7 +109,7 @@ def _symptom(yours: Bools, expected: Bools) -> str:
 
 def _matrix(spot: bool) -> Floats:
     view = np.eye(4)
-    view[:3, :3] = looking_along(-_LIGHT, np.array([0.0, 1, 0]))
+    view[:3, :3] = looking_along(-_LIGHT)
     view[:3, 3] = -view[:3, :3] @ _LIGHT
     a, b = -(_FAR + _NEAR) / (_FAR - _NEAR), -2 / (_FAR - _NEAR)
     perspective = [(2.3, 0, 0, 0), (0, 2.3, 0, 0), (0, 0, a, b * _FAR * _NEAR), (0, 0, -1, 0)]
