@@ -52,7 +52,8 @@ def finite_array(value: Any, name: str, *shapes: tuple[int | None, ...]) -> Floa
 def affine(value: Any, name: str, *other_shapes: tuple[int | None, ...]) -> Floats:
     matrices = finite_array(value, name, (4, 4), *other_shapes)
     if np.count_nonzero(abs(matrices[..., 3, :] - _LAST_ROW) > 1e-5):
-        raise InputError(f"{name} must end in the row (0, 0, 0, 1): its last column translates")
+        advice = "its last column translates, so transpose a column-major matrix"
+        raise InputError(f"{name} must end in the row (0, 0, 0, 1): {advice}")
     return matrices
 
 
