@@ -77,3 +77,12 @@ def test_z_up_turns_copies_of_all_that_is_given():
 def test_nothing_to_stage(objects):
     with pytest.raises(sv.InputError):
         sv.stage(objects)
+
+
+@pytest.mark.parametrize("strays", [0, 1])
+def test_a_stray_vertex_does_not_hide_the_opening_of_a_shell(strays):
+    ball = trimesh.creation.icosphere(3, 20)
+    faces = ball.faces[ball.triangles_center[:, 1] > 2, ::-1]
+    dome = sv.Object((np.vstack([ball.vertices, np.full((strays, 3), 1e5)]), faces))
+    sv.stage([dome, sv.Object(trimesh.creation.box())], lights=[sv.DirectionalLight((0, -1, 0))])
+    assert dome.casts

@@ -16,8 +16,7 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.formats.staging.bounds import ray_hits, world_triangles
 from volumes.geometry.aabb import aabb_around, aabb_of
-from volumes.geometry.mesh.intake import joined, triangles_of
-from volumes.geometry.mesh.topology import Topology
+from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.transforms import towards
 from volumes.scene.lights import DirectionalLight, Light
 from volumes.scene.objects import Object
@@ -110,11 +109,12 @@ def _surrounds(shell: Bounds, subject: Floats) -> bool:
 
 def _has_opening(shell: Iterable[Object], floor_level: float) -> bool:
     """Whether it has a border edge above the floor, as a window or a door does."""
-    vertices, faces = joined(map(triangles_of, shell))
-    tolerance = 1e-5 * math.dist(*aabb_of(vertices))
-    topology = Topology(np.round(vertices / tolerance), faces)
-    borders = topology.edges[np.diff(topology.edge_starts) == 1]
-    return bool((topology.rest_points[borders, 1] > floor_level / tolerance + 1000).any())
+    corners = world_triangles(shell).reshape(-1, 3)
+    tolerance = 1e-5 * math.dist(*aabb_of(corners))
+    first, welded = distinct_rows(np.round(corners / tolerance))
+    edges = np.sort(welded.reshape(-1, 3)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+    edges, uses = np.unique(edges[edges[:, 0] != edges[:, 1]], axis=0, return_counts=True)
+    return bool((corners[first, 1][edges[uses == 1]] > floor_level + 1000 * tolerance).any())
 
 
 def _outline_hulls(bounds: Bounds) -> list[Object]:
