@@ -40,8 +40,11 @@ def test_a_seam_is_welded_only_where_it_moves_as_one():
     joints, weights = (np.take_along_axis(column[corners], order, 1) for column in (joints, weights))
     joints = np.where(weights > 0, joints, rng.integers(0, 99, joints.shape))
     vertices, morphs = TORUS.vertices[corners], morphs[:, corners]
-    whole = Skinner(vertices, joints, weights, morphs).weld(faces)
+    skinner, motion = Skinner(vertices, joints, weights, morphs), (rng.normal(size=(5, 4, 4)), rng.random(2))
+    apart = skinner.pose(*motion).vertices
+    whole = skinner.weld(faces)
     assert whole.vertex_count == COUNT and whole.closed
+    assert np.array_equal(skinner.pose(*motion).vertices[:, whole.welded_index], apart)
 
     joints[0] += 1
     morphs[0, 1] += 1

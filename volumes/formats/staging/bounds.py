@@ -6,7 +6,8 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.geometry.aabb import aabb_corners, aabb_of
-from volumes.geometry.mesh.intake import joined, posed, triangles_of
+from volumes.geometry.mesh.intake import joined, posed, skinner_of, triangles_of
+from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.rays import rays_triangles
 from volumes.geometry.transforms import face_normals, transformed
 from volumes.scene.objects import Object
@@ -17,12 +18,12 @@ _MOST_POINTS = 500_000  # if the instances of a rigid object have more, the corn
 _DIRECTIONS = np.array(list(np.ndindex(3, 3, 3))[:13], dtype=float) - 1
 
 
-def _outermost(item: Object) -> Floats:
+def _outermost(item: Object, skinner: Skinner | None = None) -> Floats:
     """(instances, n, 3): each instance's extreme points in 26 directions, which include the six axes."""
     placements = item.transform.reshape(-1, 4, 4)
     if item.rig is None and len(placements) > max(_MOST_POINTS / len(item.mesh.vertices), 1):
         return transformed(placements, aabb_corners(item.mesh.bounds))
-    points = posed(item)[:, item.mesh.referenced_vertices]
+    points = posed(item, skinner)[:, item.mesh.referenced_vertices]
     heights = (points @ direction for direction in _DIRECTIONS)
     chosen = np.hstack([np.column_stack([h.argmin(axis=1), h.argmax(axis=1)]) for h in heights])
     return np.take_along_axis(points, chosen[..., None], axis=1)
@@ -42,7 +43,7 @@ def reach(
     objects: Sequence[Object], animations: Sequence[Callable[[float], None]], duration: float
 ) -> Floats:
     """(n, 3) points, whose hull is close to that of the objects over time. Leaves them as at time 0."""
-    extremes = []
+    extremes, skinners = [], {item: skinner_of(item) for item in objects}
     measured: dict[Object, Floats] = {}
     for time in np.linspace(duration * (1 - 1e-6), 0, _TIMES) if duration else [0.0]:
         for animation in animations:
@@ -50,7 +51,7 @@ def reach(
         for item in drawn(objects):
             if item.rig is not None or not np.array_equal(measured.get(item, ()), item.transform):
                 measured[item] = item.transform.copy()
-                extremes.append(_outermost(item).reshape(-1, 3))
+                extremes.append(_outermost(item, skinners[item]).reshape(-1, 3))
     return np.concatenate(extremes)
 
 

@@ -99,11 +99,15 @@ def _laid_end_to_end(faces: Any) -> tuple[Any, Ints]:
     raise InputError("faces must all be triangles or quads")
 
 
-def posed(item: Any) -> Floats:
-    """(instances, vertices, 3): an Object's vertices, morphed, skinned and placed in the world."""
+def skinner_of(item: Any) -> Skinner | None:
+    rig = item.rig
+    return None if rig is None else Skinner(item.mesh.vertices, rig.joints, rig.weights, rig.morphs)
+
+
+def posed(item: Any, skinner: Skinner | None = None) -> Floats:
+    """(instances, vertices, 3): an Object's vertices in the world. For many poses, keep its `skinner`."""
     poses = np.asarray(item.mesh.vertices)[None]
-    if (rig := item.rig) is not None:
-        skinner = Skinner(poses[0], rig.joints, rig.weights, rig.morphs)
+    if skinner := skinner or skinner_of(item):
         poses = skinner.pose(item.joint_matrices, item.morph_weights).vertices
     placements = finite_array(item.transform, "Object transform", (4, 4), (None, 4, 4)).reshape(-1, 1, 4, 4)
     if len({len(poses), len(placements)} - {1}) > 1:
