@@ -5,7 +5,7 @@ A converter passes on what it cannot convert, so that the validator, which knows
 
 import math
 from collections.abc import Callable, Iterable
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -68,10 +68,11 @@ def positive(value: Any, name: str) -> float:
 
 
 def checked_size(size: Any) -> tuple[int, int]:
-    sides = finite_array(size, "size", (2,), ())
-    if not sides.ndim or (sides < 1).any() or (sides % 1).any():
+    sides = tuple(size) if isinstance(size, Iterable) else ()
+    is_whole = all(isinstance(side, Real) and side % 1 == 0 for side in sides)
+    if len(sides) != 2 or not is_whole or min(sides) < 1:
         raise InputError(f"size must be two whole numbers above 0, not {size!r:.40}")
-    limits.check(int(sides.max()), limits.IMAGE_SIDE, "pixels a side for size")
+    limits.check(int(max(sides)), limits.IMAGE_SIDE, "pixels a side for size")
     return int(sides[0]), int(sides[1])
 
 
