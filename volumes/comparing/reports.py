@@ -157,7 +157,8 @@ def draw_sheet(results: Sequence[Result], title: str) -> Pixels:
     for index, result in enumerate(results):
         x, y = GAP + index % columns * across, 2 * LINE + index // columns * down
         wrong, false, missed, cpu, frame, triangles, shadow_triangles = figures(result)
-        words = [heading.lower().replace("missed shadow", "missed") for heading in headings(result)]
+        hard, partial = ("wrong", "false shadow", "missed"), ("off", "too dark", "too bright")
+        words = partial if result.partial_shadow else hard
         name = write(x, y - 4, result.name, across - 150, heading=True)
         write(x + name, y - 4, f": {wrong} {words[0]}", 140, heading=True)
         sheet.paste(Image.fromarray(result.picture), (x, y + LINE))

@@ -45,9 +45,9 @@ def sun(bearing: float, height: float) -> DirectionalLight:
 def by_day(
     objects: list[Object], light: Light, camera: Camera, *motions: Motion, period: float = 30
 ) -> Scene:
-    scene = by_night(objects, [light], camera, *motions, period=period if motions else 0)
-    scene.background = _gradient(DAY)
+    scene = Scene(objects, [light], camera, background=_gradient(DAY), duration=period if motions else 0)
     scene.environment = EnvironmentLight((0.16, 0.23, 0.42), ground=(0.62, 0.43, 0.34))
+    scene.animations = [partial(_play, motion, period) for motion in motions]
     return scene
 
 
