@@ -37,6 +37,7 @@ from .scene.projectors import Projector as Projector
 from .scene.scene import Scene as Scene
 from .scene.surroundings import Background as Background
 from .scene.surroundings import EnvironmentLight as EnvironmentLight
+from .scene.surroundings import Haze as Haze
 from .scene.textures import CubeMap as CubeMap
 from .scene.textures import GeneratedCubeMap as GeneratedCubeMap
 from .scene.textures import Texture as Texture

@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from attrs import define, field
+from attrs.validators import optional
 
 from volumes import arguments
 from volumes.arrays import Bools
 from volumes.scene.camera import Camera
 from volumes.scene.lights import Light
 from volumes.scene.objects import Object
-from volumes.scene.surroundings import Background, EnvironmentLight
+from volumes.scene.surroundings import Background, EnvironmentLight, Haze
 
 _FUNCTIONS = arguments.requiring(
     lambda value: isinstance(value, Collection) and all(map(callable, value)), "a list of functions of time"
@@ -30,6 +31,7 @@ class Scene:
     """Lists of `objects` and `lights`, and a `camera`. Change any of them between frames.
 
     The `background` shows where there is no surface, and the `environment` lights from all around.
+    In `haze`, light shows in the air.
 
     Each of `animations` is called with the time in seconds before a frame is drawn, and sets whatever it
     moves. `duration` is how long they take to repeat. With `srgb` off, light is summed on display values, as
@@ -43,6 +45,7 @@ class Scene:
     environment: EnvironmentLight = field(
         factory=EnvironmentLight, kw_only=True, validator=arguments.instance(EnvironmentLight)
     )
+    haze: Haze | None = field(default=None, kw_only=True, validator=optional(arguments.instance(Haze)))
     animations: list[Callable[[float], None]] = field(factory=list, kw_only=True, validator=_FUNCTIONS)
     duration: float = field(default=0, kw_only=True, validator=arguments.NOT_NEGATIVE)
     srgb: bool = field(default=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""What lies beyond the objects: the sky, and the light that comes from all around."""
+"""What surrounds the objects: the sky, the light that comes from all around, and the haze in the air."""
 
 import numpy as np
 from attrs import define, field
@@ -43,3 +43,15 @@ class EnvironmentLight:
         default=None, kw_only=True, validator=optional(arguments.instance(CubeMap))
     )
     rotation: Floats = field(factory=lambda: np.eye(3), kw_only=True, converter=floats, validator=_ROTATION)
+
+
+@define(eq=False)
+class Haze:
+    """Fills all the air, and scatters light once, equally in all directions. So shadows show as shafts.
+
+    What lies at distance d is dimmed by exp(-`density` * d). In its place comes the light that reaches the
+    air on the way, times the linear `color`. Light is not dimmed on its way in.
+    """
+
+    density: float = field(validator=NOT_NEGATIVE)
+    color: Color = field(default=(1.0, 1.0, 1.0), converter=triple, validator=COLOR)
