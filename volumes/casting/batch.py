@@ -24,7 +24,7 @@ from volumes.casting.slicing import Slices
 from volumes.errors import InputError
 from volumes.geometry.mesh.intake import one_or_many
 from volumes.scene.camera import Camera, standpoint
-from volumes.scene.lights import Headlight, Light
+from volumes.scene.lights import Light
 from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
@@ -110,16 +110,20 @@ class CasterBatch:
 def casters_of(
     batch: CasterBatch,
     light: Light,
-    camera_axes: Floats | None = None,
+    carrier: tuple[Floats, Floats] | None = None,
     camera: Floats | None = None,
     *,
     for_shaders: bool = False,
 ) -> tuple[CasterSet, Floats, Bools]:
     """The batch as it is now, the light's homogeneous position, and the rows that cast.
 
+    `carrier` is the eye and the axes of the camera that the light may follow.
     A lamp on a face is moved just off it: if it is `for_shaders`, far enough for float32 from the `camera`.
     """
-    casters, position = batch._now(), position_of(light, camera_axes)
+    casters = batch._now()
+    with _PREPARING:
+        light = casters.carried(light, *carrier) if carrier else light
+    position = position_of(light)
     rows = casters.reached_by(light) & casters.casts & bool(light.shadows)
     rounding = None
     if for_shaders and camera is not None:
@@ -134,8 +138,8 @@ def casters_of(
 
 
 def _blocks(batch: CasterBatch, light: Light, points: Any, camera: Camera | None = None) -> Bools:
-    axes = camera.axes() if camera and isinstance(light, Headlight) else None
-    casters, position, rows = casters_of(batch, light, axes, standpoint(camera) if camera else None)
+    carrier = (camera.eye, camera.axes()) if camera and getattr(light, "follows_camera", False) else None
+    casters, position, rows = casters_of(batch, light, carrier, standpoint(camera) if camera else None)
     rows &= casters.stops_light | casters.patterned
     points, shape, rounding = checked_points(points)
     blocked = np.zeros(len(points), bool)

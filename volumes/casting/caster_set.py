@@ -28,7 +28,7 @@ from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.pool import Ragged, ragged
 from volumes.geometry.transforms import unit
-from volumes.scene.lights import Headlight, Light, RectLight, SpotLight
+from volumes.scene.lights import Light, RectLight, SpotLight, in_world
 from volumes.scene.materials import Material, material_of
 from volumes.scene.objects import Object, Rig
 from volumes.scene.projectors import Projector
@@ -211,6 +211,10 @@ class CasterSet:
             return np.ones(len(self), bool)
         return self.rows_of(light.objects, f"{type(light).__name__} objects")
 
+    def carried(self, light: Light, eye: Floats, axes: Floats) -> Light:
+        """The light in the world, for a camera at `eye` whose `axes` are right, up and back."""
+        return in_world(light, eye, axes) if getattr(light, "follows_camera", False) else light
+
     def off_surfaces(
         self,
         light: Floats,
@@ -317,12 +321,10 @@ class LightSource(Protocol):
     def homogeneous(self) -> Floats: ...
 
 
-def position_of(light: LightSource, camera_axes: Floats | None = None) -> Floats:
-    """(x, y, z, 1) for a lamp, or the way towards a sun with w = 0. A headlight turns with the camera."""
+def position_of(light: LightSource) -> Floats:
+    """(x, y, z, 1) for a lamp, or the way towards a sun with w = 0."""
     if isinstance(light, type) or (position := getattr(light, "homogeneous", None)) is None:
         raise InputError(f"light must be one such as PointLight((1, 5, 2)), not {light!r:.40}")
-    if camera_axes is not None and isinstance(light, Headlight):
-        return np.append(position[:3] @ camera_axes, 0)
     return cast(Floats, position)
 
 

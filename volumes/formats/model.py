@@ -10,7 +10,7 @@ from attrs import define, evolve, field
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.scene.camera import Camera
-from volumes.scene.lights import Headlight, Light
+from volumes.scene.lights import Light
 from volumes.scene.objects import Object
 
 _Z_TO_Y = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
@@ -83,8 +83,8 @@ def _play_stood_up(model: Model, time: float) -> None:
 def _turn(model: Model, rotation: Floats) -> None:
     for item in model.objects:
         item.transform = rotation @ item.transform
-    # A headlight's direction is in the camera's frame, and so turns with it.
-    for thing in (model.camera, *(light for light in model.lights if not isinstance(light, Headlight))):
+    # A light that follows the camera is placed in its frame, and so turns with it.
+    for thing in (model.camera, *(light for light in model.lights if not light.follows_camera)):
         for name in ("position", "direction", "eye", "target", "up"):
             if hasattr(thing, name):
                 setattr(thing, name, rotation[:3, :3] @ getattr(thing, name))

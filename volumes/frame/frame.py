@@ -56,6 +56,7 @@ class Frame:
 
     `layer` holds the rows that are being lit: the opaque ones in view, or later the translucent ones.
     Of those, the frame shows one `peel` at a time. A `hidden` object casts, but is not seen.
+    Lights that follow a camera follow the `carrier`, which by default is the frame's own.
     """
 
     def __init__(
@@ -67,11 +68,15 @@ class Frame:
         camera: Camera | None = None,
         optimisations: frozenset[str] = ALL,
         hidden: Object | None = None,
+        carrier: Camera | None = None,
     ) -> None:
         self.device, self.scene, self.size, self.hidden = device, scene, size, hidden
         self.optimisations, self.stats = optimisations, FrameStats()
         table = SceneTable(device, scene.objects, srgb=scene.srgb)
-        projectors = [light for light in scene.lights if isinstance(light, ParallelProjector) and light.on]
+        self.carrier = carrier or camera or scene.camera
+        eye, axes = self.carrier.eye, self.carrier.axes()
+        self._sources = [table.carried(light, eye, axes) for light in scene.lights]
+        projectors = [light for light in self._sources if isinstance(light, ParallelProjector) and light.on]
         self._slices = {projector: Slices(table, projector) for projector in projectors}
         self._own_rows = len(table)
         if pieces := [piece for slices in self._slices.values() for piece in slices.pieces]:
@@ -81,7 +86,7 @@ class Frame:
 
         self.culling = self._culling_of(camera or scene.camera)
         self.view, self.eye = self.culling.view, self.culling.view.eye
-        self._standpoint = standpoint(scene.camera if hidden else camera or scene.camera)
+        self._standpoint = standpoint(self.carrier if hidden else camera or scene.camera)
         self.drawer = Drawer(
             table, self.draw_list, self.culling, srgb=scene.srgb, constants="constants" in optimisations
         )
@@ -311,11 +316,10 @@ class Frame:
         )
 
     def _light_passes(self, index: int, *, stand_ins: bool, cull: bool) -> Iterator[FrameLight]:
-        source, table = self.scene.lights[index], self.table
+        source, table = self._sources[index], self.table
         if not source.on:
             return
-        # In a mirror, a headlight still moves with the scene's own camera.
-        position = position_of(source, self.view.axes if self.hidden is None else self.scene.camera.axes())
+        position = position_of(source)
         reached = table.reached_by(source)
         if not self.is_glass:
             self.stats.receivers += int(np.count_nonzero(reached & table.visible & table.receives))

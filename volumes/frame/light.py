@@ -21,7 +21,8 @@ WIDEST_BOXED_CONE = math.radians(80)  # the box around a wider one is of no use
 class FrameLight:
     """`source` is the scene's light, and `position` its centre as (x, y, z, w) in the world.
 
-    For a distant light, w is 0 and (x, y, z) points towards it. The other attributes are internal.
+    For a distant light, w is 0 and (x, y, z) points towards it. For one that follows the camera, `source` is
+    a copy with its position and directions in the world. The other attributes are internal.
     """
 
     source: Light

@@ -12,11 +12,12 @@ from volumes.techniques.options import values_of
 
 @define(eq=False)
 class Setup:
-    """A scene, and how it is shown."""
+    """A scene, and how it is shown. With `walking`, the window starts with the camera on foot."""
 
     scene: Scene
     technique: Technique
     overlays: set[str] = field(factory=set)
+    walking: bool = field(default=False, kw_only=True)
 
 
 @frozen(kw_only=True)

@@ -148,7 +148,15 @@ def _around(frame: Frame, mirror: Object, bounds: Floats, side: int, technique: 
     faces = []
     for forward, up in CUBE_VIEWS:
         camera = Camera(middle, middle + forward, up, fov=90, near=near)
-        face = Frame(device, scene, size, camera=camera, optimisations=frame.optimisations, hidden=mirror)
+        face = Frame(
+            device,
+            scene,
+            size,
+            camera=camera,
+            optimisations=frame.optimisations,
+            hidden=mirror,
+            carrier=frame.carrier,
+        )
         draw_frame(face, canvas, technique)
         faces.append(canvas.pixels())
     return CubeMap(faces)

@@ -59,7 +59,7 @@ class StencilMarker:
         greater_wins = state.integer(GL.GL_DEPTH_FUNC) in (GL.GL_GREATER, GL.GL_GEQUAL)
         camera = CallersView(view, projection, greater_wins=greater_wins)
         caster_set, position, rows = casters_of(
-            casters, light, np.linalg.inv(camera.axes).T, camera.eye, for_shaders=True
+            casters, light, (camera.eye, np.linalg.inv(camera.axes).T), camera.eye, for_shaders=True
         )
         surfaces = unknown_surfaces(caster_set)
         plan = plan_volumes(

@@ -5,6 +5,8 @@ A light may also have a size. Hard shadows are cast from its centre, and soft on
 
 import math
 from collections.abc import Collection
+from copy import copy
+from typing import Any
 
 import numpy as np
 from attrs import define, field
@@ -31,6 +33,9 @@ class Light:
     While it is `on`, it gives `intensity` times its linear `color`. `ambient` is the share that also arrives
     from all around, unshadowed. With `shadows` off nothing blocks it, and otherwise a shadow takes away
     `shadow_intensity` of it. With `objects`, it reaches only those, and only they block it.
+
+    If it `follows_camera`, its position and directions are in the camera's frame: x is right, y is up, and -z
+    is ahead. A spot light that follows the camera is a torch.
     """
 
     color: Color = field(default=(1.0, 1.0, 1.0), converter=triple, validator=COLOR)
@@ -40,6 +45,7 @@ class Light:
     shadows: bool = True
     shadow_intensity: float = field(default=1, validator=FRACTION)
     objects: Collection[Object] | None = field(default=None, repr=False, validator=_OBJECTS)
+    follows_camera: bool = False
 
     @property
     def homogeneous(self) -> Floats:
@@ -106,13 +112,33 @@ class RectLight(PointLight):
 
 @define(eq=False, kw_only=True)
 class Headlight(DirectionalLight):
-    """A directional light that moves with the camera: `direction` is in its frame, where -z is ahead.
-
-    So is `homogeneous`. It casts no `shadows` unless asked to.
-    """
+    """A directional light that follows the camera. It casts no `shadows` unless asked to."""
 
     direction: Floats = field(default=(0, 0, -1), converter=floats, validator=DIRECTION)
     shadows: bool = False
+    follows_camera: bool = True
+
+
+def torch(eye_height: float = 1.6) -> SpotLight:
+    """One for a person of this size. It is held low and to the right, since from the eye no shadow shows."""
+    hand, aim = eye_height * np.array([(0.14, -0.12, 0), (0, 0, -3)])
+    falloff = 1, 0, 0.25 / eye_height**2
+    shine: dict[str, Any] = {"color": (1, 0.95, 0.85), "intensity": 1.5, "attenuation": falloff}
+    return SpotLight(hand, aim - hand, 30, beam=14, follows_camera=True, **shine)
+
+
+def is_torch(light: Light) -> bool:
+    return light.follows_camera and isinstance(light, SpotLight)
+
+
+def in_world(light: Light, eye: Floats, axes: Floats) -> Light:
+    """A light that follows a camera, as a copy that stays where it is. `axes` are right, up and back."""
+    placed = copy(light)
+    placed.follows_camera = False
+    for name, origin in ("position", eye), ("direction", 0), ("up", 0):
+        if hasattr(light, name):
+            setattr(placed, name, origin + getattr(light, name) @ axes)
+    return placed
 
 
 def has_size(light: Light) -> bool:

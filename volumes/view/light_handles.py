@@ -11,7 +11,6 @@ from volumes.frame.camera_view import CameraView
 from volumes.geometry.transforms import looking_along, unit
 from volumes.scene.lights import (
     DirectionalLight,
-    Headlight,
     Light,
     PointLight,
     RectLight,
@@ -78,7 +77,7 @@ class Handle:
 def handles(scene: Scene, frustum: CameraView) -> list[Handle]:
     pivot, placed = frustum.camera.target, []
     for index, light in enumerate(scene.lights):
-        if isinstance(light, Headlight) or not (light.on and light.shadows):
+        if light.follows_camera or not (light.on and light.shadows):
             continue
         way = light.homogeneous[:3] - light.homogeneous[3] * pivot
         if isinstance(light, DirectionalLight):

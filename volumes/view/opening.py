@@ -42,7 +42,7 @@ def open_view(
     if isinstance(source, Lesson):
         setup = source.build()
         view = View(setup.scene, setup.technique, setup.overlays, lesson=source, path=path, up=up)
-        view.taught = view.technique
+        view.taught, view.walking = view.technique, setup.walking
         if source.control:
             view.choose(source.control.fault if at_fault else source.control.cure)
         return view

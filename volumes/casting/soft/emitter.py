@@ -116,7 +116,7 @@ def solid_angle(sine: float, u: float, v: float) -> float:
 
 
 def emitter_of(light: Light, centre: Floats | None = None) -> Emitter:
-    """The shape of a light that has a size. A headlight needs its homogeneous `centre` in the world."""
+    """The shape of a light that has a size. Its homogeneous `centre` may have been moved off a surface."""
     x, y, z, w = (light.homogeneous if centre is None else centre).tolist()
     if isinstance(light, RectLight):
         return panel_emitter(np.array([x, y, z]), looking_along(light.direction, light.up), light.size)

@@ -21,7 +21,7 @@ from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.intake import one_or_many, triangles_of
 from volumes.geometry.transforms import UP, looking_along, rotation_about, towards
 from volumes.scene.camera import Camera
-from volumes.scene.lights import DirectionalLight, Headlight, Light, PointLight
+from volumes.scene.lights import DirectionalLight, Light, PointLight
 from volumes.scene.materials import DEFAULT_COLOR, Material, to_srgb
 from volumes.scene.objects import Object, StagedFloor
 from volumes.scene.scene import Scene
@@ -108,7 +108,12 @@ def stage_model(model: Model, *, floor: bool = True) -> Scene:
         x, _, z = (least + most) / 2
         objects.append(_floor(np.array([x, level, z]), _FLOOR_RADIUS * size))
     if floor or ground is not None:
-        points = np.vstack([points, *(_shadow(points, light, level, size) for light in lights[:4])])
+        points = np.vstack(
+            [
+                points,
+                *(_shadow(points, light, level, size) for light in lights[:4] if not light.follows_camera),
+            ]
+        )
     return Scene(
         objects,
         lights,
@@ -188,7 +193,7 @@ def _nearest_view(points: Floats, back: Floats, size: float, fov: float) -> tupl
 def circling(scene: Scene, period: float) -> Callable[[float], None]:
     """For a scene with no animation: its lights turn about the vertical through the camera's target."""
     pivot = scene.camera.target.copy()
-    lights = [light for light in scene.lights if not isinstance(light, Headlight)]
+    lights = [light for light in scene.lights if not light.follows_camera]
     positions = {light: light.position - pivot for light in lights if hasattr(light, "position")}
     directions = {light: light.direction for light in lights if hasattr(light, "direction")}
     return partial(_turn_lights, pivot, positions, directions, period)

@@ -211,7 +211,7 @@ def draw_from_above(subject: Subject) -> None:
     span, middle = 1.2 * float((most - least)[::2].max()), (least + most) / 2
     top = max(most[1], bounds[:, 1].max())
     camera = Camera((middle[0], top + span, middle[2]), middle, (0, 0, -1), near=1e-3 * span, height=span)
-    above = Frame(device, frame.scene, size, camera=camera)
+    above = Frame(device, frame.scene, size, camera=camera, carrier=frame.carrier)
     small = device.keep(("from above", size, canvas.srgb), lambda: Canvas(device, size, srgb=canvas.srgb))
     draw_frame(above, small, NoShadows())
     GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)
