@@ -47,6 +47,7 @@ def compare(
     from volumes.comparing.comparison import USUAL
     from volumes.comparing.reports import SUFFIXES, layout
     from volumes.formats.export.output import check_folder, check_picture_size, checked_suffix
+    from volumes.gallery.scene_files import from_command_line
     from volumes.view.flags import read_technique, settings_from
     from volumes.view.opening import open_view
     from volumes.view.settings import change
@@ -57,7 +58,8 @@ def compare(
         check_folder(output)
         check_picture_size(output, layout(1 + len(techniques or USUAL), *pixels)[2])
     chosen = {text: read_technique(text).make() for text in techniques} if techniques else None
-    view = change(open_view(source, clip=clip, up=up, circling=False), **settings_from(flags))
+    view = open_view(from_command_line(source), clip=clip, up=up, circling=False)
+    change(view, **settings_from(flags))
     view.pose()
     scene = evolve(view.scene, camera=view.camera, animations=[])
     comparison = sv.compare(scene, chosen, size=pixels, time=view.time, title=Path(source).name)

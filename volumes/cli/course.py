@@ -21,7 +21,10 @@ def course(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the pages.")],
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[LESSON|FILE]...", help="Lessons, or TOML files of them. By default, all."),
+        typer.Argument(
+            metavar="[LESSON|FILE]...",
+            help="Lessons, TOML files of them, or Python files that set `scene`. By default, all lessons.",
+        ),
     ] = None,
     title: Annotated[str, typer.Option(help="The name of the course.")] = "Real-time shadows",
     size: options.Size = "1280x800",
@@ -30,10 +33,11 @@ def course(
     from volumes.course.site.pages import write_site
     from volumes.formats.files import printable
     from volumes.gallery.lessons import LESSONS
+    from volumes.gallery.scene_files import from_command_line
     from volumes.view.opening import lessons_from
 
     pixels = size_of(size)
-    lessons = [lesson for name in names or LESSONS for lesson in lessons_from(name)]
+    lessons = [lesson for name in names or LESSONS for lesson in lessons_from(from_command_line(name))]
     print(f"Open {printable(write_site(lessons, output, pixels, title))}")
 
 

@@ -16,7 +16,8 @@ def demo(
         str | None,
         typer.Argument(
             metavar="[SCENE|FILE]",
-            help="A built-in scene or lesson; a mesh, glTF or X3D file; or a TOML file of lessons.",
+            help="A built-in scene or lesson; a mesh, glTF or X3D file; a TOML file of lessons; "
+            "or a Python file that sets `scene`, which is run again when you save it.",
         ),
     ] = None,
     list_scenes: Annotated[bool, typer.Option("--list", help="Name the built-in scenes and stop.")] = False,
@@ -53,12 +54,14 @@ def demo(
         play()
         return
 
+    from volumes.gallery.scene_files import from_command_line
     from volumes.view.flags import settings_from
     from volumes.view.settings import change
     from volumes.viewer.launch import launch
     from volumes.viewer.session import Session
 
-    view = open_view(own[0] if own else source or next(iter(LESSONS)), clip=clip, up=up, at_fault=True)
+    first = own[0] if own else from_command_line(source or next(iter(LESSONS)))
+    view = open_view(first, clip=clip, up=up, at_fault=True)
     view.path = source or ""
     change(view, size=pixels, samples=samples, **settings_from(flags))
     launch(Session(view, paused=paused, lessons=own), thrifty=samples is None)

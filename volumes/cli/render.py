@@ -57,6 +57,7 @@ def render(
     """
     from volumes.formats.export.movies import is_movie
     from volumes.formats.export.output import check_folder
+    from volumes.gallery.scene_files import from_command_line
     from volumes.view.flags import settings_from
     from volumes.view.opening import open_view
     from volumes.view.recording import save
@@ -70,7 +71,8 @@ def render(
         flags["--technique"] = "soft"  # or the size would not show
     swept, _, values = (flags.pop("--sweep") or "").partition("=")
     settings = settings_from(flags | {"--size": size, "--samples": samples})
-    view = open_view(source, lesson=lesson, clip=clip, up=up, circling=circling or (movie and not swept))
+    circling = circling or (movie and not swept)
+    view = open_view(from_command_line(source), lesson=lesson, clip=clip, up=up, circling=circling)
     save(change(view, **settings), output, seconds, fps, swept or None, _sweep_values(values))
 
 

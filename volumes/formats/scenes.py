@@ -92,11 +92,24 @@ def read_model(path: PathLike, *, clip: str | int | None = None, up: str = "y") 
         return stood_up(model) if "z" in (up, model.up) else model
 
 
+def is_python_file(path: PathLike) -> bool:
+    return suffix_of(path) == ".py"
+
+
+def refuse_python(path: PathLike) -> None:
+    if is_python_file(path):
+        raise InputError(
+            "opening a Python file runs its code, so that is done only when you name it on the command line, "
+            "after `volumes demo`, `render`, `compare` or `course`"
+        )
+
+
 @contextmanager
 def _unzipped(path: PathLike) -> Iterator[PathLike]:
     """`path` itself, or the model in it if it is a zip archive. Errors in the block name the file."""
     is_archive = suffix_of(path) in _ZIP_SUFFIXES
     with naming(path):
+        refuse_python(path)
         if not is_archive:
             yield path
             return

@@ -78,6 +78,11 @@ class Lesson:
     timings: bool = False
 
 
+def unwrapped(text: str) -> str:
+    """A lesson's text has one line for each paragraph. In a file, blank lines part them."""
+    return "\n".join(" ".join(paragraph.split()) for paragraph in text.split("\n\n"))
+
+
 def among(
     label: str,
     techniques: Mapping[str, Callable[[], Technique]],

@@ -8,8 +8,8 @@ from typing import Any
 
 from volumes.errors import InputError
 from volumes.formats.files import find_asset, naming, read_bytes, read_lines, suffix_of
-from volumes.formats.scenes import load_scene
-from volumes.gallery.lesson import Control, Lesson, Setup, among, sliding
+from volumes.formats.scenes import load_scene, refuse_python
+from volumes.gallery.lesson import Control, Lesson, Setup, among, sliding, unwrapped
 from volumes.gallery.lessons import LESSONS
 from volumes.gallery.loading import one_of
 from volumes.render.overlays import OVERLAYS
@@ -59,6 +59,8 @@ def _lesson(name: str, table: Any, folder: Path) -> Lesson:
         raise InputError("each lesson needs a table with its name, such as [lessons.first]")
     _check(table, LESSON_KEYS, required="scene")
     scene, up = table["scene"], one_of(table.get("up", "y"), ("y", "z"), "up axis")
+    with naming(scene[:80]):
+        refuse_python(scene)
     path = None if scene in LESSONS else find_asset(folder, scene)
     if path is None and Path(scene).suffix:
         raise InputError(f"there is no file {scene!r:.80}; a scene's path starts at this file's folder")
@@ -79,10 +81,8 @@ def _lesson(name: str, table: Any, folder: Path) -> Lesson:
             control.apply(setup, control.cure)
         return setup
 
-    paragraphs = (" ".join(paragraph.split()) for paragraph in table.get("text", "").split("\n\n"))
-    return Lesson(
-        name=name, title=table.get("title", name), text="\n".join(paragraphs), build=build, control=control
-    )
+    text = unwrapped(table.get("text", ""))
+    return Lesson(name=name, title=table.get("title", name), text=text, build=build, control=control)
 
 
 def _control(table: dict[str, Any], technique: Technique) -> Control:

@@ -14,6 +14,7 @@ from volumes.formats.files import printable
 from volumes.formats.staging.stage import circling
 from volumes.frame.optimisations import ALL
 from volumes.gallery.lesson import Control, Lesson, Setup
+from volumes.gallery.scene_files import SceneFile
 from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.subject import PARTS, Part
 from volumes.scene.camera import Camera
@@ -52,6 +53,7 @@ class View(Setup):
     path: str = ""  # of the scene, or of the file that holds the lesson
     up: str = "y"
     clip: str | None = None
+    scene_file: SceneFile | None = None
     technique_files: dict[Entry, TechniqueFile] = field(factory=dict)
 
     # The lesson's control.
@@ -199,7 +201,7 @@ class View(Setup):
             self.last_choice,
             [value.tobytes() for value in self.held_lights.values()],
             [(type(technique), repr(values_of(technique))) for technique in self.techniques],
-            [file.loads for file in self.technique_files.values()],
+            [file.runs for file in self.technique_files.values()],
             self.light,
         ]
 

@@ -3,6 +3,7 @@
 from copy import copy
 from pathlib import Path
 
+import numpy as np
 from attrs import evolve
 
 from volumes.errors import InputError
@@ -11,6 +12,7 @@ from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import LESSONS
 from volumes.gallery.loading import built_in, load_scene, one_of
+from volumes.gallery.scene_files import SceneFile
 from volumes.scene.scene import Scene
 from volumes.techniques.registry import STENCIL
 from volumes.view.description import View
@@ -19,7 +21,7 @@ GAME = "shade"
 
 
 def open_view(
-    source: Scene | Lesson | PathLike,
+    source: Scene | Lesson | SceneFile | PathLike,
     *,
     lesson: str | None = None,
     clip: str | None = None,
@@ -32,7 +34,8 @@ def open_view(
     From a file of lessons, `lesson` names one. It opens at its cure, or `at_fault`.
     In any other scene that has no animation, the lights may be `circling`.
     """
-    path = str(source) if isinstance(source, str | Path) else ""
+    file = source if isinstance(source, SceneFile) else None
+    path = str(file.path) if file else str(source) if isinstance(source, str | Path) else ""
     if lesson is not None or is_lesson_file(path):
         source = _lesson_in(path or str(source), lesson)
     elif source == GAME and not Path(GAME).is_file():
@@ -47,19 +50,48 @@ def open_view(
             view.choose(source.control.fault if at_fault else source.control.cure)
         return view
 
-    if not isinstance(source, Scene):
+    if isinstance(source, SceneFile):
+        if clip is not None or up != "y":
+            raise InputError(
+                f"clip and up are for models, so give them to sv.load_scene in {source.path.name}"
+            )
+        source = source.load()
+    elif not isinstance(source, Scene):
         source = load_scene(source, clip=int(clip) if clip and clip.isdecimal() else clip, up=up)
     elif not source.animations:  # the caller's lights must stay put
         source = evolve(source, lights=[copy(light) for light in source.lights])
-    view = View(source, STENCIL.make(), path=path, up=up, clip=clip)
+    view = View(source, STENCIL.make(), path=path, up=up, clip=clip, scene_file=file)
     view.taught = view.technique
     if circling and not source.animations:
         view.circle_lights()
     return view
 
 
-def lessons_from(source: str) -> list[Lesson]:
-    """Those in a file of lessons, or else the built-in one of this name."""
+def reopened(view: View, file: SceneFile) -> View:
+    """The same view of the scene that its file now makes.
+
+    A light that the user has moved stays there, unless the file has moved it too.
+    """
+    before = file.lights
+    scene = file.load(view.time)
+    fresh = evolve(view, scene=scene, time=0, lights_circle=False, held_lights={}, before_holding={})
+    if not scene.animations:
+        fresh.own_camera = None  # they circle the target of the scene's own camera
+        fresh.circle_lights()
+    fresh.time, fresh.own_camera = view.time, view.own_camera
+    fresh.light = view.light if view.light < len(scene.lights) else 0
+    for (index, name), value in view.held_lights.items():
+        if index < min(len(before), len(file.lights)):
+            old, new = (getattr(lights[index], name, np.nan) for lights in (before, file.lights))
+            if np.array_equal(old, new):
+                fresh.hold_light(index, {name: value})
+    return fresh
+
+
+def lessons_from(source: SceneFile | str) -> list[Lesson]:
+    """Those in a file of lessons, or one for a Python file's scene, or else the built-in one of this name."""
+    if isinstance(source, SceneFile):
+        return [source.lesson()]
     return load_lessons(source) if is_lesson_file(source) else [LESSONS[one_of(source, LESSONS, "lesson")]]
 
 

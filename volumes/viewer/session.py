@@ -1,7 +1,8 @@
 """A user's visit: the current view, and what outlasts it. It knows nothing of windows or of OpenGL."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from time import monotonic
 from typing import Self
@@ -11,12 +12,13 @@ from volumes.formats.files import printable
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import LESSONS
+from volumes.gallery.scene_files import SceneFile
 from volumes.scene.camera import Camera
 from volumes.techniques.base import Technique
 from volumes.techniques.registry import WITH_BUTTONS, Entry, entry_of, is_users
-from volumes.techniques.user_files import users_mistake
+from volumes.techniques.user_files import UserFile, users_mistake
 from volumes.view.description import View
-from volumes.view.opening import open_view
+from volumes.view.opening import open_view, reopened
 
 LONGEST_STEP = 0.25  # seconds of movement in one frame, so that a pause to load skips nothing
 # The fields that the next scene's view takes over.
@@ -28,9 +30,15 @@ class Session:
         self.view, self.paused, view.adapts_camera = view, paused, True
         self.lessons = list(lessons or LESSONS.values())  # in the order of their pages
         self._lesson_file = view.path if lessons else ""
+        self._scene_file = (
+            view.scene_file
+        )  # from the command line; a save brings it back from any other scene
+        if self._scene_file:
+            self._scene_file.forgiving = True
         self.panel_shown, self.help_shown = True, False
         self.message, self.message_time = "", 0.0
         self.mistake = ""  # in the user's own code; it stays on the screen until they save again
+        self._mistakes: dict[UserFile, str] = {}
         self._frame_seconds = 1 / 30
         self._before_freezing: Camera | None = None
         # Techniques as they were left, to come back to. The user's own outlast a change of scene.
@@ -86,22 +94,31 @@ class Session:
 
     def open(self, source: Lesson | str) -> bool:
         """Says whether it could. One that is refused leaves the scene as it was."""
+        try:
+            with self._saying_warnings():
+                self._enter(open_view(source, up=self.view.up, at_fault=True))
+        except (InputError, MemoryError) as error:
+            name = source if isinstance(source, str) else source.name
+            no_room = f"{name}: there is not enough memory to open it"
+            self.say(no_room if isinstance(error, MemoryError) else error)
+            return False
+        return True
+
+    @contextmanager
+    def _saying_warnings(self, *first: str) -> Iterator[None]:
         with warnings.catch_warnings(record=True) as skipped:
             warnings.simplefilter("always", InputWarning)
-            try:
-                view = open_view(source, up=self.view.up, at_fault=True)
-            except (InputError, MemoryError) as error:
-                name = source if isinstance(source, str) else source.name
-                no_room = f"{name}: there is not enough memory to open it"
-                self.say(no_room if isinstance(error, MemoryError) else error)
-                return False
+            yield
+        self.say(
+            " ".join([*first, *(str(each.message) for each in skipped if each.category is InputWarning)])
+        )
+
+    def _enter(self, view: View) -> None:
         for name in CARRIED_OVER:
             setattr(view, name, getattr(self.view, name))
         view.path, view.adapts_camera = view.path or self._lesson_file, True
         self._leave_technique()
         self.view, self._left = view, {}
-        self.say(" ".join(str(each.message) for each in skipped if each.category is InputWarning))
-        return True
 
     def choose(self, value: object) -> None:
         self._leave_technique()
@@ -129,7 +146,31 @@ class Session:
             self._own[kind] = technique
 
     def reload(self) -> None:
-        """Takes up the user's technique again if they have saved it. A mistake in it leaves the old one."""
+        """Takes up the user's own files again if they have saved them. A mistake in one leaves the old."""
+        self._reload_techniques()
+        if self._scene_file:
+            self._reload_scene(self._scene_file)
+
+    def _reload_scene(self, file: SceneFile) -> None:
+        if file.was_saved():
+            try:
+                with self._saying_warnings(f"Reloaded {file.path.name}."):
+                    if self.view.scene_file is file:
+                        self.view = reopened(self.view, file)
+                    else:
+                        self._enter(open_view(file))
+                self._note_mistake(file, "")
+            except InputError as error:
+                self._note_mistake(file, error)
+        if file.mistake and not self._mistakes.get(file):  # of an animation, while it played
+            self._note_mistake(file, file.mistake)
+
+    def _note_mistake(self, file: UserFile, mistake: object) -> None:
+        """Mending one file must not hide the mistake in another."""
+        self._mistakes[file] = printable(mistake)
+        self.mistake = self._mistakes[file] or max(self._mistakes.values())
+
+    def _reload_techniques(self) -> None:
         for kind, file in list(self.view.technique_files.items()):
             if kind not in self._own or not file.was_saved():
                 continue
@@ -137,9 +178,10 @@ class Session:
             try:
                 technique = file.reloaded(self._own[kind])
             except Exception as error:  # their code may raise anything
-                self.mistake = printable(users_mistake(error) or error)
+                self._note_mistake(file, users_mistake(error) or error)
                 continue
-            self.view.technique, self.mistake = technique, ""
+            self.view.technique = technique
+            self._note_mistake(file, "")
             self.view.technique_files[entry_of(technique)] = self.view.technique_files.pop(kind)
             self._leave_technique()
             self.say(f"Reloaded {file.path.name}")
