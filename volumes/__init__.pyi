@@ -42,6 +42,7 @@ from .scene.textures import CubeMap as CubeMap
 from .scene.textures import GeneratedCubeMap as GeneratedCubeMap
 from .scene.textures import Texture as Texture
 from .scene.textures import TextureStage as TextureStage
+from .scene.textures import normal_map_from_heights as normal_map_from_heights
 from .techniques.base import NoShadows as NoShadows
 from .techniques.base import ShadowTerm as ShadowTerm
 from .techniques.base import Technique as Technique

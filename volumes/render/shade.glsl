@@ -1,4 +1,4 @@
-// Blinn-Phong shading. BASE adds what needs no light, LIT one light; a pass may do both.
+// Shading. BASE adds what needs no light, LIT one light; a pass may do both.
 
 uniform float light_intensity;
 uniform float light_ambient;
@@ -16,18 +16,17 @@ layout(location = NEXT_IMAGE) out vec4 logarithms;  // of the share of what is b
 #endif
 
 // The light that comes straight from the light and leaves towards the viewer.
-vec3 reflected(vec3 color, float covered, vec3 normal, vec3 towards) {
-    float cosine = max(dot(normal, towards), 0.0);
-    vec3 share = color * cosine;
-#ifdef SHINY
-    vec3 halfway = normalize(towards + to_viewer());
-    float lobe = pow(max(dot(normal, halfway), 1e-6), material_shininess);
-    share += covered * material_specular * lobe * min(8.0 * cosine, 1.0);
+vec3 from_light(Surface surface, vec3 towards) {
+    float unmapped = max(dot(smooth_normal(), towards), 0.0), cosine = unmapped;
+#ifdef NORMAL_MAP_AT
+    // A bump may face a light that is behind the surface. So the surface's own cosine sets a limit, which is 0 there.
+    cosine = clamp(dot(surface.normal, towards), 0.0, 8.0 * unmapped);
 #endif
+    vec3 share = reflected(surface, towards, cosine);
 #if defined(SHADOWS) && !defined(FACETED)
     // Shadows follow the triangles, and would end the smooth shading in a sawtooth. So it fades out first.
     float least = max(at_centre(margin), 0.0);  // antialiasing extrapolates it past the edge of a triangle
-    share *= smoothstep(least, 2.0 * least + 1e-6, cosine);
+    share *= smoothstep(least, 2.0 * least + 1e-6, unmapped);
 #endif
     return share;
 }
@@ -38,22 +37,23 @@ void main() {
 #ifdef BLENDED
     covered = color.a;
 #endif
+    Surface surface = Surface(color.rgb, color.rgb, covered, shading_normal(), metallic_roughness());
 #ifdef TRANSLUCENT
     // Light that goes through the surface is not reflected by it.
-    color.rgb *= covered * (1.0 - max(material_transmission.r, max(material_transmission.g, material_transmission.b)));
+    surface.diffuse *= covered * (1.0 - max(material_transmission.r, max(material_transmission.g, material_transmission.b)));
 #endif
-    vec3 normal = smooth_normal();
+    float ambient = material_ambient * unoccluded();
     vec3 always = vec3(0.0), direct = vec3(0.0), arriving = vec3(1.0);
 #if defined(BASE) && defined(UNLIT)
-    always = covered * material_emissive + color.rgb;
+    always = covered * glow() + surface.diffuse;
 #elif defined(BASE)
-    always = covered * material_emissive + material_ambient * color.rgb * surroundings(normal);
+    always = covered * glow() + from_environment(surface, ambient);
 #endif
 #if defined(LIT) && !defined(UNLIT)
     vec3 centre = at_centre(position), towards = normalize(to_light(centre));
     vec3 light = emitted(centre, towards);
-    always += light * light_ambient * material_ambient * color.rgb;
-    direct = light * light_intensity * reflected(color.rgb, covered, normal, towards);
+    always += light * light_ambient * ambient * surface.diffuse;
+    direct = light * light_intensity * from_light(surface, towards);
     arriving = shadow_term(position, flat_normal());
 #endif
 #ifdef STENCILLED

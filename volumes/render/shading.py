@@ -9,21 +9,16 @@ from volumes.arrays import Bools, Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.surfaces.offscreen import with_g_buffer
-from volumes.frame.surfaces.pictures import cube, picture, squared
+from volumes.frame.surfaces.pictures import picture
 from volumes.geometry.transforms import looking_along, unit
-from volumes.gl.api import GL
-from volumes.gl.device import Device
 from volumes.gl.programs import defines, glsl
-from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas
+from volumes.render.environment import ambience
 from volumes.render.shadows import NO_LOOKUP, Lookup
 from volumes.scene.lights import PointLight, RectLight, SpotLight
-from volumes.scene.materials import to_linear
 from volumes.scene.projectors import ParallelProjector, PointProjector, Projector, half_picture
-from volumes.scene.textures import CubeMap, cube_rays
 
 LARGEST_FLOAT = 1e38
-SIDE = 16  # of the environment's cube: light that is gathered over a hemisphere has no fine detail
 
 
 def shade(
@@ -52,8 +47,8 @@ def shade(
         SECOND_IMAGE=second_image and f"{second_image}_shading", STENCILLED=stencilled, ENCODE=encode
     )
     main = glsl(__package__, "transmittance.glsl" if canvas.measures else "shade.glsl")
-    texts = [switches, glsl(__package__, "encode.glsl"), *(text for text, _ in parts), main]
-    fragment = "\n".join(texts)
+    texts = [switches, glsl(__package__, "encode.glsl"), *(text for text, _ in parts)]
+    fragment = "\n".join([*texts, glsl(__package__, "reflection.glsl"), main])
     frame.draw(
         rows,
         with_g_buffer(fragment, 2 + frame.is_glass) if g_buffer else fragment,
@@ -114,33 +109,3 @@ def _texture_from_own_frame(projector: Projector | ParallelProjector) -> Floats:
         return np.array([u, v, depth, (0, 0, 0, 1)])
     spans = 2 * half_picture(projector)
     return np.array([*(np.eye(2, 4) / spans[:, None] + depth / 2), depth, depth])
-
-
-def ambience(frame: Frame) -> tuple[str, dict[str, Any]]:
-    """Defines `vec3 surroundings(vec3 normal)`."""
-    environment, device, srgb = frame.scene.environment, frame.device, frame.scene.srgb
-    colors = environment.color, environment.ground or environment.color
-    sky, ground = np.multiply(colors, environment.intensity)
-    uniforms: dict[str, Any] = {
-        "ground_light": tuple(ground),
-        "sky_excess": tuple(sky - ground),
-        "to_environment": environment.rotation.T,
-    }
-    if (texture := environment.texture) is not None:
-        uniforms["irradiance"] = device.keep(
-            ("gathered", texture, srgb), lambda: _gathered(device, texture, srgb)
-        )
-    switches = defines(BASE=True, ENVIRONMENT_MAP=texture is not None)
-    return switches + glsl(__package__, "environment.glsl"), uniforms
-
-
-def _gathered(device: Device, texture: CubeMap, srgb: bool) -> Image:
-    """For each normal, the mean of the cube map over its hemisphere, weighted by the cosine."""
-    colors = np.array([squared(face, SIDE) for face in texture.faces]).reshape(-1, 4) / 255
-    rays = cube_rays(SIDE).reshape(-1, 3)
-    lengths = np.linalg.norm(rays, axis=1)
-    rays /= lengths[:, None]
-    # A texel's solid angle falls with the cube of its distance.
-    weights = np.maximum(rays @ rays.T, 0) / lengths**3
-    means = weights @ (to_linear(colors) if srgb else colors) / weights.sum(axis=1, keepdims=True)
-    return cube(device, list(means.reshape(6, SIDE, SIDE, 4).astype(np.float32)), GL.GL_RGBA32F)

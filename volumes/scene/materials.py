@@ -1,15 +1,16 @@
 """How a surface answers light, and the material of a mesh that is given none."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
-from attrs import define, field
+from attrs import Factory, define, field
 from attrs.validators import optional
 from trimesh import Trimesh
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
-from volumes.arguments import COLOR, FRACTION, FRACTIONS, NOT_NEGATIVE, triple
+from volumes.arguments import COLOR, FRACTION, FRACTIONS, NOT_NEGATIVE, requiring, triple
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.scene.textures import Texture, TextureStage
@@ -18,6 +19,7 @@ Color: TypeAlias = tuple[float, float, float]
 
 WHITE = (1.0, 1.0, 1.0)
 DEFAULT_COLOR = (0.17, 0.46, 0.42)  # for a mesh with no colours of its own
+MAPS = "normal", "emissive", "occlusion", "metallic_roughness"  # a material has a `..._texture` for each
 
 
 def _stages(textures: Any) -> tuple[TextureStage, ...]:
@@ -26,12 +28,36 @@ def _stages(textures: Any) -> tuple[TextureStage, ...]:
     return tuple(t if isinstance(t, TextureStage) else TextureStage(t) for t in textures)
 
 
+def _map(texture: Any) -> Any:
+    return TextureStage(texture) if isinstance(texture, Texture) else texture
+
+
+def _glow_under_texture(material: "Material") -> Color:
+    return (0.0, 0.0, 0.0) if material.emissive_texture is None else WHITE
+
+
+_MAP = requiring(
+    lambda value: isinstance(value, TextureStage) and isinstance(value.texture, Texture),
+    "a Texture, or a TextureStage that holds one",
+)
+_FINITE = requiring(math.isfinite, "a finite number")
+
+
 @define(eq=False)
 class Material:
-    """Blinn-Phong shading, from both sides. Colours are linear RGB.
+    """How a surface is shaded, from both sides. Colours are linear RGB.
 
-    The highlight has the colour `specular` and the exponent `shininess`. `emissive` is the surface's own
-    glow, and `ambient` the share of ambient light that it reflects.
+    By default the model is Blinn-Phong's: the highlight has the colour `specular` and the exponent
+    `shininess`. Giving `metallic`, `roughness` or their texture selects glTF's model instead, which also
+    reflects the environment. Of those two, one that is left out is 0 and 0.5, or 1 under the texture.
+
+    `emissive` is the surface's own glow, and `ambient` the share of ambient light that it reflects.
+
+    The four *maps* are as in glTF. Each is a `Texture`, or a `TextureStage` that places one.
+    `normal_texture` tilts the shading normal: red is to the right in the picture, green is up, and
+    `normal_scale` multiplies both. `emissive_texture` multiplies `emissive`, which is then white by default.
+    The red of `occlusion_texture` dims ambient light, as far as `occlusion_strength` says. The blue of
+    `metallic_roughness_texture` multiplies `metallic`, and its green `roughness`. No map changes a shadow.
 
     Vertex colours multiply `color`, and then each of `textures` combines with it in turn. Where the
     resulting alpha is under `alpha_cutoff` there is a hole. A `translucent` surface is blended by its alpha
@@ -48,7 +74,19 @@ class Material:
     color: Color = field(default=(0.8, 0.8, 0.8), converter=triple, validator=COLOR)
     specular: Color = field(default=(0, 0, 0), kw_only=True, converter=triple, validator=COLOR)
     shininess: float = field(default=32, kw_only=True, validator=NOT_NEGATIVE)
-    emissive: Color = field(default=(0, 0, 0), kw_only=True, converter=triple, validator=COLOR)
+    metallic: float | None = field(default=None, kw_only=True, validator=FRACTION)
+    roughness: float | None = field(default=None, kw_only=True, validator=FRACTION)
+    metallic_roughness_texture: TextureStage | None = field(
+        default=None, kw_only=True, converter=_map, validator=_MAP
+    )
+    normal_texture: TextureStage | None = field(default=None, kw_only=True, converter=_map, validator=_MAP)
+    normal_scale: float = field(default=1, kw_only=True, validator=_FINITE)
+    occlusion_texture: TextureStage | None = field(default=None, kw_only=True, converter=_map, validator=_MAP)
+    occlusion_strength: float = field(default=1, kw_only=True, validator=FRACTION)
+    emissive_texture: TextureStage | None = field(default=None, kw_only=True, converter=_map, validator=_MAP)
+    emissive: Color = field(
+        default=Factory(_glow_under_texture, takes_self=True), kw_only=True, converter=triple, validator=COLOR
+    )
     ambient: float = field(default=1, kw_only=True, validator=FRACTION)
     textures: tuple[TextureStage, ...] = field(default=(), kw_only=True, converter=_stages)
     alpha: float = field(default=1, kw_only=True, validator=FRACTION)
@@ -59,6 +97,20 @@ class Material:
     )
     unlit: bool = field(default=False, kw_only=True)
     double_sided: bool = field(default=True, kw_only=True)
+
+
+def maps_of(material: Material) -> dict[str, TextureStage]:
+    """The maps that it has, by their names in `MAPS`."""
+    return {name: stage for name in MAPS if (stage := getattr(material, f"{name}_texture"))}
+
+
+def metallic_roughness(material: Material) -> tuple[float, float] | None:
+    """The two factors of glTF's model, or None for a Blinn-Phong material."""
+    metallic, roughness, mapped = material.metallic, material.roughness, material.metallic_roughness_texture
+    if metallic is None and roughness is None and mapped is None:
+        return None
+    usual = (1, 1) if mapped else (0, 0.5)
+    return usual[0] if metallic is None else metallic, usual[1] if roughness is None else roughness
 
 
 def to_linear(srgb: Any) -> Floats:

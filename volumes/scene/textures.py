@@ -69,13 +69,33 @@ class Texture:
 
     `image` holds it as RGBA. Across and then up, it tiles where `repeat` says so, and otherwise its edge is
     drawn out. Where it tiles, `mirror` flips every second tile. Unless it is `smooth`, each texel shows as a
-    square.
+    square. Normal, occlusion and metallic-roughness maps hold plain numbers, and are not read as sRGB.
     """
 
     image: Pixels = field(converter=_rgba)
     repeat: tuple[bool, bool] = field(default=(True, True), kw_only=True, validator=_TWO_SWITCHES)
     mirror: tuple[bool, bool] = field(default=(False, False), kw_only=True, validator=_TWO_SWITCHES)
     smooth: bool = field(default=True, kw_only=True)
+
+
+def normal_map_from_heights(heights: Any, depth: float = 1, *, repeat: bool = True) -> Texture:
+    """A `normal_texture` for the relief in (rows, columns) `heights`, top row first.
+
+    A height of 1 stands `depth` texels above a height of 0. Bytes and Pillow images run from 0 to 1.
+    With `repeat`, the relief tiles.
+    """
+    values = np.asarray(heights.convert("L") if isinstance(heights, Image.Image) else heights)
+    scale = float(arguments.finite_array(depth, "depth", ())) / (255 if values.dtype == np.uint8 else 1)
+    relief = (scale * arguments.finite_array(values, "heights", (None, None))).astype(np.float32)
+    if not relief.size:
+        raise InputError("heights must not be empty")
+    # Past an edge, a relief that does not tile keeps its slope.
+    around = np.pad(relief, 1, "wrap") if repeat else np.pad(relief, 1, "reflect", reflect_type="odd")
+    rightwards = (around[1:-1, 2:] - around[1:-1, :-2]) / 2
+    upwards = (around[:-2, 1:-1] - around[2:, 1:-1]) / 2
+    normals = np.dstack([-rightwards, -upwards, np.ones_like(relief)])
+    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    return Texture(np.round(127.5 * (normals + 1)).astype(np.uint8), repeat=(repeat, repeat))
 
 
 @frozen(eq=False)

@@ -13,45 +13,53 @@ from volumes.frame.surfaces.materials import PROPERTIES
 from volumes.frame.surfaces.pictures import CUBE_LOOKUP, picture
 from volumes.frame.table import SceneTable
 from volumes.gl.programs import defines, glsl
+from volumes.scene.materials import maps_of, metallic_roughness
 from volumes.scene.textures import CubeMap, GeneratedCubeMap, Texture, TextureStage
 
 NOT_YET_GENERATED = CubeMap([np.full((1, 1), 128, np.uint8)] * 6)
 SOURCES = {"previous": "color", "diffuse": "diffuse", "specular": "vec4(material_specular, 1.0)"}
+_NUMBERS = "_normal", "_occlusion", "_metallic_roughness"  # the maps that do not hold colours
+_IDENTITY = np.eye(4).tobytes()
 
 
 def base_color(
     table: SceneTable, draw: Draw, srgb: bool, generated: Mapping[GeneratedCubeMap, CubeMap]
 ) -> tuple[str, dict[str, Any]]:
-    """Defines `vec4 base_color()`, and the properties of the materials of the draw's rows."""
+    """Defines what is in base_color.glsl and maps.glsl, and the properties of the rows' materials."""
     material = table.material(draw.rows[0])  # the others differ from it only in their properties
-    limits.check(len(material.textures), limits.TEXTURE_STAGES, "textures on one material")
+    maps = maps_of(material)
+    stages = {str(n): stage for n, stage in enumerate(material.textures)} | {f"_{n}": maps[n] for n in maps}
+    limits.check(len(stages), limits.TEXTURE_STAGES, "textures on one material")
     stamp = table.material_table, table.material_of[draw.rows].tobytes()
     declarations, shared = table.device.keep(
         ("properties", draw.first), lambda: _properties(table, draw), stamp=stamp
     )
     uniforms = dict(shared)
-    for index, stage in enumerate(material.textures):
+    for name, stage in stages.items():
         texture = stage.texture
         if isinstance(texture, GeneratedCubeMap):
             texture = generated.get(texture, NOT_YET_GENERATED)
         parameters = np.repeat([str(stage.coordinates).startswith("noise"), 0.0], 3)  # noise's scale is 1
         parameters[: len(stage.parameters)] = stage.parameters[:6]
-        uniforms[f"picture{index}"] = picture(table.device, texture, srgb, has_holes=hole_alpha(material) > 0)
-        uniforms[f"mapping{index}"] = stage.transform
-        uniforms[f"factor{index}"] = stage.factor
-        uniforms[f"parameters{index}"] = parameters
+        is_color, has_holes = name not in _NUMBERS, name.isdigit() and hole_alpha(material) > 0
+        uniforms[f"picture{name}"] = picture(table.device, texture, srgb and is_color, has_holes=has_holes)
+        uniforms[f"mapping{name}"] = stage.transform
+        uniforms[f"factor{name}"] = stage.factor
+        uniforms[f"parameters{name}"] = parameters
     switches = defines(
         SRGB=srgb,
         VERTEX_COLORS=COLOR in draw.batch.shape.widths,
         TEXTURED=bool(material.textures),
         CUT_OUT=bool(material.alpha_cutoff),
         SHINY=any(material.specular),
+        METALLIC_ROUGHNESS=metallic_roughness(material) is not None,
         UNLIT=bool(material.unlit),
         BLENDED=bool(material.translucent),
         TRANSLUCENT=lets_light_through(material),
     )
     text = switches + declarations + CUBE_LOOKUP + glsl(__package__, "base_color.glsl")
-    return text + _textured(material.textures), uniforms
+    lookups = _declared(stages) + _textured(material.textures) + _mapped(maps)
+    return f"{text}#ifdef FRAGMENT\n{lookups}{glsl(__package__, 'maps.glsl')}#endif", uniforms
 
 
 def _properties(table: SceneTable, draw: Draw) -> tuple[str, dict[str, Any]]:
@@ -70,31 +78,44 @@ def _properties(table: SceneTable, draw: Draw) -> tuple[str, dict[str, Any]]:
     return "\n".join([*lines, "void look_up_material(int material) {", *fetches, "}", "#endif", ""]), uniforms
 
 
+def _declared(stages: Mapping[str, TextureStage]) -> str:
+    lines = [glsl(__package__, "generate.glsl")] if stages else []
+    for name, stage in stages.items():
+        sampler = "sampler2D" if isinstance(stage.texture, Texture) else "samplerCube"
+        lines.append(f"uniform {sampler} picture{name}; uniform mat4 mapping{name};")
+        lines.append(f"uniform vec4 factor{name}; uniform vec3 parameters{name}[2];")
+    return "\n".join([*lines, ""])
+
+
 def _textured(stages: tuple[TextureStage, ...]) -> str:
     if not stages:
         return ""
-    lines = ["#ifdef FRAGMENT", glsl(__package__, "combine.glsl"), glsl(__package__, "generate.glsl")]
-    for n, stage in enumerate(stages):
-        sampler = "sampler2D" if isinstance(stage.texture, Texture) else "samplerCube"
-        lines.append(f"uniform {sampler} picture{n}; uniform mat4 mapping{n};")
-        lines.append(f"uniform vec4 factor{n}; uniform vec3 parameters{n}[2];")
+    lines = [glsl(__package__, "combine.glsl")]
     lines.append("vec4 textured(vec4 diffuse, bool full_size) { vec4 color = diffuse; Stage it;")
     for n, stage in enumerate(stages):
+        place = _place(stage, str(n))
+        is_flat = isinstance(stage.texture, Texture)
+        texel = f"texel_of(picture{n}, {place}, full_size)" if is_flat else f"look_up(picture{n}, {place})"
         source = SOURCES.get(stage.source, f"factor{n}")
         combined = f"vec4(by_{stage.mode}(it).rgb, by_{stage.alpha_mode or stage.mode}(it).a)"
-        lines.append(f"it = Stage({_texel(stage, n)}, {source}, color, diffuse, factor{n});")
+        lines.append(f"it = Stage({texel}, {source}, color, diffuse, factor{n});")
         lines.append(f"color = then_{stage.function or 'keep'}(clamp({combined}, 0.0, 1.0));")
-    return "\n".join([*lines, "return color; }", "#endif"])
+    return "\n".join([*lines, "return color; }\n"])
 
 
-def _texel(stage: TextureStage, n: int) -> str:
+def _mapped(maps: Mapping[str, TextureStage]) -> str:
+    return defines(**{f"{name.upper()}_MAP_AT": _place(stage, f"_{name}") for name, stage in maps.items()})
+
+
+def _place(stage: TextureStage, name: str) -> str:
+    """Where its texture is read: a vec2, or for a cube map a vec3."""
     flat = isinstance(stage.texture, Texture)
     chosen = stage.coordinates
     if chosen is None:
         chosen = 0 if flat else "worldspacereflectionvector"
     place = f"uv{chosen}"
     if isinstance(chosen, str):
-        place = f"at_{chosen.replace('-', '_')}(parameters{n}[0], parameters{n}[1])"
-    if flat:
-        return f"texel_of(picture{n}, (mapping{n} * vec4({place}, 1.0)).xy, full_size)"
-    return f"look_up(picture{n}, mat3(mapping{n}) * {place})"
+        place = f"at_{chosen.replace('-', '_')}(parameters{name}[0], parameters{name}[1])"
+    if stage.transform.tobytes() == _IDENTITY:  # a software driver would load the matrix at every pixel
+        return f"{place}.xy" if flat else place
+    return f"(mapping{name} * vec4({place}, 1.0)).xy" if flat else f"mat3(mapping{name}) * {place}"

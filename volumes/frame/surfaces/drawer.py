@@ -30,6 +30,10 @@ UNSHIFTED = {"sample_shift": (0, 0), "sample_width": 1}
 # while one of these has its usual value it is compiled in, and the compiler drops the work that it feeds.
 USUAL = {
     "material_color": (1, 1, 1, 1),
+    "material_metallic": 0,
+    "material_roughness": 1,
+    "normal_scale": 1,
+    "occlusion_strength": 1,
     "material_emissive": (0, 0, 0),
     "material_ambient": 1,
     "material_transmission": (0, 0, 0),
@@ -64,7 +68,7 @@ class Drawer:
     def draw(
         self, rows: Bools, fragment: str, *uniforms: Mapping[str, Any], only: Selection | None = None
     ) -> int:
-        """The `fragment` shader may use what place.glsl and base_color.glsl define.
+        """The `fragment` shader may use what place.glsl, base_color.glsl and maps.glsl define.
 
         A `to_clip` among `uniforms` draws from another point of view. Whatever is not in `only` may be
         left out. Returns the count of triangles.

@@ -11,7 +11,7 @@ from attrs import fields
 from volumes.casting.opacity import hole_alpha
 from volumes.gl.device import Device
 from volumes.gl.textures import Table
-from volumes.scene.materials import Material
+from volumes.scene.materials import Material, maps_of, metallic_roughness
 from volumes.scene.textures import GeneratedCubeMap
 
 # What a shader may read of a material, and the GLSL type. Each takes one texel of the table.
@@ -19,10 +19,14 @@ PROPERTIES = {
     "material_color": "vec4",
     "material_specular": "vec3",
     "material_shininess": "float",
+    "material_metallic": "float",
+    "material_roughness": "float",
     "material_emissive": "vec3",
     "material_ambient": "float",
     "material_transmission": "vec3",
     "alpha_cutoff": "float",
+    "normal_scale": "float",
+    "occlusion_strength": "float",
 }
 _ALL_FIELDS = attrgetter(*(field.name for field in fields(Material)))
 
@@ -36,6 +40,7 @@ class MaterialTable:
         self.variants = [_variant(material) for material in materials]
         self.double_sided = np.array([material.double_sided for material in materials], bool)
         self.mirrors = [number for number, material in enumerate(materials) if is_mirror(material)]
+        self.reflects_environment = any(map(metallic_roughness, materials))
 
     @cached_property
     def texture(self) -> Table:
@@ -57,17 +62,23 @@ def is_mirror(material: Material) -> bool:
 
 
 def _values(material: Material) -> dict[str, Any]:
+    metallic, roughness = metallic_roughness(material) or (0, 1)
     return {
         "material_color": (*material.color, material.alpha),
         "material_specular": material.specular,
         "material_shininess": material.shininess,
+        "material_metallic": metallic,
+        "material_roughness": roughness,
         "material_emissive": material.emissive,
         "material_ambient": material.ambient,
         "material_transmission": material.transmission or (0, 0, 0),
         "alpha_cutoff": hole_alpha(material),
+        "normal_scale": material.normal_scale,
+        "occlusion_strength": material.occlusion_strength,
     }
 
 
 def _variant(material: Material) -> Hashable:
     switches = material.alpha_cutoff, material.translucent, material.transmission, material.unlit
-    return material.textures, is_mirror(material), any(material.specular), *map(bool, switches)
+    model = "metallic-roughness" if metallic_roughness(material) else any(material.specular)
+    return material.textures, *maps_of(material).items(), is_mirror(material), model, *map(bool, switches)

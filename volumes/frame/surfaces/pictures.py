@@ -39,12 +39,17 @@ def squared(face: Pixels, side: int) -> Pixels:
     return np.asarray(PIL.Image.fromarray(face).resize((side, side), PIL.Image.Resampling.BILINEAR))
 
 
-def cube(device: Device, faces: Sequence[np.ndarray], internal: int) -> Image:
-    """From six square faces in the order of a `CubeMap`."""
+def cube(
+    device: Device, faces: Sequence[np.ndarray], internal: int, mipmaps: Sequence[np.ndarray] = ()
+) -> Image:
+    """From six square faces in the order of a `CubeMap`. Each of `mipmaps` holds a level's six faces."""
     image = Image(device, (len(faces[0]),) * 2, internal, target=GL.GL_TEXTURE_CUBE_MAP)
     for place, face in zip(GL_FACES, faces, strict=True):
         image.write(face, face=place)
     image.smooth(mipmaps=True)
+    for level, smaller in enumerate(mipmaps, 1):
+        for place, face in zip(GL_FACES, smaller, strict=True):
+            image.write(face, face=place, level=level, rectangle=np.array([(0, 0), face.shape[:2]]))
     return image
 
 

@@ -12,6 +12,7 @@ VARYING vec3 position;
 VARYING vec3 front_normal;  // smooth, on the side that the winding calls the front
 VARYING float margin;       // below this cosine, light misses a triangle that shares the normal
 flat VARYING int instance;  // its place in the order of the draw list
+flat VARYING float handedness;  // -1 if its transform mirrors it, which also reverses its winding
 
 vec3 to_light(vec3 from) {
     return light_position.xyz - light_position.w * from;
@@ -60,6 +61,7 @@ void main() {
     float unit = 1.0 / max(sizes.x + sizes.y + sizes.z, 1e-37);  // a huge scale would overflow when squared twice
     x *= unit, y *= unit, z *= unit;
     mat3 cofactors = mat3(cross(y, z), cross(z, x), cross(x, y));
+    handedness = dot(x, cofactors[0]) < 0.0 ? -1.0 : 1.0;
     vec3 carried = normal.xyz * cofactors;
     float shrink = inversesqrt(max(dot(carried, carried), 1e-37));
     front_normal = carried * shrink;
