@@ -7,6 +7,7 @@ from volumes.gallery.approximate.light_bleeding import LIGHT_BLEEDING
 from volumes.gallery.approximate.light_view import SHADOW_MAP
 from volumes.gallery.approximate.planar import PLANAR
 from volumes.gallery.approximate.shimmer import SHIMMER
+from volumes.gallery.dungeon.lesson import DUNGEON
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lighting.courtyard import COURTYARD
 from volumes.gallery.lighting.disco import DISCO
@@ -60,5 +61,6 @@ _IN_ORDER = (
     CROWD,
     DISCO,
     REUSED_LIGHT,
+    DUNGEON,
 )
 LESSONS: dict[str, Lesson] = {lesson.name: lesson for lesson in _IN_ORDER}

@@ -46,10 +46,10 @@ PIVOTS = np.array([pivot for _, pivot in JOINTS.values()])
 FEET = [NAMES.index("left foot"), NAMES.index("right foot")]
 
 
-def robot() -> Object:
-    """One robot, standing. Set its `joint_matrices` from `walk`."""
+def robot(detail: float = 1) -> Object:
+    """One robot, standing. Set its `joint_matrices` from `walk`. Less `detail` gives fewer triangles."""
     parts, joints, weights = [], [], []
-    for part, parent, child in _parts():
+    for part, parent, child in _parts(detail):
         # Each vertex is shared between two joints, by how far it lies past the second one's pivot.
         past = (part.vertices[:, 1] - JOINTS[child][1][1]) * np.sign(
             JOINTS[child][1][1] - JOINTS[parent][1][1]
@@ -86,36 +86,42 @@ def bent(bends: dict[str, Any], key: Any = 0) -> Floats:
     return matrices
 
 
-def _parts() -> Iterator[tuple[Trimesh, str, str]]:
+def _parts(detail: float) -> Iterator[tuple[Trimesh, str, str]]:
     """Each part, and the two joints that it follows."""
-    yield _barrel((0.25, 0.31, 0.19), (0, 1.03, 0), CORAL, rings=16), "hips", "chest"
-    yield lathe([(0.07, 1.3), (0.07, 1.44)], SLATE, 13), "chest", "head"
-    ear = copies(
-        lathe([(0.09, 0.24), (0.09, 0.3), (0.05, 0.33)], TEAL, 14), moved(0, 1.6) @ turned(Z, [90, -90])
-    )
+
+    def steps(count: int) -> int:
+        return max(round(count * detail), 4)
+
+    fine = round(2 * detail)  # how often a ball's triangles are divided
+    rough = max(fine - 1, 0)
+    yield _barrel((0.25, 0.31, 0.19), (0, 1.03, 0), CORAL, steps(16), steps(24)), "hips", "chest"
+    yield lathe([(0.07, 1.3), (0.07, 1.44)], SLATE, steps(13)), "chest", "head"
+    ear = lathe([(0.09, 0.24), (0.09, 0.3), (0.05, 0.33)], TEAL, steps(14))
     head = merged(
-        _barrel((0.28, 0.21, 0.22), (0, 1.6, 0), CHALK, rings=14),
-        ball((0.215, 0.125, 0.09), (0, 1.6, 0.17), IRON),
-        copies(ball((0.035, 0.05, 0.02), (0, 0, 0), WATER, 1), moved([-0.08, 0.08], 1.61, 0.25)),
-        ear,
-        lathe([(0.014, 1.78), (0.014, 2.0)], SLATE, 8),
-        ball(0.045, (0, 2.02, 0), GOLD, 1),
+        _barrel((0.28, 0.21, 0.22), (0, 1.6, 0), CHALK, steps(14), steps(24)),
+        ball((0.215, 0.125, 0.09), (0, 1.6, 0.17), IRON, fine),
+        copies(ball((0.035, 0.05, 0.02), (0, 0, 0), WATER, rough), moved([-0.08, 0.08], 1.61, 0.25)),
+        copies(ear, moved(0, 1.6) @ turned(Z, [90, -90])),
+        lathe([(0.014, 1.78), (0.014, 2.0)], SLATE, steps(8)),
+        ball(0.045, (0, 2.02, 0), GOLD, rough),
     )
     yield head, "head", "head"
-    loops = copies(hoop(0.1, 0.024, GOLD, 16), moved(0, [1.01, 1.23], -0.43) @ turned(Z, 90))
-    yield merged(loops, tube([(0, 1.12, -0.15), (0, 1.12, -0.46)], 0.028, GOLD, 10)), "key", "key"
+    loop = hoop(0.1, 0.024, GOLD, steps(16), steps(6))
+    loops = copies(loop, moved(0, [1.01, 1.23], -0.43) @ turned(Z, 90))
+    yield merged(loops, tube([(0, 1.12, -0.15), (0, 1.12, -0.46)], 0.028, GOLD, steps(10))), "key", "key"
     for side, x in ("left", 1), ("right", -1):
-        down = np.linspace(0, 1, 14)
+        down = np.linspace(0, 1, steps(14))
         arm = np.c_[x * (0.2 + 0.19 * (1 - (1 - down) ** 4)), 1.27 - 0.5 * down**1.3, 0 * down]
-        yield tube(arm, 0.058 - 0.014 * down, CHALK, 12), f"{side} arm", f"{side} forearm"
-        yield ball((0.07, 0.09, 0.08), (0.39 * x, 0.73, 0), TEAL, 1), f"{side} forearm", f"{side} forearm"
-        leg = np.linspace((0.13 * x, 0.84, 0), (0.13 * x, 0.1, 0), 16)
-        yield tube(leg, np.linspace(0.08, 0.055, 16), CHALK, 14), f"{side} thigh", f"{side} shin"
-        yield ball((0.1, 0.08, 0.18), (0.13 * x, 0.08, 0.05), TEAL), f"{side} foot", f"{side} foot"
+        yield tube(arm, 0.058 - 0.014 * down, CHALK, steps(12)), f"{side} arm", f"{side} forearm"
+        hand = ball((0.07, 0.09, 0.08), (0.39 * x, 0.73, 0), TEAL, rough)
+        yield hand, f"{side} forearm", f"{side} forearm"
+        leg = np.linspace((0.13 * x, 0.84, 0), (0.13 * x, 0.1, 0), steps(16))
+        yield tube(leg, np.linspace(0.08, 0.055, len(leg)), CHALK, steps(14)), f"{side} thigh", f"{side} shin"
+        yield ball((0.1, 0.08, 0.18), (0.13 * x, 0.08, 0.05), TEAL, fine), f"{side} foot", f"{side} foot"
 
 
-def _barrel(radii: Any, centre: Any, color: Any, rings: int) -> Trimesh:
+def _barrel(radii: Any, centre: Any, color: Any, rings: int, sides: int) -> Trimesh:
     """Between a ball and a drum."""
     angles = np.linspace(-1.54, 1.54, rings)
-    shape = lathe(np.c_[np.cos(angles) ** 0.6, np.sign(angles) * abs(np.sin(angles)) ** 0.8], color, 24)
+    shape = lathe(np.c_[np.cos(angles) ** 0.6, np.sign(angles) * abs(np.sin(angles)) ** 0.8], color, sides)
     return painted(shape.vertices * radii + centre, shape.faces, color)

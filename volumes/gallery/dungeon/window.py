@@ -1,0 +1,52 @@
+"""The stained window. As in the games, its colours come from a light that carries a picture."""
+
+import numpy as np
+import shapely
+from shapely import affinity
+from trimesh import Trimesh
+
+from volumes.gallery.dungeon.rooms import WINDOW, upright
+from volumes.gallery.kit import glazing
+from volumes.gallery.kit.glazing import AMBER, AZURE, COBALT, EMERALD, RUBY
+from volumes.gallery.kit.modelling import X, Y, Z, copies, merged, moved
+from volumes.geometry.transforms import unit
+from volumes.scene.camera import Camera
+from volumes.scene.materials import to_srgb
+from volumes.scene.projectors import Projector
+from volumes.scene.textures import Texture
+
+LEAD = 0.035
+GLASS = WINDOW.start + 0.05  # its x
+MIDDLE = np.array([GLASS, *WINDOW.outline.centroid.coords[0][::-1]])
+SIDE = 192  # of the picture, in texels
+
+
+def panes() -> glazing.Design:
+    centred = affinity.translate(WINDOW.outline, -MIDDLE[Z])
+    design = glazing.lancet(centred, (RUBY, AMBER, COBALT, AZURE, EMERALD))
+    return [(affinity.translate(pane, MIDDLE[Z]), tint) for pane, tint in glazing.panes(design, LEAD)]
+
+
+def glowing(design: glazing.Design) -> Trimesh:
+    """What the camera sees: the panes, and the lead between them."""
+    shades = np.random.default_rng(4).uniform(0.55, 1, len(design))
+    glass = [
+        glazing.sheet(pane, 255 * to_srgb(shade * np.array(tint)))
+        for (pane, tint), shade in zip(design, shades, strict=True)
+    ]
+    behind = copies(glazing.sheet(WINDOW.outline.buffer(0.02, join_style="mitre"), 12), moved(z=0.01))
+    return copies(merged(*glass, behind), upright(X, GLASS))
+
+
+def moonlight(design: glazing.Design) -> Projector:
+    """Each texel of its picture has the tint of the pane that the texel's ray crosses."""
+    way, distance = unit(np.array([1, -0.8, 0.28])), 12
+    lens = Camera(MIDDLE - distance * way, MIDDLE, fov=14.5)
+    starts, steps = lens.rays((SIDE * 5 // 8, SIDE))
+    crossings = starts + steps * (GLASS - starts[..., :1]) / steps[..., :1]
+    picture = np.zeros_like(crossings)
+    for pane, tint in design:
+        picture[shapely.contains_xy(pane, crossings[..., Z], crossings[..., Y])] = tint
+    texture = Texture((255 * to_srgb(picture)).astype(np.uint8))
+    fov = 2 * np.degrees(np.arctan(np.tan(np.radians(lens.fov / 2)) * 5 / 8))
+    return Projector(lens.eye, way, texture, fov=fov, intensity=4, radius=distance + 9)
