@@ -16,7 +16,7 @@ from volumes.gallery.kit import props, robot
 from volumes.gallery.kit.modelling import X, Y, Z, copies, moved, turned
 from volumes.gallery.kit.palette import GLOSSY
 from volumes.gallery.kit.skies import by_night, swing
-from volumes.scene.lights import torch
+from volumes.scene.lights import Light, torch
 
 PERIOD = 24  # seconds
 GLOWING = sv.Material((1, 1, 1), unlit=True)
@@ -53,7 +53,7 @@ def level() -> sv.Scene:
         fan,
         walker,
     ]
-    lights: list[sv.Light] = [
+    lights: list[Light] = [
         hall_lamp.light,
         window.moonlight(design),
         behind_fan,

@@ -12,7 +12,7 @@ from volumes.gallery.kit.palette import mixed
 from volumes.geometry.transforms import unit_rows
 from volumes.scene.materials import WHITE, Material
 from volumes.scene.objects import Object
-from volumes.scene.textures import Texture
+from volumes.scene.textures import Texture, normal_map_from_heights
 
 TILE = 2.0  # the metres that one picture covers
 SIDE = 384  # in texels
@@ -83,7 +83,7 @@ def _bumpy(colors: Floats, grain: Floats, heights: Floats, *, shine: float, shin
         specular=(shine, shine, shine),
         shininess=shininess,
         textures=[Texture(pixels)],
-        # normal_texture=normal_map_from_heights(heights, SIDE / TILE),
+        normal_texture=normal_map_from_heights(heights, SIDE / TILE),
     )
 
 
