@@ -104,7 +104,7 @@ def test_heights_become_the_normals_of_their_relief(renderer):
     assert np.ptp(ramp.image, axis=(0, 1)).max() <= 1
     heights = np.random.default_rng(0).integers(0, 256, (6, 6), np.uint8)
     rolled = sv.normal_map_from_heights(np.roll(heights, 3, (0, 1)) / 255)
-    assert np.array_equal(rolled.image, np.roll(normal_map_from_heights(heights).image, 3, (0, 1)))
+    assert np.array_equal(rolled.image, np.roll(sv.normal_map_from_heights(heights).image, 3, (0, 1)))
 
 
 @pytest.mark.parametrize("model", [{"specular": WHITE}, {"roughness": 0.5}])
