@@ -12,6 +12,7 @@ from volumes.formats.scenes import load_scene, refuse_python
 from volumes.gallery.lesson import Control, Lesson, Setup, among, sliding, unwrapped
 from volumes.gallery.lessons import LESSONS
 from volumes.gallery.loading import one_of
+from volumes.gallery.scene_changes import SceneChanges
 from volumes.render.overlays import OVERLAYS
 from volumes.techniques.base import Technique
 from volumes.techniques.options import options_of, with_options
@@ -22,9 +23,16 @@ FILE_KEYS = {"version": int, "order": list, "lessons": dict}
 LESSON_KEYS = {
     "title": str, "text": str, "scene": str, "up": str,
     "technique": str, "options": dict, "overlays": list, "control": dict,
+    "camera": dict, "lights": list, "ambient": object, "haze": object, "walking": bool,
 }  # fmt: skip
 CONTROL_KEYS = {"option": str, "label": str, "values": list, "range": list, "fault": object, "cure": object}
-KINDS = {int: "a whole number", str: "text in quotes", list: "a list in [ ]", dict: "a table"}
+KINDS = {
+    bool: "true or false",
+    int: "a whole number",
+    str: "text in quotes",
+    list: "a list in [ ]",
+    dict: "a table",
+}
 
 
 def is_lesson_file(path: str) -> bool:
@@ -74,9 +82,14 @@ def _lesson(name: str, table: Any, folder: Path) -> Lesson:
     with naming("control"):
         control = _control(table["control"], technique) if "control" in table else None
 
+    changes = SceneChanges(table)
+
     def build() -> Setup:
-        built = load_scene(path, up=up) if path else LESSONS[scene].build().scene
-        setup = Setup(built, with_options(technique, {}), set(overlays))
+        built = Setup(load_scene(path, up=up), technique) if path else LESSONS[scene].build()
+        with naming(f"lessons.{name:.40}"):
+            changes.apply(built.scene)
+        walking = table.get("walking", built.walking)
+        setup = Setup(built.scene, with_options(technique, {}), set(overlays), walking=walking)
         if control:
             control.apply(setup, control.cure)
         return setup
@@ -138,6 +151,8 @@ def _check(table: dict[str, Any], kinds: Mapping[str, type], required: str = "")
     for key, value in table.items():
         if key not in kinds and key in FILE_KEYS:
             raise InputError(f"{key} must come before the first [table] of the file")
+        if key == "lights" and isinstance(value, dict):
+            raise InputError("lights is a list, so each light needs double brackets: [[lessons.NAME.lights]]")
         if not isinstance(value, kinds[one_of(key, kinds, "key")]):
             raise InputError(f"{key} must be {KINDS[kinds[key]]}, not {value!r:.40}")
     if required and required not in table:
