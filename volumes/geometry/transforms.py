@@ -65,3 +65,9 @@ def face_normals(triangles: Floats) -> Floats:
     """Of (..., 3, 3) triangles. Each is as long as twice its triangle's area."""
     a, b, c = np.moveaxis(triangles, -2, 0)
     return np.cross(b - a, c - a)
+
+
+def scale_of(matrix: Floats) -> float:
+    """The mean factor by which `matrix` changes lengths."""
+    x, y, z = matrix[:3, :3]
+    return math.cbrt(abs(x @ np.cross(y, z)))

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
+import numpy as np
 from attrs import define, field
 from attrs.validators import optional
 
 from volumes import arguments
 from volumes.arrays import Bools
+from volumes.errors import InputError
 from volumes.scene.camera import Camera
 from volumes.scene.lights import Light
 from volumes.scene.objects import Object
+from volumes.scene.placing import Placement, Transform
 from volumes.scene.surroundings import Background, EnvironmentLight, Haze
 
 _FUNCTIONS = arguments.requiring(
@@ -58,6 +61,21 @@ class Scene:
         # The lists may have been edited in place, which no field's check sees.
         _objects(self.objects)
         _lights(self.lights)
+
+    def place(
+        self, model: "Scene", transform: Transform = None, *, time_offset: float = 0, lights: bool = False
+    ) -> Placement:
+        """Adds another scene's objects, such as a loaded model's, with their animation and no staged floor.
+
+        `transform` is a 4x4 matrix, or a function of time that returns one. The model's clock is
+        `time_offset` seconds ahead. With `lights`, its lights come too. `duration` grows to hold its loop.
+
+        The objects are copies that share the model's meshes, so one model can be placed many times.
+        """
+        if not isinstance(model, Scene) or model is self:
+            raise InputError(f'place takes another Scene, such as load_scene("fox.glb"), not {model!r:.40}')
+        seconds = float(arguments.finite_array(time_offset, "time_offset", ()))
+        return Placement(self, model, np.eye(4) if transform is None else transform, seconds, lights=lights)
 
     def blocks(self, light: Light, points: Any) -> Bools:
         """Whether each of (..., 3) points is in the light's shadow, with the objects where they are now.

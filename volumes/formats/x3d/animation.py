@@ -4,11 +4,9 @@ import colorsys
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from copy import copy
 from functools import partial
 from typing import Any, TypeVar
 
-import attrs
 import numpy as np
 
 from volumes.arrays import Floats
@@ -17,6 +15,7 @@ from volumes.formats.model import between_keys, slerp
 from volumes.formats.x3d.parsing.nodes import Node, Omissions, Port, blaming
 from volumes.formats.x3d.parsing.schema import KINDS, field_type
 from volumes.formats.x3d.parsing.values import WIDTHS, clamped
+from volumes.scene.placing import Follower
 
 Thing = TypeVar("Thing")
 
@@ -41,10 +40,12 @@ class Timeline:
 
     def follow(self, make: Callable[[], Thing], *, moving: bool) -> Thing:
         """The result of `make`. If `moving`, each frame calls `make` again and copies the changed fields."""
-        thing = make()
-        if moving and thing is not None:
-            self.steps.append(_Refresh(thing, make, copy(thing)))
-        return thing
+        if not moving:
+            return make()
+        follower = Follower(make)
+        if follower.thing is not None:
+            self.steps.append(follower)
+        return follower.thing
 
     def wire(self, routes: Iterable[tuple[Port, Port]]) -> None:
         """Add the routes of one file, in the order in which events would pass along them."""
@@ -97,21 +98,6 @@ class Timeline:
             return [(node, "value")]
         self._omissions.skip(f"ROUTE from {start[0].kind} to {node.kind}.{name}")
         return []
-
-
-@attrs.define(eq=False)
-class _Refresh:
-    thing: Any
-    make: Callable[[], Any]
-    last: Any  # what `make` returned the time before
-
-    def __call__(self, _time: float) -> None:
-        fresh = self.make()
-        for name in attrs.fields_dict(type(fresh)):
-            value, before = getattr(fresh, name), getattr(self.last, name)
-            if value is not before and not np.array_equal(value, before):
-                setattr(self.thing, name, value)
-        self.last = fresh
 
 
 def is_animated(node: Node | None) -> bool:

@@ -1,7 +1,7 @@
 """Light and projector nodes as lights. Each use of a node is one light, for the objects in its scope."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import accumulate
 from typing import Any
@@ -14,10 +14,10 @@ from volumes.errors import InputError
 from volumes.formats.x3d.animation import Timeline
 from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.parsing.nodes import Node, blaming
-from volumes.formats.x3d.transforms import scale_of
 from volumes.formats.x3d.walk import LocalFrame, Span, Walk
 from volumes.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 from volumes.scene.objects import Object
+from volumes.scene.placing import placed_light
 from volumes.scene.projectors import ParallelProjector, PointProjector, Projector
 from volumes.scene.textures import CubeMap, Texture
 
@@ -38,7 +38,7 @@ def all_lights(
 
     def place(local: Light, frame: LocalFrame, span: Span, changes: bool) -> Light:
         return timeline.follow(
-            partial(placed_light, local, frame, reached(span)), moving=changes or frame.moving
+            partial(_in_frame, local, frame, reached(span)), moving=changes or frame.moving
         )
 
     from_models = sum(len(walk.models[p.node].lights) for p in walk.shapes if p.node in walk.models)
@@ -115,16 +115,7 @@ def _degrees(radians: float, most: float) -> float:
     return min(max(math.degrees(radians), _LEAST_ANGLE), most)
 
 
-def placed_light(local: Light, frame: LocalFrame, objects: Sequence[Object] | None) -> Light:
-    """`local` in world coordinates. Its distances are measured in its own coordinates, so they scale."""
-    scale, linear = scale_of(frame.matrix), frame.matrix[:3, :3]
-    if not scale:
-        return evolve(local, on=False, objects=objects)
-    carry: dict[str, Callable[[Any], Any]] = {
-        "position": lambda point: linear @ point + frame.matrix[:3, 3],
-        "attenuation": lambda terms: terms / scale ** np.arange(3),
-        **dict.fromkeys(["direction", "up"], lambda vector: linear @ vector),
-        **dict.fromkeys(["radius", "near", "far", "window"], lambda length: length * scale),
-    }
-    moved = {name: move(getattr(local, name)) for name, move in carry.items() if hasattr(local, name)}
-    return evolve(local, **moved, on=local.on and frame.shown, objects=objects)
+def _in_frame(local: Light, frame: LocalFrame, objects: Sequence[Object] | None) -> Light:
+    light = placed_light(local, frame.matrix)
+    light.on, light.objects = light.on and frame.shown, objects
+    return light

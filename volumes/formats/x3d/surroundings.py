@@ -8,8 +8,9 @@ from volumes.arrays import Floats
 from volumes.formats.x3d.appearance.materials import Materials
 from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.parsing.nodes import Node, blaming
-from volumes.formats.x3d.transforms import scale_of, turn
+from volumes.formats.x3d.transforms import turn
 from volumes.formats.x3d.walk import NodeUse
+from volumes.geometry.transforms import scale_of
 from volumes.scene.camera import Camera
 from volumes.scene.surroundings import Background, EnvironmentLight
 from volumes.scene.textures import CubeMap

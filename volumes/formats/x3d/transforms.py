@@ -1,7 +1,5 @@
 """The matrices of the transform nodes."""
 
-import math
-
 import numpy as np
 
 from volumes.arrays import Floats
@@ -42,9 +40,3 @@ def texture_matrix(node: Node) -> Floats:
     rotation = np.array([0, 0, 1, node["rotation"]]) if node.kind == "TextureTransform" else node["rotation"]
     linear = stretch(node["scale"]) @ turn(rotation)
     return shift(-node["center"]) @ linear @ shift(node["center"] + node["translation"])
-
-
-def scale_of(matrix: Floats) -> float:
-    """The mean factor by which `matrix` changes lengths."""
-    x, y, z = matrix[:3, :3]
-    return math.cbrt(abs(x @ np.cross(y, z)))
