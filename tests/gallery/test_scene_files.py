@@ -97,6 +97,7 @@ def test_compare_and_course_take_them_and_each_file_gets_its_own_neighbours(caps
         (HEAD + "def scene():\n    pass", "line 2: `scene` must be a volumes.Scene, not function; call it"),
         (BOX + "scene.objects.append(7)", "own.py: Scene objects"),
         (BOX + "scene.objects[0].mesh.vertices[0] = float('nan')", "own.py: scene.objects[0]"),
+        (BOX + "scene.camera.eye = scene.camera.target", "own.py: Camera eye and target are the same"),
         (BOX + "scene.animations.append(lambda: 0)", "own.py, line 3: TypeError"),
         (LATE % "[][0]", "own.py, line 5: IndexError: list index out of range (at 2 s)"),
         (LATE % "sys.exit()", "own.py, line 5: it calls sys.exit() (at 2 s)"),

@@ -49,6 +49,7 @@ class SceneFile(UserFile):
             self._animate(animation, time, strict=True)
         with naming(self.path.name):  # what drawing would refuse
             evolve(scene, animations=[]).pose(time)
+            scene.camera.axes()
             for index, item in enumerate(scene.objects):
                 if len(item.mesh.faces):
                     with naming(f"scene.objects[{index}]"):

@@ -104,6 +104,7 @@ def reset() -> None:
     for unit in range(TEXTURE_UNITS):
         GL.glBindSampler(unit, 0)
     GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
+    GL.glUseProgram(0)  # a failed frame's programs are deleted, and the panel would try to put this one back
     reset_passes()
 
 
