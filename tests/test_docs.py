@@ -34,7 +34,8 @@ def commands(page):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "meshes", tmp_path / "meshes")
+    for name in "meshes", "demos":
+        shutil.copytree(ROOT / name, tmp_path / name)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
