@@ -8,7 +8,7 @@ import os
 import re
 import warnings
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -25,6 +25,7 @@ from volumes.scene.textures import Texture
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_MOST_NAMED = 12
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 # A URL, or a Windows share. A URL scheme has two letters or more, so "C:" does not match.
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
@@ -39,6 +40,19 @@ def printable(text: object) -> str:
 
 def warn(message: str) -> None:
     warnings.warn(printable(message), InputWarning, stacklevel=2)
+
+
+def warn_of_skipped(features: Sequence[str]) -> None:
+    """One warning for all that a file uses and we leave out."""
+    if features:
+        warn(f"skipped {listed(f'{name:.70}' for name in features)} (not supported)")
+
+
+def listed(names: Iterable[str]) -> str:
+    """Each of them once, as far as a message has room."""
+    distinct = list(dict.fromkeys(names))
+    rest = f" and {len(distinct) - _MOST_NAMED:,} more" if len(distinct) > _MOST_NAMED else ""
+    return ", ".join(distinct[:_MOST_NAMED]) + rest
 
 
 def optional_package(name: str, purpose: str, *, extra: str) -> Any:

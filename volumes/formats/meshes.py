@@ -14,9 +14,9 @@ from volumes.formats.files import PathLike, naming
 from volumes.formats.mesh_data import color_bytes, surface
 from volumes.formats.scenes import read_model
 from volumes.geometry.mesh.intake import joined, triangles_of
-from volumes.scene.materials import Material, material_of, to_linear, to_srgb
+from volumes.scene.materials import Material, maps_of, material_of, metallic_roughness, to_linear, to_srgb
 from volumes.scene.objects import Object
-from volumes.scene.textures import Texture
+from volumes.scene.textures import Texture, lie_alike, picture_of
 
 
 def load_mesh(path: PathLike, *, up: str = "y") -> Trimesh:
@@ -47,9 +47,7 @@ def merged(objects: list[Object]) -> Trimesh:
     pictures = [_picture(item, material) for item, material in zip(objects, materials, strict=True)]
     appearances = {(None if p is None else p[0], m.color) for p, m in zip(pictures, materials, strict=True)}
     if len(appearances) == 1 and pictures[0] is not None:
-        mesh.visual = TextureVisuals(
-            repeated([p[1] for p in pictures if p]), _pbr(materials[0], pictures[0][0])
-        )
+        mesh.visual = TextureVisuals(repeated([p[1] for p in pictures if p]), _pbr(materials, pictures[0][0]))
     elif all(item.mesh.visual.kind == "face" for item in objects):
         mesh.visual.face_colors = repeated([item.mesh.visual.face_colors for item in objects])
     elif any(item.material or item.mesh.visual.kind for item in objects):
@@ -75,16 +73,38 @@ def _picture(item: Object, material: Material) -> tuple[Texture, Floats] | None:
     return None
 
 
-def _pbr(material: Material, texture: Texture) -> PBRMaterial:
-    cutoff = material.alpha_cutoff
+def _pbr(materials: list[Material], texture: Texture) -> PBRMaterial:
+    material = materials[0]
+    cutoff, finish = material.alpha_cutoff, _finish(material, texture) if len(set(materials)) == 1 else {}
     return PBRMaterial(
         baseColorTexture=Image.fromarray(texture.image),
         baseColorFactor=color_bytes(np.clip([[*material.color, material.alpha]], 0, 1))[0],
-        metallicFactor=0,
-        roughnessFactor=0.7,
         alphaMode="BLEND" if material.translucent else "OPAQUE" if cutoff is None else "MASK",
         alphaCutoff=cutoff,
+        **({"metallicFactor": 0, "roughnessFactor": 0.7} | finish),
     )
+
+
+def _finish(material: Material, texture: Texture) -> dict[str, Any]:
+    """Its maps and factors, in trimesh's names. A Trimesh holds only maps that lie like `texture`."""
+    main = next(stage for stage in material.textures if stage.texture is texture)
+    maps = maps_of(material)
+    images = {
+        name: Image.fromarray(picture_of(stage).image)
+        for name, stage in maps.items()
+        if lie_alike(stage, main)
+    }
+    finish: dict[str, Any] = {
+        f"{name}Texture": images.get(name) for name in ("normal", "occlusion", "emissive")
+    }
+    if "emissive" in images or "emissive" not in maps:
+        finish["emissiveFactor"] = np.clip(material.emissive, 0, 1)
+    if (factors := metallic_roughness(material)) and (
+        "metallic_roughness" in images or "metallic_roughness" not in maps
+    ):
+        finish["metallicFactor"], finish["roughnessFactor"] = factors
+        finish["metallicRoughnessTexture"] = images.get("metallic_roughness")
+    return finish
 
 
 def _baked(item: Object, material: Material, picture: tuple[Texture, Floats] | None) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from volumes import limits
+from volumes.arguments import finite_array
 from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.caster_set import ObjectMesh, meshes_of
 from volumes.casting.opacity import lets_light_through, uv_set
@@ -18,7 +19,7 @@ from volumes.gl.device import Device
 from volumes.scene.objects import Object
 
 # Attribute locations, as in place.glsl.
-POSITION, NORMAL, COLOR, FIRST_UV = 0, 1, 2, 3
+POSITION, NORMAL, COLOR, FIRST_UV, TANGENT = 0, 1, 2, 3, 9
 FACETED_MARGIN = 1e-3  # a normal that leans less than this from its triangle differs only by rounding
 CHUNKS = 256
 LARGE = 8192  # triangles; for a smaller mesh, drawing is faster than culling
@@ -143,6 +144,10 @@ class Shape:
             normals[:, :3] *= sign[:, None]
             self.faceted = bool(normals[:, 3].max() < FACETED_MARGIN)
             columns = {POSITION: rest.take(self.drawn_welded, axis=0), NORMAL: normals}
+            if (tangents := self.mesh.vertex_attributes.get("tangent")) is not None:
+                columns[TANGENT] = finite_array(tangents, "a mesh's tangents", (len(self.vertices), 4))[
+                    vertex
+                ]
         else:
             columns = {POSITION: np.column_stack([self.drawn_welded, group, sign])}
         if visual.kind == "vertex":

@@ -44,12 +44,12 @@ float grazing(float cosine) {
     return squared * squared * rest;
 }
 
-// Adds the two ways in which light leaves. What the mirrors take does not reach the colour under them.
-vec3 layered(Surface surface, float grazed, vec3 diffuse_light, vec3 mirrored_light) {
-    float metallic = surface.metallic_roughness.x;
-    vec3 head_on = mix(vec3(DIELECTRIC), surface.color, metallic);
-    float entering = (1.0 - metallic) * (1.0 - DIELECTRIC) * (1.0 - grazed);
-    return entering * surface.diffuse * diffuse_light + surface.covered * mix(head_on, vec3(1.0), grazed) * mirrored_light;
+// Mixes the dielectric and the metal. Light that the dielectric has not `mirrored` reaches the colour under it.
+vec3 mixed(Surface surface, float mirrored, float grazed, vec3 diffuse_light, vec3 mirror_light) {
+    mirror_light *= surface.covered;
+    vec3 dielectric = mix(surface.diffuse * diffuse_light, mirror_light, mirrored);
+    vec3 metal = mix(surface.color, vec3(1.0), grazed) * mirror_light;
+    return mix(dielectric, metal, surface.metallic_roughness.x);
 }
 
 vec3 reflected(Surface surface, vec3 towards, float cosine) {
@@ -64,7 +64,8 @@ vec3 reflected(Surface surface, vec3 towards, float cosine) {
     vec2 cosines = vec2(cosine, abs(dot(surface.normal, view)));
     float hiding = 2.0 * dot(cosines.yx, sqrt(alpha2 + (1.0 - alpha2) * cosines * cosines));
     float lobe = alpha2 / max(spread * spread * hiding, 1e-20);
-    return layered(surface, grazing(dot(view, halfway)), vec3(cosine), vec3(cosine * lobe));
+    float grazed = grazing(dot(view, halfway));
+    return mixed(surface, mix(DIELECTRIC, 1.0, grazed), grazed, vec3(cosine), vec3(cosine * lobe));
 }
 
 #ifdef BASE
@@ -72,11 +73,13 @@ vec3 reflected(Surface surface, vec3 towards, float cosine) {
 vec3 from_environment(Surface surface, float ambient) {
     vec3 view = to_viewer(), normal = surface.normal;
     float roughness = surface.metallic_roughness.y, alpha = roughness * roughness;
-    // However a rough surface is seen, few of its microfacets are seen at a grazing angle.
-    float grazed = grazing(abs(dot(normal, view))) / (1.0 + 12.0 * alpha);
-    // As it gets rougher, it gathers its light around the normal more than around the mirror direction.
-    vec3 mirrored = normalize(mix(reflect(-view, normal), normal, alpha));
-    return ambient * layered(surface, grazed, surroundings(normal), blurred_surroundings(mirrored, roughness));
+    // Few microfacets of a rough surface are seen at a grazing angle. The 8 is fitted to the lobe's integral.
+    float grazed = grazing(abs(dot(normal, view))) / (1.0 + 8.0 * alpha);
+    // On a rough dielectric, most of what one microfacet mirrors meets another, and goes in after all.
+    float mirrored = mix(DIELECTRIC, 1.0, grazed) * (1.0 - alpha * alpha);
+    // A rough surface gathers its light around the normal more than around the mirror direction.
+    vec3 direction = normalize(mix(reflect(-view, normal), normal, alpha));
+    return ambient * mixed(surface, mirrored, grazed, surroundings(normal), blurred_surroundings(direction, roughness));
 }
 #endif
 

@@ -19,6 +19,7 @@ Color: TypeAlias = tuple[float, float, float]
 
 WHITE = (1.0, 1.0, 1.0)
 DEFAULT_COLOR = (0.17, 0.46, 0.42)  # for a mesh with no colours of its own
+DIELECTRIC = 0.04  # the share of light that glTF's non-metals mirror, head on
 MAPS = "normal", "emissive", "occlusion", "metallic_roughness"  # a material has a `..._texture` for each
 
 
@@ -139,14 +140,8 @@ def material_of(mesh: Trimesh) -> Material:
     return _BARE
 
 
-def highlight(color: Any, metallic: float, roughness: float) -> dict[str, Any]:
-    """The `specular` and `shininess` that look most like a metallic-roughness surface."""
-    roughness = min(max(roughness, 0.2), 1)
-    metallic = min(max(metallic, 0), 1)
-    # A Blinn lobe matches a microfacet one of width roughness^2 at this exponent.
-    shininess = max(2 / roughness**4 - 2, 1)
-    tint = (1 - metallic) * 0.4 + metallic * np.asarray(color, dtype=float)
-    return {"specular": tint * (1 - roughness) ** 2, "shininess": shininess}
+def _texture(image: Any) -> Texture | None:
+    return None if image is None else Texture(image)
 
 
 def _textures(image: Any) -> list[Texture]:
@@ -161,9 +156,13 @@ def _from_pbr(source: PBRMaterial) -> Material:
     mode = setting("alphaMode", "OPAQUE")
     return Material(
         color,
-        **highlight(color, setting("metallicFactor", 1), setting("roughnessFactor", 1)),
-        # Without its texture, the factor would make the whole surface glow.
-        emissive=setting("emissiveFactor", (0, 0, 0)) if source.emissiveTexture is None else (0, 0, 0),
+        metallic=float(np.clip(setting("metallicFactor", 1), 0, 1)),
+        roughness=float(np.clip(setting("roughnessFactor", 1), 0, 1)),
+        metallic_roughness_texture=_texture(source.metallicRoughnessTexture),
+        normal_texture=_texture(source.normalTexture),
+        occlusion_texture=_texture(source.occlusionTexture),
+        emissive_texture=_texture(source.emissiveTexture),
+        emissive=setting("emissiveFactor", (0, 0, 0)),
         textures=_textures(source.baseColorTexture),
         alpha=1 if mode == "OPAQUE" else alpha,
         alpha_cutoff=min(setting("alphaCutoff", 0.5), 1) if mode == "MASK" else None,

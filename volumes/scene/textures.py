@@ -154,3 +154,15 @@ class TextureStage:
     transform: Floats = field(
         factory=lambda: np.eye(4), kw_only=True, converter=floats, validator=arguments.array((4, 4))
     )
+
+
+def picture_of(stage: TextureStage) -> Texture:
+    """The texture of a stage that is known to hold a flat one, as a material's maps do."""
+    assert isinstance(stage.texture, Texture)
+    return stage.texture
+
+
+def lie_alike(first: TextureStage, second: TextureStage) -> bool:
+    """Whether two flat textures are read at the same places."""
+    same_set = (first.coordinates or 0) == (second.coordinates or 0)
+    return same_set and np.array_equal(first.transform, second.transform)

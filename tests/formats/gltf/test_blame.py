@@ -2,6 +2,7 @@
 
 import json
 import random
+import warnings
 
 import numpy as np
 import pytest
@@ -34,8 +35,12 @@ def with_options():
         "?KHR_materials_emissive_strength": {"?emissiveStrength": 2},
     }
     glossy = {"?diffuseFactor": [1, 1, 1, 1], "?diffuseTexture": picture, "?glossinessFactor": 1}
+    glossy |= {"?specularFactor": [1, 0, 0], "?specularGlossinessTexture": {"index": 0}}
+    metal |= {"?roughnessFactor": 1, "?metallicRoughnessTexture": {"index": 0}}
     others = {"?KHR_materials_pbrSpecularGlossiness": glossy, "?KHR_materials_unlit": {}}
     shared = {"?pbrMetallicRoughness": metal, "?emissiveFactor": [1, 0, 0], "?alphaCutoff": 1}
+    shared |= {"?normalTexture": {"index": 0, "?scale": 2}, "?occlusionTexture": {"index": 0, "?strength": 1}}
+    shared |= {"?emissiveTexture": {"index": 0}}
     for extensions, mode in (glass, "BLEND"), (glass | others, "MASK"):
         look = file.add("materials", **shared, **{"?extensions": extensions, "?alphaMode": mode})
         attributes = {
@@ -85,7 +90,6 @@ def test_integers_for_floats_and_any_option_left_out(path):
         assert len(sv.load_mesh(path).faces) in (2, 4)
 
 
-@pytest.mark.filterwarnings("ignore::volumes.errors.InputWarning")
 @pytest.mark.parametrize(
     "make",
     [with_options, everything, lambda: draco().encoded(".gltf"), lambda: meshopt().encoded(".gltf")],
@@ -99,7 +103,8 @@ def test_any_value_changed_or_removed(path, make):
         owner[key] = rng.choice([*VALUES, *range(9)])
         if rng.random() < 0.2:
             del owner[key]
-        assert_loads_or_is_refused(saved(path, json.dumps(tree)))
+        with warnings.catch_warnings(action="ignore", category=sv.InputWarning):
+            assert_loads_or_is_refused(saved(path, json.dumps(tree)))
 
 
 @pytest.mark.parametrize("kind", [TypeError, ValueError, KeyError, IndexError, AttributeError])
@@ -107,7 +112,7 @@ def test_a_fault_of_ours_is_not_blamed_on_the_file(path, monkeypatch, kind):
     def broken(*arguments):
         raise kind("ours")
 
-    monkeypatch.setattr(materials, "highlight", broken)
+    monkeypatch.setattr(materials, "_uv_transform", broken)
     with pytest.raises(kind) as caught:
         sv.load_mesh(saved(path, with_options().replace(b'"?', b'"')))
     assert not isinstance(caught.value, sv.InputError)

@@ -59,7 +59,8 @@ def test_strips_and_fans(path, mode, order):
     file = Gltf()
     file.node(mesh=file.mesh([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], order, mode=mode))
     file.node(mesh=file.mesh(mode=1))
-    mesh = sv.load_mesh(file.save(path))
+    with pytest.warns(sv.InputWarning, match="skipped points and lines"):
+        mesh = sv.load_mesh(file.save(path))
     assert mesh.area_faces @ mesh.face_normals == pytest.approx([0, 0, 1])
 
 

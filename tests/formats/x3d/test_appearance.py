@@ -255,3 +255,24 @@ def test_a_panorama_whose_colour_is_its_direction(cube_from, tmp_path):
 def test_generated_cube_map(look, update, live):
     texture = look(f'texture GeneratedCubeMapTexture {{ size 64 update "{update}" }}').textures[0].texture
     assert (texture.size, texture.live) == (64, live)
+
+
+@pytest.mark.parametrize("kind", ["Material", "PhysicalMaterial"])
+def test_maps(look, kind):
+    material = look(f"""material {kind} {{ normalScale 2 occlusionStrength 0.5 emissiveColor 1 1 1
+        normalTexture PixelTexture {{ image 1 1 1 1 }} occlusionTexture PixelTexture {{ image 1 1 1 2 }}
+        emissiveTexture PixelTexture {{ image 1 1 1 3 }} }}
+        textureTransform TextureTransform {{ scale 4 4 }}""")
+    maps = material.normal_texture, material.occlusion_texture, material.emissive_texture
+    assert [(stage.texture.image[0, 0, 0], stage.transform[0, 0]) for stage in maps] == [
+        (1, 4),
+        (2, 4),
+        (3, 4),
+    ]
+    assert (material.normal_scale, material.occlusion_strength, material.textures) == (2, 0.5, ())
+
+
+def test_a_physical_material_has_the_model_of_gltf(look):
+    material = look(f"material PhysicalMaterial {{ roughness 0.25 metallicRoughnessTexture {DOT} }}")
+    assert (material.metallic, material.roughness) == (1, 0.25)
+    assert material.metallic_roughness_texture.texture.image[0, 0, 2] == 0x80

@@ -7,7 +7,6 @@ from attrs import define, field, frozen
 
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.formats.files import warn
 from volumes.formats.gltf.document import Document, Json, pick
 from volumes.formats.gltf.lights import place_camera, place_light
 from volumes.formats.gltf.nodes import REST, Nodes
@@ -43,11 +42,11 @@ class Channel:
 
 
 def read_channels(document: Document, clip: Json, nodes: Nodes) -> list[Channel]:
-    channels, skipped = [], False
+    channels = []
     for channel in clip["channels"]:
         node, path = channel["target"].get("node"), channel["target"]["path"]
         if node is None:  # it animates something that an extension defines
-            skipped = True
+            document.skipped.append("the animation of things other than transforms and morph weights")
             continue
         document.item("nodes", node)
         if not (path in REST or (path == "weights" and node in nodes.weights)):
@@ -66,8 +65,6 @@ def read_channels(document: Document, clip: Json, nodes: Nodes) -> list[Channel]
         if (np.diff(times) < 0).any():
             raise InputError(f"the keyframe times of node {node} run backwards")
         channels.append(Channel(node, path, times, keys.reshape(shape), interpolation))
-    if skipped:
-        warn("skipped the animation of things other than transforms and morph weights")
     return channels
 
 

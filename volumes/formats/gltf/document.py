@@ -2,6 +2,7 @@
 
 import json
 import struct
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,7 +16,6 @@ from volumes.formats.files import (
     read_asset,
     read_data_url,
     read_text,
-    warn,
 )
 from volumes.formats.gltf.schema import COMPONENTS, DRACO, ITEMS, MESHOPT, ROOT, VERSION, checked, invalid
 
@@ -29,6 +29,7 @@ _EXTENSIONS = (
     "KHR_materials_transmission", "KHR_materials_volume", "KHR_node_visibility", "KHR_texture_transform",
     DRACO, *MESHOPT,
 )  # fmt: skip
+_METADATA = "KHR_xmp", "KHR_xmp_json_ld"  # they change no picture
 # The strides that each mode and filter allows. The C library relies on them, and does not check.
 _STRIDES = {
     "ATTRIBUTES": range(4, 257, 4), "TRIANGLES": (2, 4), "INDICES": (2, 4),
@@ -66,9 +67,11 @@ class Document:
         self._spent = 0
         required = self.json.get("extensionsRequired", [])
         self._needs_meshopt = any(name in required for name in MESHOPT)
-        for name in required:
-            if name not in _EXTENSIONS:
-                warn(f"skipped the glTF extension {name:.60}")
+        self.skipped: list[str] = []  # what the file uses and we leave out
+        self._skip_unknown([*required, *self.json.get("extensionsUsed", [])])
+
+    def _skip_unknown(self, extensions: Iterable[str]) -> None:
+        self.skipped += [name for name in extensions if name not in (*_EXTENSIONS, *_METADATA)]
 
     def count(self, kind: str) -> int:
         return len(self.json.get(kind, []))
@@ -78,6 +81,8 @@ class Document:
         if (kind, index) not in self._items:
             entry = pick(self.json.get(kind, []), index, kind)
             self._items[kind, index] = checked(entry, ITEMS[kind], f"{kind}[{index}]")
+            if kind == "materials":  # some programs do not list what they use
+                self._skip_unknown(entry.get("extensions") or ())
         return self._items[kind, index]
 
     def spend(self, amount: int) -> None:

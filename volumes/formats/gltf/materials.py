@@ -1,20 +1,21 @@
-"""From physically based materials to ours."""
+"""A file's materials, with their textures."""
 
 import math
 from functools import cache
 
 import numpy as np
 
+from volumes import limits
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import load_image, naming, sampled, warn
 from volumes.formats.gltf.document import Document, Json, extension
-from volumes.scene.materials import Material, highlight
-from volumes.scene.textures import Texture, TextureStage
+from volumes.formats.gltf.glossiness import Textured, as_metallic
+from volumes.scene.materials import DIELECTRIC, Material
+from volumes.scene.textures import Texture, TextureStage, picture_of
 
 _WRAPS, _NEAREST = {33071: "clamp", 33648: "mirror"}, 9728
-_RED, _GREEN = 0, 1
-_REFLECTANCE = 0.04  # Fresnel's, head on, at glTF's default index of refraction of 1.5
+_RED, _GREEN, _BLUE = range(3)
 _FLIP = np.array([[1.0, 0, 0, 0], [0, -1, 0, 1], [0, 0, 1, 0], [0, 0, 0, 1]])  # between our v and glTF's
 
 
@@ -24,6 +25,9 @@ class MaterialReader:
     def __init__(self, document: Document) -> None:
         self._document = document
         self.material = cache(self._read_material)
+        self._surface = cache(self._read_surface)
+        self._twin = cache(self._make_twin)
+        self._placed = cache(self._place)  # materials that share their stages can be drawn together
         self._texture = cache(self._read_texture)
         self._picture = cache(self._read_picture)
 
@@ -35,29 +39,31 @@ class MaterialReader:
     def _read_material(self, index: int, scale: float) -> Material:
         """`scale` takes the units of the mesh to those of the world."""
         source = self._document.item("materials", index)
-        metal = source.get("pbrMetallicRoughness", {})
-        if (glossy := extension(source, "KHR_materials_pbrSpecularGlossiness")) is not None:
-            factor, picture = glossy.get("diffuseFactor"), glossy.get("diffuseTexture")
-            metallic, roughness = 0, 1 - glossy.get("glossinessFactor", 1)
-        else:
-            factor, picture = metal.get("baseColorFactor"), metal.get("baseColorTexture")
-            metallic, roughness = metal.get("metallicFactor", 1), metal.get("roughnessFactor", 1)
-        if "metallicRoughnessTexture" in metal:  # that texture is not read, so assume an average surface
-            metallic, roughness = 0, 0.6 * roughness
-        *color, alpha = np.clip(factor or (1.0, 1.0, 1.0, 1.0), 0, 1)
+        base, finish = self._surface(index)
+        *color, alpha = base.factor
+        _, roughness, metallic, _ = finish.factor
         glow = (extension(source, "KHR_materials_emissive_strength") or {}).get("emissiveStrength", 1)
-        # Without its texture, the factor would make the whole surface glow.
-        glow = 0 if "emissiveTexture" in source else glow
+        emissive_texture = self._stage(source.get("emissiveTexture"))
+        if "emissiveTexture" in source and emissive_texture is None:
+            glow = 0  # without its texture, the factor would make the whole surface glow
+        normal, occlusion = source.get("normalTexture", {}), source.get("occlusionTexture", {})
         mode = source.get("alphaMode", "OPAQUE")
-        share = self._glass_share(source, metallic)
+        share = self._glass_share(source, finish)
         thickness = self.thickness(index) * scale if share else 0
         # The renderer multiplies in the texture and the vertex colours, and applies alpha.
-        transmission = share * (1 - _REFLECTANCE) * np.array(color) * self._attenuation(source, thickness)
+        transmission = share * (1 - DIELECTRIC) * np.array(color) * self._attenuation(source, thickness)
         return Material(
             color,
-            **highlight(color, metallic, roughness),
+            metallic=metallic,
+            roughness=roughness,
+            metallic_roughness_texture=finish.stage,
+            normal_texture=self._stage(normal),
+            normal_scale=normal.get("scale", 1),
+            occlusion_texture=self._stage(occlusion),
+            occlusion_strength=_fractions(occlusion.get("strength", 1))[0],
+            emissive_texture=emissive_texture,
             emissive=np.multiply(source.get("emissiveFactor", (0, 0, 0)), glow),
-            textures=self._stages(picture) if picture else [],
+            textures=[base.stage] if base.stage else [],
             alpha=1 if mode == "OPAQUE" else alpha,
             alpha_cutoff=min(source.get("alphaCutoff", 0.5), 1) if mode == "MASK" else None,
             translucent=mode == "BLEND",
@@ -67,32 +73,63 @@ class MaterialReader:
             double_sided=source.get("doubleSided", False) or thickness > 0,
         )
 
-    def _glass_share(self, source: Json, metallic: float) -> float:
-        """How much of the surface is glass, by KHR_materials_transmission."""
+    def _read_surface(self, index: int) -> tuple[Textured, Textured]:
+        """The base colour, and (1, roughness, metallic, 1), which is how their texture holds those two."""
+        source = self._document.item("materials", index)
+        if (glossy := extension(source, "KHR_materials_pbrSpecularGlossiness")) is not None:
+            diffuse = _fractions(*glossy.get("diffuseFactor", (1, 1, 1, 1)))
+            specular = _fractions(*glossy.get("specularFactor", (1, 1, 1)), glossy.get("glossinessFactor", 1))
+            return self._twin(
+                Textured(diffuse, self._stage(glossy.get("diffuseTexture"))),
+                Textured(specular, self._stage(glossy.get("specularGlossinessTexture"))),
+            )
+        metal = source.get("pbrMetallicRoughness", {})
+        color = _fractions(*metal.get("baseColorFactor", (1, 1, 1, 1)))
+        finish = _fractions(1, metal.get("roughnessFactor", 1), metal.get("metallicFactor", 1), 1)
+        stage = self._stage(metal.get("metallicRoughnessTexture"))
+        if "metallicRoughnessTexture" in metal and stage is None:
+            finish = 1, 0.6 * finish[1], 0, 1  # the factors alone would make it all dull metal
+        return Textured(color, self._stage(metal.get("baseColorTexture"))), Textured(finish, stage)
+
+    def _make_twin(self, diffuse: Textured, specular: Textured) -> tuple[Textured, Textured]:
+        twin = as_metallic(diffuse, specular)
+        made = {each.stage for each in twin} - {diffuse.stage}
+        self._document.spend(sum(picture_of(stage).image.nbytes for stage in made if stage))
+        return twin
+
+    def _glass_share(self, source: Json, finish: Textured) -> float:
+        """How much of the surface is glass, by KHR_materials_transmission. Metal is not."""
         glass = extension(source, "KHR_materials_transmission") or {}
-        share = float(np.clip(glass.get("transmissionFactor", 0), 0, 1) * np.clip(1 - metallic, 0, 1))
-        return share and share * self._average(glass.get("transmissionTexture"), _RED)
+        (share,) = _fractions(glass.get("transmissionFactor", 0))
+        if not share:
+            return 0
+        metallic = finish.factor[_BLUE] * _average(finish.stage, _BLUE)
+        return share * (1 - metallic) * _average(self._stage(glass.get("transmissionTexture")), _RED)
 
     def _attenuation(self, source: Json, thickness: float) -> Floats:
         """What KHR_materials_volume lets through at one wall. A solid has two, so each takes half."""
         volume = extension(source, "KHR_materials_volume")
         if not thickness or not volume.get("attenuationDistance"):
             return np.ones(3)
-        depth = thickness / 2 * self._average(volume.get("thicknessTexture"), _GREEN)
+        depth = thickness / 2 * _average(self._stage(volume.get("thicknessTexture")), _GREEN)
         color = np.clip(volume.get("attenuationColor", (1.0, 1.0, 1.0)), 0, 1)
         return np.asarray(color ** (depth / volume["attenuationDistance"]))
 
-    def _average(self, reference: Json | None, channel: int) -> float:
-        texture = self._texture(reference["index"]) if reference else None
-        return 1 if texture is None else float(texture.image[..., channel].mean()) / 255
-
-    def _stages(self, reference: Json) -> list[TextureStage]:
-        texture = self._texture(reference["index"])
+    def _stage(self, reference: Json | None) -> TextureStage | None:
+        if not reference:
+            return None
         placing = extension(reference, "KHR_texture_transform") or {}
         layer = placing.get("texCoord", reference.get("texCoord", 0))
-        if texture is None or layer not in range(4):
-            return []
-        return [TextureStage(texture, coordinates=layer, transform=_FLIP @ _uv_transform(placing) @ _FLIP)]
+        if layer not in range(limits.UV_SETS):
+            self._document.skipped.append(f"textures on TEXCOORD_{layer}")
+            return None
+        transform = _FLIP @ _uv_transform(placing) @ _FLIP
+        return self._placed(reference["index"], layer, tuple(transform.flat))
+
+    def _place(self, index: int, layer: int, transform: tuple[float, ...]) -> TextureStage | None:
+        if (texture := self._texture(index)) is None:
+            return None
+        return TextureStage(texture, coordinates=layer, transform=np.reshape(transform, (4, 4)))
 
     def _read_texture(self, index: int) -> Texture | None:
         entry = self._document.item("textures", index)
@@ -119,6 +156,14 @@ class MaterialReader:
             return None
         document.spend(4 * picture.width * picture.height)
         return Texture(picture)
+
+
+def _fractions(*values: float) -> tuple[float, ...]:
+    return tuple(min(max(value, 0.0), 1.0) for value in values)
+
+
+def _average(stage: TextureStage | None, channel: int) -> float:
+    return 1 if stage is None else float(picture_of(stage).image[..., channel].mean()) / 255
 
 
 def _uv_transform(placing: Json) -> Floats:

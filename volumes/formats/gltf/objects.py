@@ -72,6 +72,8 @@ def read_parts(document: Document, nodes: Nodes) -> Iterator[AttachedObject]:
         joints, inverse_binds = _skeleton(document, skin)
         name = document.item("nodes", indices[0]).get("name") or source.get("name", "")
         for number, primitive in enumerate(source["primitives"]):
+            if primitive.get("mode", _LIST) < _LIST:
+                document.skipped.append("points and lines")
             if not _triangle_count(document, primitive):
                 continue
             mesh = shared_mesh(mesh_index, number)
@@ -174,11 +176,21 @@ def _read_mesh(document: Document, primitive: Json) -> Trimesh:
         colors = color_bytes(np.column_stack([to_srgb(colors[:, :3]), colors[:, 3:]]))
     faces = _faces(whole(corners, "an index"), primitive.get("mode", _LIST))
     mesh = surface(vertices, faces, normals=attribute("NORMAL", 3), colors=colors)
+    if _uses_tangents(document, primitive) and (tangents := attribute("TANGENT", 4)) is not None:
+        tangents = np.nan_to_num(tangents).clip(-1, 1)
+        if tangents[:, :3].any():  # some programs write only zeros
+            mesh.vertex_attributes["tangent"] = tangents
     for layer in range(4):
         if (uv := attribute(f"TEXCOORD_{layer}", 2)) is not None:
             # In glTF, v runs down the picture.
             mesh.vertex_attributes[f"uv{layer}"] = np.nan_to_num(uv * (1, -1) + (0, 1), posinf=0, neginf=0)
     return mesh
+
+
+def _uses_tangents(document: Document, primitive: Json) -> bool:
+    if "material" not in primitive or "NORMAL" not in primitive["attributes"]:
+        return False
+    return "normalTexture" in document.item("materials", primitive["material"])
 
 
 def _per_vertex(document: Document, attributes: Json, name: str, count: int, *widths: int) -> Any:

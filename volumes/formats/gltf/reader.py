@@ -7,6 +7,7 @@ from attrs import evolve
 
 from volumes import limits
 from volumes.errors import InputError
+from volumes.formats.files import warn_of_skipped
 from volumes.formats.gltf.animation import Player, read_channels
 from volumes.formats.gltf.document import Document, extension
 from volumes.formats.gltf.lights import expose, read_camera, read_light
@@ -31,6 +32,7 @@ def read_gltf(data: bytes, folder: Path, clip: str | int | None) -> Model:
     chosen = choose_clip(clips, clip)
     channels = [] if chosen is None else read_channels(document, document.item("animations", chosen), nodes)
     duration = max([0.0, *(float(channel.times[-1]) for channel in channels)])
+    warn_of_skipped(document.skipped)
 
     in_scene = {index: document.item("nodes", index) for index in sorted(nodes.in_scene)}
     lights = {

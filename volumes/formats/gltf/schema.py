@@ -76,15 +76,17 @@ ITEMS: dict[str, Any] = {
     },
     "materials": {
         "alphaMode": _TEXT, "alphaCutoff": _NUMBER, "doubleSided": _SWITCH,
-        "emissiveFactor": _THREE, "emissiveTexture": {},
+        "emissiveFactor": _THREE, "emissiveTexture": _TEXTURE,
+        "normalTexture": _TEXTURE | {"scale": _NUMBER}, "occlusionTexture": _TEXTURE | {"strength": _NUMBER},
         "pbrMetallicRoughness": {
             "baseColorFactor": _FOUR, "baseColorTexture": _TEXTURE, "metallicFactor": _NUMBER,
-            "roughnessFactor": _NUMBER, "metallicRoughnessTexture": {},
+            "roughnessFactor": _NUMBER, "metallicRoughnessTexture": _TEXTURE,
         },
         "extensions": {
             "KHR_materials_emissive_strength": {"emissiveStrength": _NUMBER},
             "KHR_materials_pbrSpecularGlossiness": {
                 "diffuseFactor": _FOUR, "diffuseTexture": _TEXTURE, "glossinessFactor": _NUMBER,
+                "specularFactor": _THREE, "specularGlossinessTexture": _TEXTURE,
             },
             "KHR_materials_transmission": {"transmissionFactor": _NUMBER, "transmissionTexture": _TEXTURE},
             "KHR_materials_unlit": {},
@@ -114,6 +116,7 @@ VERSION = {"asset": {"version": _NAME}}
 ROOT = dict.fromkeys(ITEMS.keys() - {"lights"}, _LATER) | {
     "scene": _INDEX,
     "extensionsRequired": [_TEXT],
+    "extensionsUsed": [_NAME],
     "extensions": {"KHR_lights_punctual": {"lights": _LATER}},
 }
 CLIP_NAMES = [{"name": _NAME}]

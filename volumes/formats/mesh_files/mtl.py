@@ -12,20 +12,25 @@ from PIL import Image
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.alpha import alpha_use
-from volumes.formats.files import find_asset, read_asset, read_lines, read_texture, warn
+from volumes.formats.files import find_asset, read_asset, read_lines, read_texture, warn, warn_of_skipped
 from volumes.formats.mesh_data import numbers
 from volumes.scene.materials import WHITE, Material, to_linear
-from volumes.scene.textures import Texture, TextureStage
+from volumes.scene.textures import Texture, TextureStage, normal_map_from_heights
 
 # An option before a picture's name, such as "-s 2 2 1" or "-clamp on".
 _OPTION = re.compile(r"-([a-z]+)((?:\s+(?:[-+.\d][-+.\de]*|on|off|[rgbmlz])(?=\s))+)\s+")
 _CHANNELS = {"r": "R", "g": "G", "b": "B", "m": "A"}  # of the option -imfchan, as Pillow names them
+_TRAILING_STRENGTH = re.compile(r"(.*\S)\s+(-bm\s+[-+.\de]+)")  # some programs put it after the name
+_BUMP_DEPTH = 4  # texels, from black to white in a picture of heights. The format does not say.
+_SKIPPED_PICTURES = "map_Ks", "map_Ns", "map_Pr", "map_Pm", "map_Ps", "map_refl", "refl", "disp", "decal"
+_SKIPPED_AMOUNTS = "Pm", "Ps", "Pc"  # metal, sheen and clear coat
 
 
 class _Map(NamedTuple):
     picture: Texture
     transform: Floats
     channel: str  # empty unless the file chooses one
+    strength: float  # of a bump map
 
 
 class _Look(NamedTuple):
@@ -38,20 +43,24 @@ class _Look(NamedTuple):
 
 def read_libraries(references: list[str], folder: Path, wanted: set[str]) -> dict[str, Material]:
     """The `wanted` materials, by name, from the files that mtllib statements refer to."""
-    materials, complete = {}, bool(references)
+    materials, complete, skipped = {}, bool(references), []
     for statement in dict.fromkeys(references):
         # Either one name with spaces in it, or several names.
         names = [statement] if find_asset(folder, statement) else re.split(r"(?<=\.mtl)\s+", statement)
         for name in names:
             try:
                 path, data = read_asset(folder, name)
-                look = cache(partial(_look, cache(partial(_picture, path.parent))))
+                pictures = cache(partial(_picture, path.parent))
+                look, normals = cache(partial(_look, pictures)), cache(_normal_map)
                 for title, fields in _entries(read_lines(data)).items():
                     if title in wanted:
-                        materials[title] = _material(fields, look(fields.get("map_kd"), fields.get("map_d")))
+                        material = _material(fields, look(fields.get("map_kd"), fields.get("map_d")))
+                        materials[title] = _with_maps(material, fields, pictures, normals)
+                        skipped += _left_out(fields)
             except InputError as error:
                 warn(f"skipped a material library: {error}")
                 complete = False
+    warn_of_skipped(skipped)
     # Blender writes "None" or "(null)" for faces that have no material.
     if complete and (missing := sorted(wanted - materials.keys() - {"", "None", "(null)"})):
         warn(f"skipped materials that no library defines: {', '.join(missing):.200}")
@@ -92,12 +101,48 @@ def _material(fields: dict[str, str], look: _Look) -> Material:
         WHITE if look.has_colors else color("kd", 0.8),
         specular=color("ks", 0) if shininess > 1 else (0, 0, 0),
         shininess=max(shininess, 1),
-        emissive=color("ke", 0) if "map_ke" not in fields else (0, 0, 0),
+        emissive=color("ke", 0),
         textures=look.stages,
         alpha=alpha,
         alpha_cutoff=0.5 if use == "MASK" else None,
         translucent=use == "BLEND",
     )
+
+
+def _with_maps(
+    material: Material,
+    fields: dict[str, str],
+    texture: Callable[[str], Texture | None],
+    normals: Callable[[Texture, str], Texture],
+) -> Material:
+    if glow := _map(fields.get("map_ke"), texture):
+        material.emissive_texture = TextureStage(glow.picture, transform=glow.transform)
+        # Many programs leave Ke black under a picture.
+        material.emissive = material.emissive if any(material.emissive) else WHITE
+    elif fields.get("map_ke"):
+        material.emissive = 0, 0, 0  # without its picture, Ke would make the whole surface glow
+    for keyword in "norm", "map_kn", "map_bump", "bump":
+        if bump := _map(fields.get(keyword), texture):
+            picture = normals(bump.picture, bump.channel) if keyword.endswith("bump") else bump.picture
+            material.normal_texture = TextureStage(picture, transform=bump.transform)
+            material.normal_scale = bump.strength
+            break
+    return material
+
+
+def _normal_map(bump: Texture, channel: str) -> Texture:
+    """A bump map holds heights. But Blender writes a normal map there, whose texels are unit vectors."""
+    red, green, blue = bump.image[..., :3].reshape(-1, 3)[:: 1 + bump.image.size // 2**18].T / 127.5 - 1
+    are_normals = (abs(np.sqrt(red**2 + green**2 + blue**2) - 1) < 0.2) & (blue > 0)
+    is_grey = (abs(blue - red) + abs(blue - green) < 0.1).mean() > 0.9
+    if not channel and not is_grey and are_normals.mean() > 0.7:
+        return bump
+    return normal_map_from_heights(_channel(bump, channel), _BUMP_DEPTH)
+
+
+def _left_out(fields: dict[str, str]) -> list[str]:
+    pictures = [name for name in _SKIPPED_PICTURES if fields.get(name.lower())]
+    return pictures + [name for name in _SKIPPED_AMOUNTS if fields.get(name.lower(), "").strip("0. ")]
 
 
 def _look(texture: Callable[[str], Texture | None], map_kd: str | None, map_d: str | None) -> _Look:
@@ -128,8 +173,13 @@ def _alpha(mask: _Map, colors: _Map | None) -> Image.Image:
     pixels = mask.picture.image
     # A mask that is also the colour picture never means "dark is clear".
     means_alpha = pixels[..., 3].min() < 255 or (colors and np.array_equal(pixels, colors.picture.image))
-    channel = _CHANNELS.get(mask.channel or ("m" if means_alpha else "l"))
-    return Image.fromarray(pixels).getchannel(channel) if channel else Image.fromarray(pixels).convert("L")
+    return _channel(mask.picture, mask.channel or ("m" if means_alpha else "l"))
+
+
+def _channel(picture: Texture, name: str) -> Image.Image:
+    """The one that -imfchan names, or else the brightness."""
+    image = Image.fromarray(picture.image)
+    return image.getchannel(_CHANNELS[name]) if name in _CHANNELS else image.convert("L")
 
 
 def _picture(folder: Path, name: str) -> Texture | None:
@@ -141,10 +191,13 @@ def _picture(folder: Path, name: str) -> Texture | None:
 def _map(statement: str | None, texture: Callable[[str], Texture | None]) -> _Map | None:
     if not statement:
         return None
+    if trailing := _TRAILING_STRENGTH.fullmatch(statement):
+        statement = f"{trailing[2]} {trailing[1]}"
     options, end = {}, 0
     while option := _OPTION.match(statement, end):
         options[option[1]], end = option[2], option.end()
     picture = texture(statement[end:])
     transform = np.diag([*_values(options.get("s", ""), 1, 1), 1, 1])
     transform[:2, 3] = _values(options.get("o", ""), 0, 0)
-    return None if picture is None else _Map(picture, transform, options.get("imfchan", "").strip())
+    channel, (strength,) = options.get("imfchan", "").strip(), _values(options.get("bm", ""), 1)
+    return None if picture is None else _Map(picture, transform, channel, strength)

@@ -7,7 +7,7 @@ import numpy as np
 
 from volumes import limits
 from volumes.casting.opacity import hole_alpha, lets_light_through
-from volumes.frame.shape import COLOR
+from volumes.frame.shape import COLOR, TANGENT
 from volumes.frame.surfaces.draw_list import Draw
 from volumes.frame.surfaces.materials import PROPERTIES
 from volumes.frame.surfaces.pictures import CUBE_LOOKUP, picture
@@ -49,6 +49,7 @@ def base_color(
     switches = defines(
         SRGB=srgb,
         VERTEX_COLORS=COLOR in draw.batch.shape.widths,
+        GIVEN_TANGENTS=TANGENT in draw.batch.shape.widths and _keeps_directions(maps.get("normal")),
         TEXTURED=bool(material.textures),
         CUT_OUT=bool(material.alpha_cutoff),
         SHINY=any(material.specular),
@@ -105,6 +106,13 @@ def _textured(stages: tuple[TextureStage, ...]) -> str:
 
 def _mapped(maps: Mapping[str, TextureStage]) -> str:
     return defines(**{f"{name.upper()}_MAP_AT": _place(stage, f"_{name}") for name, stage in maps.items()})
+
+
+def _keeps_directions(stage: TextureStage | None) -> bool:
+    """Whether its picture's right and up are still those of the mesh's own coordinates."""
+    if stage is None or isinstance(stage.coordinates, str):
+        return False
+    return np.array_equal(np.sign(stage.transform[:2, :2]), np.eye(2))
 
 
 def _place(stage: TextureStage, name: str) -> str:

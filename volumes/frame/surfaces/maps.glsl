@@ -31,14 +31,18 @@ vec3 unit_or_zero(vec3 vector) {
     return vector * inversesqrt(max(dot(vector, vector), 1e-37));
 }
 
-// The directions along the surface in which u and v grow. They are found from the steps to the neighbouring
-// pixels, so they follow any pose, and any mirroring of the mesh or of its texture.
+// The directions along the surface in which u and v grow. Unless the mesh gives them, they are found from the steps
+// to the neighbouring pixels. So they follow any pose, and any mirroring of the mesh or of its texture.
 mat2x3 tangents(vec2 uv) {
+#ifdef GIVEN_TANGENTS
+    return mat2x3(tangent, bitangent);
+#else
     vec3 across = dFdx(position), up = dFdy(position);
     vec2 uv_across = dFdx(uv), uv_up = dFdy(uv);
     // This inverts the 2x2 matrix of the steps in uv. Lengths do not matter, so only the determinant's sign does.
     float turn = sign(uv_across.x * uv_up.y - uv_across.y * uv_up.x);
     return turn * mat2x3(across * uv_up.y - up * uv_across.y, up * uv_across.x - across * uv_up.x);
+#endif
 }
 #endif
 

@@ -13,6 +13,7 @@ VARYING vec3 front_normal;  // smooth, on the side that the winding calls the fr
 VARYING float margin;       // below this cosine, light misses a triangle that shares the normal
 flat VARYING int instance;  // its place in the order of the draw list
 flat VARYING float handedness;  // -1 if its transform mirrors it, which also reverses its winding
+VARYING vec3 tangent, bitangent;  // as the mesh gives them, if it does
 
 vec3 to_light(vec3 from) {
     return light_position.xyz - light_position.w * from;
@@ -23,6 +24,7 @@ layout(location = 0) in vec3 in_position;  // if POSED: the rows of its position
 layout(location = 1) in vec4 in_normal;    // with its margin
 layout(location = 7) in float in_slot;     // which instance of its batch it belongs to
 layout(location = 8) in vec4 in_placed;    // if CLIPPED: its position, ready to use
+layout(location = 9) in vec4 in_tangent;   // with the sign of the bitangent, as in glTF
 
 uniform mat4 to_clip;
 uniform vec3 anchor;
@@ -65,6 +67,8 @@ void main() {
     vec3 carried = normal.xyz * cofactors;
     float shrink = inversesqrt(max(dot(carried, carried), 1e-37));
     front_normal = carried * shrink;
+    tangent = in_tangent.xyz * mat3(x, y, z);
+    bitangent = cross(normal.xyz, in_tangent.xyz) * in_tangent.w * mat3(x, y, z);
     margin = normal.w * shrink * length(cofactors * normalize(to_light(position)));
     color_vertex(int(centre_and_material.w), local + centre_and_material.xyz, normal.xyz);
 }

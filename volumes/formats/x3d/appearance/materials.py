@@ -10,11 +10,17 @@ from volumes.formats.x3d.appearance.textures import Textures
 from volumes.formats.x3d.geometry.meshes import channels, uv_sets
 from volumes.formats.x3d.parsing.nodes import Node, Omissions
 from volumes.formats.x3d.transforms import texture_matrix
-from volumes.scene.materials import WHITE, Material, highlight, to_linear, to_srgb
+from volumes.scene.materials import WHITE, Material, to_linear, to_srgb
 from volumes.scene.textures import GENERATORS, MODES, Texture, TextureStage
 
 # Since X3D 4 a material may hold its own texture, which wins over that of the Appearance.
-_MAIN_TEXTURES = ("diffuseTexture", "baseTexture", "emissiveTexture")
+_MAIN_TEXTURES = {"PhysicalMaterial": "baseTexture", "UnlitMaterial": "emissiveTexture"}
+_MAPS = {
+    "normalTexture": "normal_texture",
+    "occlusionTexture": "occlusion_texture",
+    "emissiveTexture": "emissive_texture",
+    "metallicRoughnessTexture": "metallic_roughness_texture",
+}
 
 
 class Materials:
@@ -38,6 +44,8 @@ class Materials:
             material.color = WHITE
         if appearance:
             material.textures = tuple(self._stages(appearance, geometry))
+        if appearance and not material.unlit:
+            self._add_maps(material, appearance, geometry)
         mode = appearance["alphaMode"].upper() if appearance else "AUTO"
         cutoff = appearance["alphaCutoff"] if appearance else 0.5
         if mode not in ("OPAQUE", "MASK", "BLEND"):
@@ -56,7 +64,8 @@ class Materials:
         if node.kind == "PhysicalMaterial":
             return Material(
                 self.from_linear(node["baseColor"]),
-                **highlight(node["baseColor"], node["metallic"], node["roughness"]),
+                metallic=node["metallic"],
+                roughness=node["roughness"],
                 emissive=self.from_linear(node["emissiveColor"]),
                 alpha=alpha,
             )
@@ -90,12 +99,27 @@ class Materials:
     def _stages(self, appearance: Node, geometry: Node) -> list[TextureStage]:
         """The textures of a shape, each paired with its coordinates, its transform and its mode."""
         material = appearance["material"]
-        slot = next((name for name in _MAIN_TEXTURES if material and material.get(name)), None)
-        main = material[slot] if slot else appearance["texture"]
-        mapping = material[f"{slot}Mapping"] if slot else ""
+        slot = _MAIN_TEXTURES.get(material.kind, "diffuseTexture") if material else ""
+        if slot and material[slot]:
+            return self._paired(material[slot], material[f"{slot}Mapping"], appearance, geometry)
+        return self._paired(appearance["texture"], "", appearance, geometry)
+
+    def _add_maps(self, material: Material, appearance: Node, geometry: Node) -> None:
+        node = appearance["material"]
+        material.normal_scale, material.occlusion_strength = node["normalScale"], node["occlusionStrength"]
+        for slot, name in _MAPS.items():
+            if slot in node and self._textures.only(Texture, node, slot) is not None:
+                (stage,) = self._paired(node[slot], node[f"{slot}Mapping"], appearance, geometry)
+                setattr(material, name, stage)
+
+    def _paired(
+        self, main: Node | None, mapping: str, appearance: Node, geometry: Node
+    ) -> list[TextureStage]:
+        if main is None:
+            return []
         coordinates = _named(channels(geometry, "texCoord"), mapping)
         transforms = _named(channels(appearance, "textureTransform"), mapping)
-        layered = main is not None and main.kind == "MultiTexture"
+        layered = main.kind == "MultiTexture"
         nodes = main["texture"] if layered else [main]
         limits.check(len(nodes), limits.TEXTURE_STAGES, "textures in one MultiTexture")
 

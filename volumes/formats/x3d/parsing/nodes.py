@@ -11,11 +11,9 @@ from typing import Any, TypeAlias
 from attrs import define, field, frozen
 
 from volumes.errors import InputError
-from volumes.formats.files import find_asset, warn
+from volumes.formats.files import find_asset, listed, warn
 from volumes.formats.x3d.parsing.schema import KINDS, SYNONYMS, UNSEEN, default
 from volumes.formats.x3d.parsing.values import parse_value
-
-_MOST_NAMED = 12
 
 
 @frozen
@@ -103,16 +101,11 @@ class Omissions:
 
     def summaries(self) -> list[str]:
         groups = {"skipped what is not supported": self._skipped, "could not read": self._unread}
-        return [f"{what}: {_listed(list(names))}" for what, names in groups.items() if names]
+        return [f"{what}: {listed(names)}" for what, names in groups.items() if names]
 
     def warn(self, path: Path) -> None:
         for summary in self.summaries():
             warn(f"{path}: {summary}")
-
-
-def _listed(names: list[str]) -> str:
-    rest = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + rest
 
 
 def field_name(node: Node, written: str) -> str:

@@ -44,6 +44,11 @@ _SURFACE = {
 }  # fmt: skip
 _SET = {**_SURFACE, "coord": "node coord"}
 _MATERIAL = {"transparency": "fraction 0", "emissiveColor": "color 0 0 0"}
+_MAPS = {
+    "normalScale": "amount 1", "occlusionStrength": "fraction 1",
+    **{f"{name}Texture": _TEXTURE for name in ("normal", "occlusion", "emissive")},
+    **{f"{name}TextureMapping": "string" for name in ("normal", "occlusion", "emissive")},
+}  # fmt: skip
 _PICTURE = {"repeatS": _YES, "repeatT": _YES, "textureProperties": "node textureProperties"}
 _NAMED = {"mapping": "string"}
 _KEYED = {
@@ -111,12 +116,13 @@ KINDS = {
                         alphaCutoff="fraction 0.5"),
     **dict.fromkeys(
         ["Material", "TwoSidedMaterial"],
-        _kind("material", _MATERIAL, diffuseColor="color 0.8 0.8 0.8", specularColor="color 0 0 0",
+        _kind("material", _MATERIAL, _MAPS, diffuseColor="color 0.8 0.8 0.8", specularColor="color 0 0 0",
               shininess="fraction 0.2", ambientIntensity="fraction 0.2", diffuseTexture=_TEXTURE,
               diffuseTextureMapping="string"),
     ),
-    "PhysicalMaterial": _kind("material", _MATERIAL, baseColor="color 1 1 1", metallic="fraction 1",
-                              roughness="fraction 1", baseTexture=_TEXTURE, baseTextureMapping="string"),
+    "PhysicalMaterial": _kind("material", _MATERIAL, _MAPS, baseColor="color 1 1 1", metallic="fraction 1",
+                              roughness="fraction 1", baseTexture=_TEXTURE, baseTextureMapping="string",
+                              metallicRoughnessTexture=_TEXTURE, metallicRoughnessTextureMapping="string"),
     "UnlitMaterial": _kind("material", _MATERIAL, emissiveColor="color 1 1 1", emissiveTexture=_TEXTURE,
                            emissiveTextureMapping="string"),
 
