@@ -18,7 +18,8 @@ test-softpipe: .venv/.test
 	@sh scripts/system-packages.sh draw
 	LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=softpipe $(BIN)/pytest -q \
 		tests/techniques/test_stencil.py tests/render/test_lights.py tests/render/test_own_renderer.py \
-		-k 'zpass_fails or inside_a_room or an_orthographic_camera or throw_their_picture or (stencil_agrees and through)'
+		tests/render/test_maps.py \
+		-k 'every_kind_of_pass or zpass_fails or inside_a_room or an_orthographic_camera or throw_their_picture or (stencil_agrees and through)'
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -6,7 +6,8 @@ from trimesh import creation
 from trimesh.transformations import rotation_matrix, translation_matrix
 
 import volumes as sv
-from tests.support.swatch import at, facing, plain, square
+from tests.support.swatch import at, colored_cube, facing, plain, square
+from volumes.gl.programs import Program
 
 TILTED = np.array([0.48, 0.6, 0.64])  # a unit normal that leans right and up
 SUNS = np.array([(0.6, 0, 0.8), (0, 0.6, 0.8), (0, 0, 1)])  # the directions towards a red, green and blue sun
@@ -185,3 +186,52 @@ def test_objects_that_share_maps_keep_their_own_factors(renderer):
 def test_a_wrong_value_is_named(options):
     with pytest.raises(sv.InputError, match=f"Material {next(iter(options))} must be"):
         sv.Material(**options)
+
+
+def mapped(**options):
+    """With every map. Its bumps are all alike, so that no filter can change them."""
+    return sv.Material(
+        normal_texture=coded(TILTED),
+        emissive_texture=sv.Texture(plain((60, 0, 0))),
+        occlusion_texture=sv.Texture(plain((150, 0, 0))),
+        metallic_roughness_texture=sv.Texture(plain((0, 140, 100))),
+        **options,
+    )
+
+
+def test_maps_look_the_same_in_every_kind_of_pass():
+    """Opaque, cut out or blended; under any technique; with as many textures as a material may have."""
+    white = sv.Texture(plain((255, 255, 255)))
+    holed = sv.Texture(np.uint8([[(255, 255, 255, 255)] * 7 + [(255, 255, 255, 0)]]), smooth=False)
+    lights = [
+        sv.Projector((1, 1, 6), (-1, -1, -6), white, intensity=0.5),
+        sv.PointLight((0, 3, 5), intensity=0.5),
+    ]
+    sky = sv.EnvironmentLight(texture=colored_cube())
+    scene = facing(mapped(), lights, half=2, srgb=True, environment=sky)
+    with sv.Renderer((40, 30), samples=4, headless=True) as renderer:
+        expected = renderer.render(scene, "none")[12:18, 17:23].astype(int)
+        for options, techniques in (
+            ({}, ["stencil", "map", "soft", "raytraced"]),
+            ({"alpha_cutoff": 0.5}, ["stencil", "per-triangle"]),
+            ({"translucent": True}, ["stencil", "map"]),
+        ):
+            scene.objects[0].material = mapped(textures=[white, white, white, holed], **options)
+            for technique in techniques:
+                assert abs(renderer.render(scene, technique)[12:18, 17:23] - expected).max() <= 2, technique
+
+
+def test_maps_count_among_a_materials_textures(renderer):
+    with pytest.raises(sv.InputError, match="9 textures on one material"):
+        renderer.render(facing(mapped(textures=[coded(TILTED)] * 5)))
+
+
+def test_a_map_is_read_only_by_the_passes_that_need_it():
+    scene = ball_over_a_wall(mapped())
+    scene.lights.append(sv.PointLight((-3, 2, 5)))
+    with sv.Renderer((40, 30), headless=True) as renderer:
+        renderer.render(scene, "map")
+        programs = [each for each in renderer._device.programs.values() if isinstance(each, Program)]
+    read = {frozenset(name for name in program.kinds if name.startswith("picture_")) for program in programs}
+    lit = {"picture_normal", "picture_metallic_roughness"}
+    assert read == set(map(frozenset, [(), lit, lit | {"picture_emissive", "picture_occlusion"}]))
