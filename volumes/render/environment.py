@@ -67,14 +67,15 @@ def _gathered(faces: Floats, roughness: float) -> Floats:
     rays = cube_rays(faces.shape[1]).reshape(-1, 3).astype(np.float32)
     lengths = np.linalg.norm(rays, axis=1)
     rays /= lengths[:, None]
-    colors, means = faces.reshape(-1, 4).astype(np.float32), []
-    for directions in rays.reshape(-1, SIDE**2, 3):
+    # A texel's solid angle falls with the cube of its distance. The column of ones sums the weights.
+    light = np.column_stack([faces.reshape(-1, 4), np.ones(len(rays))]) / lengths[:, None] ** 3
+    light, sums = light.astype(np.float32), []
+    for directions in rays.reshape(-1, SIDE, 3):
         cosines = np.maximum(directions @ rays.T, 0)
         spreads = (1 + cosines) * ((roughness**4 - 1) / 2) + 1  # as in reflection.glsl, at half the angle
-        # A texel's solid angle falls with the cube of its distance.
-        weights = cosines / (spreads**2 * lengths**3)
-        means.append(weights @ colors / weights.sum(axis=1, keepdims=True))
-    return np.reshape(means, faces.shape)
+        sums.append((cosines / spreads**2) @ light)
+    totals = np.concatenate(sums)
+    return np.reshape(totals[:, :4] / totals[:, 4:], faces.shape)
 
 
 def _resized(faces: Floats, side: int) -> Floats:
