@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 from attrs import frozen
 
-from volumes.arrays import Bools, Floats
+from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.caster_set import heading_of
 from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import EVERYWHERE, aabb_around, aabb_corners, distances_to, intersection
@@ -35,6 +35,8 @@ class FrameLight:
     all_receivers: Bools  # whether in view or not, for what should not change as the camera turns
     radius: float = math.inf
     reach: Floats | None = None  # an AABB outside of which it does not shine
+    cone: tuple[Floats, float] | None = None  # likewise: an axis, and an angle from it
+    rectangle: Ints | None = None  # and on screen
 
     @property
     def has_shadows(self) -> bool:
@@ -44,6 +46,11 @@ class FrameLight:
     def shows_in_shadow(self) -> bool:
         """Shadow leaves some of a light that has ambient light of its own, or a shadow intensity under 1."""
         return bool(self.source.shadow_intensity < 1 or self.source.ambient)
+
+    def lit_bounds(self, table: SceneTable) -> Floats:
+        """An AABB around all in view that it shines on."""
+        lit = aabb_around(table.bounds[self.lit])
+        return lit if self.reach is None else intersection(lit, self.reach)
 
     def seen_from(self, origin: Floats) -> Floats:
         """The homogeneous position, measured from `origin`."""
@@ -62,7 +69,7 @@ def light_of(
 ) -> FrameLight:
     """It concerns only the `reached` rows; with `cull`, only those of them inside its radius and cone."""
     reached = reached.copy()
-    radius, reach = math.inf, None
+    radius, reach, cone = math.inf, None, None
     if cull and isinstance(source, PointLight):
         radius, cone = source.radius, _cone(source)
         # A caster just outside may still hide the rim of a light that has a size.
@@ -86,6 +93,7 @@ def light_of(
         all_receivers=reached & table.visible & table.receives,
         radius=radius,
         reach=reach,
+        cone=cone,
     )
 
 

@@ -12,6 +12,7 @@ OPTIMISATIONS = {
     "single-pass": "the first light is shaded in the same pass as the ambient light",
     "constants": "uniforms that have their usual value, and flat shading, are compiled into the shader",
     "scissor": "each light is counted and shaded only in the rectangle of the screen that it can change",
+    "depth-first": "among many lamps, depth is drawn first, and shows where each lamp can be seen",
     "backfaces": "the far side of a solid is not drawn, even if it is one part of a large mesh",
     "chunks": "parts of a large mesh that are off screen are not drawn, and the rest go from near to far",
     "outside": "a closed caster needs only its light-facing faces while camera and light are outside it",

@@ -15,6 +15,7 @@ from volumes.gl.state import configure, scissored, switch
 from volumes.render.antialiasing import suits_multisampling, supersample
 from volumes.render.background import clear_color, draw_background
 from volumes.render.canvas import Canvas, copy_light
+from volumes.render.depth_first import depth_first_pays, draw_depth
 from volumes.render.glass import add_glass
 from volumes.render.shading import shade
 from volumes.render.shadows import shadows_of, shining_lights, stencil_passes
@@ -69,7 +70,11 @@ def opaque_passes(
     frame: Frame, canvas: Canvas, technique: Technique, lights: list[FrameLight]
 ) -> Iterator[str]:
     lights = [light for light in lights if light.lit.any()]
-    if "single-pass" in frame.optimisations and canvas.samples == 1 and lights:
+    if depth_first_pays(frame, canvas, lights):
+        tiles = draw_depth(frame, canvas)
+        yield from ambient_and_depth(frame, canvas, has_depth=True)
+        lights = tiles.narrowed(lights)
+    elif "single-pass" in frame.optimisations and canvas.samples == 1 and lights:
         yield from ambient_with_light(frame, canvas, technique, lights.pop(0))
     else:
         yield from ambient_and_depth(frame, canvas)
@@ -77,10 +82,14 @@ def opaque_passes(
         yield from add_light(frame, canvas, technique, light)
 
 
-def ambient_and_depth(frame: Frame, canvas: Canvas) -> Iterator[str]:
+def ambient_and_depth(frame: Frame, canvas: Canvas, *, has_depth: bool = False) -> Iterator[str]:
     switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)
-    canvas.target.clear(clear_color(frame, canvas), depth=True, stencil=True)
-    configure(depth=GL.GL_LESS, write_depth=True)
+    canvas.target.clear(clear_color(frame, canvas), depth=not has_depth, stencil=not has_depth)
+    if has_depth:  # of a doubled face, the first is the one that is seen
+        configure(depth=GL.GL_EQUAL, stencil=GL.GL_EQUAL)
+        GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INVERT)
+    else:
+        configure(depth=GL.GL_LESS, write_depth=True)
     shade(frame, canvas, frame.layer, base=True)
     draw_background(frame, canvas)
     yield "ambient light and depth"

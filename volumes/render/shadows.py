@@ -11,7 +11,7 @@ from volumes.arrays import Bools, Ints
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.geometry.aabb import aabb_around, intersection
+from volumes.geometry.aabb import intersection
 from volumes.gl.api import GL
 from volumes.gl.guest_code import PREFIX, as_guest
 from volumes.gl.programs import glsl
@@ -66,10 +66,9 @@ def shadows_of(technique: Technique, frame: Frame, light: FrameLight) -> Shadows
 
     lit_rectangle = frame.view.screen
     if "scissor" in frame.optimisations:
-        lit = aabb_around(frame.table.bounds[light.lit])
-        lit_rectangle = frame.view.scissor_rectangle(
-            lit if light.reach is None else intersection(lit, light.reach)
-        )
+        lit_rectangle = frame.view.scissor_rectangle(light.lit_bounds(frame.table))
+    if light.rectangle is not None:
+        lit_rectangle = intersection(lit_rectangle, light.rectangle)
     shadow_rectangle = lit_rectangle
     if isinstance(term, BoundedTerm):
         shadowed = shadowed if term.reached is None else shadowed & term.reached
