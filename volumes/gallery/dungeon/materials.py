@@ -15,7 +15,7 @@ from volumes.scene.objects import Object
 from volumes.scene.textures import Texture, normal_map_from_heights
 
 TILE = 2.0  # the metres that one picture covers
-SIDE = 384  # in texels
+SIDE = 512  # in texels
 
 
 class Blocks(NamedTuple):
@@ -37,14 +37,14 @@ class Blocks(NamedTuple):
 
 def brick() -> Material:
     random = np.random.default_rng(1)
-    bricks, chips, grain = _bond(5, 12), _noise(random, 0.02), _noise(random, 0.005)
-    face = _step(bricks.from_edge(0.04) + 0.003 * chips, 0.004, 0.024)
-    heights = face * (0.014 + bricks.each(random.uniform(0, 0.008, 60)))
-    heights += 0.0012 * chips + 0.0004 * grain + 0.003 * _noise(random, 0.07)
-    clay = bricks.each(mixed((128, 84, 66), (168, 132, 104), random.random(60)))
-    clay *= bricks.each(random.uniform(0.78, 1.08, (60, 1)))
+    bricks, chips, grain = _bond(5, 10), _noise(random, 0.02), _noise(random, 0.005)
+    face = _step(bricks.from_edge(0.04) + 0.003 * chips, 0.002, 0.034)
+    heights = face * (0.02 + bricks.each(random.uniform(0, 0.014, 50)))
+    heights += 0.002 * chips + 0.0005 * grain + 0.005 * _noise(random, 0.07)
+    clay = bricks.each(mixed((140, 92, 74), (172, 142, 120), random.random(50)))
+    clay *= bricks.each(random.uniform(0.78, 1.08, (50, 1)))
     colors = mixed(mixed((84, 80, 74), clay, 2 * face), (78, 78, 64), 0.15 + 0.2 * _noise(random, 0.1))
-    return _bumpy(colors, grain, heights, shine=0.05, shininess=20)
+    return _bumpy(colors, grain, heights, shine=0.07, shininess=20)
 
 
 def stone() -> Material:
@@ -52,7 +52,7 @@ def stone() -> Material:
     flags, wear, grain = _bond(3, 4), _noise(random, 0.03), _noise(random, 0.005)
     face = _step(flags.from_edge(0.08) + 0.005 * wear, 0.003, 0.034)
     layers = _step(_noise(random, 0.06) + 0.25 * wear, 0.3, 0.6)  # where the stone has flaked
-    heights = 0.018 * face - 0.003 * layers + 0.0012 * wear + 0.0003 * grain
+    heights = 0.024 * face - 0.005 * layers + 0.0018 * wear + 0.0004 * grain
     rock = flags.each(mixed((122, 124, 126), (160, 152, 138), random.random(12)))
     colors = mixed((56, 58, 50), rock * (1 - 0.07 * layers + 0.04 * wear)[..., None], 1.6 * face)
     return _bumpy(colors, grain, heights, shine=0.14, shininess=36)
@@ -116,6 +116,11 @@ def wearing(material: Material, mesh: Trimesh, *, casts: bool = True) -> Object:
     corners, normals = mesh.triangles, mesh.face_normals
     right = np.where(abs(normals[:, 1:2]) > 0.999, (1, 0, 0), unit_rows(np.cross((0, 1, 0), normals)))
     uv = corners @ np.stack([right, np.cross(normals, right)], axis=-1) / TILE
-    apart = loose(corners.reshape(-1, 3), mesh.visual.vertex_colors[mesh.faces.ravel(), :3])
+    # Flat ambient light shows no shapes. So faces are darker high up, and if they look east or west.
+    shades = (1 - 0.05 * corners[..., 1]) * (1 - 0.1 * abs(normals[:, :1]))
+    apart = loose(
+        corners.reshape(-1, 3),
+        mesh.visual.vertex_colors[mesh.faces, :3].reshape(-1, 3) * shades.reshape(-1, 1),
+    )
     apart.vertex_attributes["uv0"] = uv.reshape(-1, 2)
     return Object(apart, material=material, casts=casts, crease=0)

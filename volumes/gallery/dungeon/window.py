@@ -16,9 +16,9 @@ from volumes.scene.projectors import Projector
 from volumes.scene.textures import Texture
 
 LEAD = 0.035
-GLASS = WINDOW.start + 0.05  # its x
+GLASS = WINDOW.start + 0.02  # its x
 MIDDLE = np.array([GLASS, *WINDOW.outline.centroid.coords[0][::-1]])
-SIDE = 192  # of the picture, in texels
+SIDE = 200  # of the picture, in texels
 
 
 def panes() -> glazing.Design:
@@ -40,13 +40,12 @@ def glowing(design: glazing.Design) -> Trimesh:
 
 def moonlight(design: glazing.Design) -> Projector:
     """Each texel of its picture has the tint of the pane that the texel's ray crosses."""
-    way, distance = unit(np.array([1, -0.8, 0.28])), 12
-    lens = Camera(MIDDLE - distance * way, MIDDLE, fov=14.5)
-    starts, steps = lens.rays((SIDE * 5 // 8, SIDE))
+    way, distance = unit(np.array([1, -1.25, 0.3])), 12
+    lens = Camera(MIDDLE - distance * way, MIDDLE, fov=11.5)
+    starts, steps = lens.rays((SIDE, SIDE))
     crossings = starts + steps * (GLASS - starts[..., :1]) / steps[..., :1]
     picture = np.zeros_like(crossings)
     for pane, tint in design:
         picture[shapely.contains_xy(pane, crossings[..., Z], crossings[..., Y])] = tint
     texture = Texture((255 * to_srgb(picture)).astype(np.uint8))
-    fov = 2 * np.degrees(np.arctan(np.tan(np.radians(lens.fov / 2)) * 5 / 8))
-    return Projector(lens.eye, way, texture, fov=fov, intensity=4, radius=distance + 9)
+    return Projector(lens.eye, way, texture, fov=lens.fov, intensity=4, radius=distance + 9)
