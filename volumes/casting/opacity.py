@@ -21,6 +21,7 @@ from volumes.geometry.vectors import Vector
 from volumes.scene.materials import Material
 from volumes.scene.textures import Texture, TextureStage
 
+DARKEST = 1e-6  # a transmittance of 0 has no logarithm
 WHITE = np.full((1, 4), 255, np.uint8)
 _EXTREMES: WeakKeyDictionary[Texture, Pixels] = WeakKeyDictionary()
 

@@ -153,7 +153,7 @@ def through(casters: Transmittances, row: int, face: int, weights: Vector) -> Ve
     )
     if patterns.plain_alphas[pattern] >= 0:  # the same as below, but the compiler drops all work on colours
         stage = patterns.first_stages[pattern]
-        u, v = _coordinates(patterns, stage, face, weights)
+        u, v = coordinates_at(patterns, stage, face, weights)
         alpha = (
             look_up(patterns.textures, patterns.texture_of[stage], u, v)[3] * patterns.plain_alphas[pattern]
         )
@@ -166,7 +166,7 @@ def through(casters: Transmittances, row: int, face: int, weights: Vector) -> Ve
         _interpolated(colors, i, 3, weights),
     )
     for stage in range(patterns.first_stages[pattern], patterns.first_stages[pattern + 1]):
-        u, v = _coordinates(patterns, stage, face, weights)
+        u, v = coordinates_at(patterns, stage, face, weights)
         texel = look_up(patterns.textures, patterns.texture_of[stage], u, v)
         constant: Rgba = factors[stage, 0], factors[stage, 1], factors[stage, 2], factors[stage, 3]
         how = Combiner(
@@ -186,14 +186,14 @@ def texel_of(casters: Transmittances, row: int, face: int, weights: Vector) -> t
     patterns, pattern = casters.patterns, casters.pattern_of[row]
     if pattern == PLAIN or (stage := patterns.first_stages[pattern]) == patterns.first_stages[pattern + 1]:
         return None
-    texture, (u, v) = patterns.texture_of[stage], _coordinates(patterns, stage, face, weights)
+    texture, (u, v) = patterns.texture_of[stage], coordinates_at(patterns, stage, face, weights)
     width, height = patterns.textures.layouts[texture, [WIDTH, HEIGHT]].tolist()
     column, line = texel_place(patterns.textures, texture, math.floor(u * width), math.floor(v * height))
     return int(column), int(height - 1 - line)
 
 
 @inlined
-def _coordinates(patterns: Patterns, stage: int, face: int, weights: Vector) -> tuple[float, float]:
+def coordinates_at(patterns: Patterns, stage: int, face: int, weights: Vector) -> tuple[float, float]:
     values, i = patterns.coordinates.values, patterns.coordinates.starts[stage] + face
     return _interpolated(values, i, 0, weights), _interpolated(values, i, 1, weights)
 

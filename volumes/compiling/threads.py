@@ -23,7 +23,12 @@ def shares(count: int, *, least: int = 1) -> list[slice]:
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`work(item)` for each item, side by side. The calling thread takes the first."""
     others = [_pool(os.getpid()).submit(work, item) for item in items[1:]]
-    return [*map(work, items[:1]), *(other.result() for other in others)]
+    firsts = list(map(work, items[:1]))
+    # Work that no thread has started yet is done here, so `work` may itself use threads.
+    return [
+        *firsts,
+        *(work(item) if job.cancel() else job.result() for item, job in zip(items[1:], others, strict=True)),
+    ]
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Float64s, Floats, Ints
 from volumes.casting.frustum import Frustum
 from volumes.compiling import kernel
 from volumes.frame.table import SceneTable
@@ -90,6 +90,13 @@ class CameraView(Frustum):
         """The least and greatest depth of each oriented box."""
         middles, halves = self.depths(centres), abs(axes @ self.axes[2]).sum(axis=1)
         return middles - halves, middles + halves
+
+    def depths_stored_as(self, values: Floats) -> Float64s:
+        """From values of the depth buffer. Where nothing was drawn, the depth is infinite."""
+        values = np.asarray(values, float)
+        if self.orthographic:
+            return np.where(values < 1, self.near + values * (self.farthest - self.near), np.inf)
+        return np.where(values < 0.5, self.near / np.maximum(1 - 2 * values, 1e-300), np.inf)
 
     def depth_step(self, depth: float) -> float:
         """The least difference that the depth buffer can tell at this depth."""

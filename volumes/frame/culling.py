@@ -43,11 +43,15 @@ class Culling:
         self.stops_rays = shown & ~table.masked & ~table.translucent
         self.stops_rays &= table.double_sided | (self.from_outside & (draw_list.solid_signs > 0))
 
-    def shadow_in_view(self, light: Floats) -> Bools:
-        """Whether each row, or its shadow from the homogeneous light, may be seen."""
+    def shadow_in_view(self, light: Floats, *, near: bool = True) -> Bools:
+        """Whether each row, or its shadow from the homogeneous light, may be seen.
+
+        Without the `near` plane, the view starts at the eye.
+        """
         light_side = self.view.planes @ measured_from(self.view.eye, light)
         # A shadow leads further out from a plane if the light is further in than the box.
-        return np.asarray(~((self.innermost < 0) & (light[3] * self.innermost < light_side)).any(axis=1))
+        outside = (self.innermost < 0) & (light[3] * self.innermost < light_side)
+        return np.asarray(~outside[:, : NEAR + near].any(axis=1))
 
     @cached_property
     def drawn_sides(self) -> Ints:

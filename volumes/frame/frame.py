@@ -97,6 +97,8 @@ class Frame:
         self.first_answers: dict[Hashable, Any] = {}  # what later samples may take from the first
         self.trimmed: dict[Hashable, Any] = {}  # the volumes that were counted in rounds, for the fill view
         self.stepping = False  # whether someone looks at the picture after each pass
+        self.haze_density = scene.haze.density if scene.haze else 0.0
+        self.haze_stride = 1  # a draft works the haze out for pixels this far apart
         self.stencil_target: Target | None = None  # where stencil passes are drawing
         self._drawn: dict[str, Any] = {}
 

@@ -2,8 +2,8 @@
 
 The driver's multisampling tests depth and stencil at each sample, but shades once for each pixel. That is
 right for a stencil. A shadow map is then read once for each surface in a pixel, which leaks no light. But it
-is wrong for whatever is worked out pixel by pixel: masks, cut-outs and glass. Such a frame is drawn once for
-each sample, with the view shifted to that sample's place.
+is wrong for whatever is worked out pixel by pixel: masks, cut-outs, glass and haze. Such a frame is drawn
+once for each sample, with the view shifted to that sample's place.
 """
 
 from collections.abc import Callable
@@ -26,7 +26,7 @@ def suits_multisampling(frame: Frame, technique: Technique) -> bool:
     by_pixel = (table.visible & (cut_out | table.translucent)).any()
     # A panel's light ends sharply at its own plane, and that line crosses pixels.
     by_pixel |= any(isinstance(light, RectLight) and light.on for light in frame.scene.lights)
-    return not by_pixel and technique.suits_multisampling(frame)
+    return not (by_pixel or frame.haze_density) and technique.suits_multisampling(frame)
 
 
 def supersample(frame: Frame, canvas: Canvas, draw: Callable[[Frame, Canvas], list[str]]) -> list[str]:

@@ -22,6 +22,8 @@ GRADIENT_STEPS = 4096
 def clear_color(frame: Frame, canvas: Canvas, *, encode: bool = False) -> tuple[float, ...]:
     if canvas.measures:
         return 0, 0, 0, 0
+    if frame.haze_density:  # nothing shows through haze that has no end
+        return 0, 0, 0, 1
     color = frame.scene.background.colors.reshape(-1, 3)[0]
     return (*(to_srgb(color) if encode else color), 1)
 
@@ -29,7 +31,7 @@ def clear_color(frame: Frame, canvas: Canvas, *, encode: bool = False) -> tuple[
 def draw_background(frame: Frame, canvas: Canvas, *, encode: bool = False) -> None:
     """Fills the pixels that no surface has covered, unless the clear colour has done so."""
     background, view, device = frame.scene.background, frame.view, frame.device
-    if canvas.measures or (background.colors.size == 3 and background.sky is None):
+    if canvas.measures or frame.haze_density or (background.colors.size == 3 and background.sky is None):
         return
     stamp = background.colors.tobytes(), None if background.angles is None else background.angles.tobytes()
     gradient = device.keep("gradient", lambda: _gradient(device, background), stamp=stamp)

@@ -77,6 +77,11 @@ class Canvas:
         return Target(self.device, [], self.target.depth)
 
     @cached_property
+    def without_depth(self) -> Target:
+        """The same colours, for a shader that reads the depth."""
+        return Target(self.device, self.target.colors, None)
+
+    @cached_property
     def plain(self) -> Target:
         """For a copy that a shader can read, and stretch, without decoding sRGB."""
         image = Image(self.device, self.size, GL.GL_RGBA8)

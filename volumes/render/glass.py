@@ -19,6 +19,7 @@ from volumes.compiling import each, in_threads, kernel, shares
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.peeling import Peel, Peeler
+from volumes.frame.shown import PixelList
 from volumes.frame.stats import timing
 from volumes.frame.unpeeled import Unpeeled
 from volumes.geometry.aabb import intersection, largest
@@ -27,6 +28,7 @@ from volumes.gl.programs import cover_screen, defines, glsl
 from volumes.gl.state import configure, scissored
 from volumes.render.blending import PIXELS_PER_THREAD, Blend, Blender, Layer
 from volumes.render.canvas import Canvas
+from volumes.render.haze import GlassLayer
 from volumes.render.shading import shade
 from volumes.render.shadows import shadows_of, shining_lights, stencil_passes
 from volumes.techniques.base import Technique
@@ -73,26 +75,31 @@ class _Shaded(NamedTuple):
     """A layer whose shadows may still be to come."""
 
     layer: Layer
+    pixels: PixelList
     fragments: Fragments | None
     direct: dict[FrameLight, Float32s]  # the part of each light that a full shadow takes away
 
 
-def add_glass(frame: Frame, opaque: Canvas, canvas: Canvas, technique: Technique) -> None:
-    """Both canvases hold the opaque surfaces, at one sample a pixel: `opaque` in floats, `canvas` to show."""
+def add_glass(frame: Frame, opaque: Canvas, canvas: Canvas, technique: Technique) -> list[GlassLayer]:
+    """Both canvases hold the opaque surfaces, at one sample a pixel: `opaque` in floats, `canvas` to show.
+
+    If there is haze, it returns the layers.
+    """
     glass, view = frame.with_glass(), frame.view
     unpeeled = Unpeeled(frame.table, frame.draw_list, view, glass.layer)
     peeler = Peeler(frame.device, view, frame.drawer, unpeeled, opaque.target)
     if not (first := peeler.peel()):
-        return
-    blender, batch = Blender(len(first.depths), view.depth_rounding), []
+        return []
+    blender, batch, layers = Blender(len(first.depths), view.depth_rounding), [], []
     for shaded in _shaded_layers(glass, peeler, first, opaque, technique):
         batch.append(shaded)
         if not shaded.fragments or sum(len(one.layer.slots) for one in batch) > BATCH:
-            _finish(glass, technique, batch, blender)
+            layers += _finish(glass, technique, batch, blender)
             batch = []
-    _finish(glass, technique, batch, blender)
+    layers += _finish(glass, technique, batch, blender)
     frame.stats.triangles += peeler.triangles
     _lay_over(opaque, canvas, blender.blend, first)
+    return layers
 
 
 def _shaded_layers(
@@ -109,7 +116,7 @@ def _shaded_layers(
             _shade_layer(layer, peel, canvas, technique, lights)
             light, direct = sums.added(peel, LIGHT), {}
         shaded = Layer(light, sums.added(peel, LOGARITHMS), peel.depths, peel.slots)
-        yield _Shaded(shaded, layer.fragments if shadows_last else None, direct)
+        yield _Shaded(shaded, peel.pixels, layer.fragments if shadows_last else None, direct)
 
         log_passed = sums.totals[LOGARITHMS].take(peel.slots, axis=0)[:, :3]
         peeler.go_on_at(peel, np.flatnonzero(largest(log_passed) > math.log(HIDDEN)))
@@ -118,7 +125,7 @@ def _shaded_layers(
         peel = deeper
 
 
-def _finish(glass: Frame, technique: Technique, batch: list[_Shaded], blender: Blender) -> None:
+def _finish(glass: Frame, technique: Technique, batch: list[_Shaded], blender: Blender) -> list[GlassLayer]:
     """Takes away the shadows that are still to come, and blends the layers."""
     for light in {light: None for shaded in batch for light in shaded.direct}:
         lit = [shaded for shaded in batch if light in shaded.direct]
@@ -131,11 +138,16 @@ def _finish(glass: Frame, technique: Technique, batch: list[_Shaded], blender: B
             )
             lengths = technique.tested_lengths(glass, light, rows)
             arriving = per_triangle_shadow(glass.table, rows, light.position, receivers, lengths)
-        for layer, _, direct in lit:
+        for layer, *_, direct in lit:
             own, arriving = np.split(arriving, [len(layer.slots)])
             _darken(layer.light, direct[light], own)
-    for shaded in batch:
-        blender.lay_under(shaded.layer)
+    layers = []
+    for layer, pixels, *_ in batch:
+        before = blender.blend.passed[layer.slots, :3] if glass.haze_density else None
+        blender.lay_under(layer)
+        if before is not None:
+            layers.append(GlassLayer(pixels, layer.depths, before - blender.blend.passed[layer.slots, :3]))
+    return layers
 
 
 @kernel(small=math.inf)

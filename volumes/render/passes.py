@@ -17,6 +17,7 @@ from volumes.render.background import clear_color, draw_background
 from volumes.render.canvas import Canvas, copy_light
 from volumes.render.depth_first import depth_first_pays, draw_depth
 from volumes.render.glass import add_glass
+from volumes.render.haze import add_haze
 from volumes.render.shading import shade
 from volumes.render.shadows import shadows_of, shining_lights, stencil_passes
 from volumes.render.single_pass import ambient_with_light
@@ -52,9 +53,13 @@ def draw_frame(
         drawn = list(islice(opaque_passes(frame, sums, technique, lights), up_to))
         if in_floats:
             copy_light(frame.device, sums.target.colors[0], canvas.target, encode=canvas.srgb)
+        glass = []
         if has_glass and len(drawn) != up_to:
-            add_glass(frame, sums, canvas, technique)
+            glass = add_glass(frame, sums, canvas, technique)
             drawn.append("translucent surfaces")
+        if frame.haze_density and len(drawn) != up_to:
+            add_haze(frame, canvas, technique, glass)
+            drawn.append("haze")
         if then:
             then(canvas)
         return drawn

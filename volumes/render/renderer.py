@@ -23,7 +23,7 @@ from volumes.gl.targets import require_bits
 from volumes.render.callers_view import checked_matrix, matrices_of
 from volumes.render.canvas import Canvas, checked_samples, most_samples, present, present_depth
 from volumes.render.passes import draw_frame
-from volumes.render.visibility import transmittance, visibility
+from volumes.render.visibility import scattered, transmittance, visibility
 from volumes.scene.camera import Camera
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
@@ -128,6 +128,12 @@ class Renderer:
         technique = technique_from(technique)
         with self._frame(scene, technique, time) as frame:
             return transmittance(frame, technique)
+
+    def scattered(self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0) -> Floats:
+        """(height, width, 3) float32: the linear light that the haze adds in front of the opaque surfaces."""
+        technique = technique_from(technique)
+        with self._frame(scene, technique, time) as frame:
+            return scattered(frame, technique)
 
     def close(self) -> None:
         """Frees all that the renderer holds."""

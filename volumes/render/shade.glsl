@@ -3,6 +3,7 @@
 uniform float light_intensity;
 uniform float light_ambient;
 uniform float shadow_intensity;
+uniform float haze_density;
 
 layout(location = 0) out vec4 shaded;
 #ifdef SECOND_IMAGE
@@ -55,6 +56,11 @@ void main() {
     always += light * light_ambient * ambient * surface.diffuse;
     direct = light * light_intensity * from_light(surface, towards);
     arriving = shadow_term(position, flat_normal());
+#endif
+#ifdef HAZE
+    vec3 seen = at_centre(position);  // an orthographic view's rays start in the plane of the eye
+    float clear = exp(-haze_density * (viewer_position.w > 0.0 ? length(seen) : -dot(seen, viewer_position.xyz)));
+    always *= clear, direct *= clear;
 #endif
 #ifdef STENCILLED
     arriving = vec3(0.0);  // the stencil test lets only shadowed pixels through

@@ -1,24 +1,14 @@
 """Drawing surfaces under ambient light and one light, each of which becomes shader text and uniforms."""
 
-import math
-from typing import Any
-
-import numpy as np
-
-from volumes.arrays import Bools, Floats
+from volumes.arrays import Bools
+from volumes.frame.emission import emission
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.surfaces.offscreen import with_g_buffer
-from volumes.frame.surfaces.pictures import picture
-from volumes.geometry.transforms import looking_along, unit
 from volumes.gl.programs import defines, glsl
 from volumes.render.canvas import Canvas
 from volumes.render.environment import ambience
 from volumes.render.shadows import NO_LOOKUP, Lookup
-from volumes.scene.lights import PointLight, RectLight, SpotLight
-from volumes.scene.projectors import ParallelProjector, PointProjector, Projector, half_picture
-
-LARGEST_FLOAT = 1e38
 
 
 def shade(
@@ -41,6 +31,8 @@ def shade(
     if not rows.any():
         return
     parts = [ambience(frame)] if base else []
+    if frame.haze_density:
+        parts.append((defines(HAZE=True), {"haze_density": frame.haze_density}))
     if light is not None:
         parts += [emission(frame, light), (lookup.text, lookup.uniforms)]
     switches = defines(
@@ -54,58 +46,3 @@ def shade(
         with_g_buffer(fragment, 2 + frame.is_glass) if g_buffer else fragment,
         *(uniforms for _, uniforms in parts),
     )
-
-
-def emission(frame: Frame, placed: FrameLight) -> tuple[str, dict[str, Any]]:
-    """Defines `vec3 emitted(vec3 centre, vec3 towards)`."""
-    light = placed.source
-    uniforms: dict[str, Any] = {
-        "light_position": placed.seen_from(frame.view.eye),
-        "light_color": light.color,
-        "light_intensity": light.intensity,
-        "light_ambient": light.ambient,
-        "shadow_intensity": light.shadow_intensity,
-    }
-    falloff = isinstance(light, PointLight) and (light.radius < math.inf or light.attenuation != (1, 0, 0))
-    if isinstance(light, PointLight):
-        uniforms |= {"attenuation": light.attenuation, "light_radius": min(light.radius, LARGEST_FLOAT)}
-    if isinstance(light, SpotLight):
-        beam = 0.8 * light.angle if light.beam is None else light.beam
-        uniforms |= {"spot_axis": unit(light.direction), "spot_angles": np.radians([beam, light.angle])}
-    if isinstance(light, RectLight):
-        uniforms["panel_normal"] = unit(light.direction)
-    if isinstance(light, Projector | ParallelProjector):
-        uniforms["projected_texture"] = picture(frame.device, light.texture, frame.scene.srgb)
-        uniforms["to_texture"] = _texture_from_own_frame(light) @ _own_frame(light, frame.view.eye)
-        uniforms["texture_depths"] = light.near, min(light.far, LARGEST_FLOAT)
-    if isinstance(light, PointProjector):
-        uniforms["projected_cube"] = picture(frame.device, light.texture, frame.scene.srgb)
-        uniforms["to_texture"] = _own_frame(light, frame.view.eye)
-    switches = defines(
-        LIT=True,
-        SHADOWS=light.shadows,
-        FALLOFF=falloff,
-        PANEL=isinstance(light, RectLight),
-        SPOT=isinstance(light, SpotLight),
-        PROJECTED_TEXTURE="projected_texture" in uniforms,
-        PROJECTED_CUBE="projected_cube" in uniforms,
-    )
-    return switches + glsl(__package__, "light.glsl"), uniforms
-
-
-def _own_frame(projector: Projector | ParallelProjector | PointProjector, eye: Floats) -> Floats:
-    """From positions measured from `eye` to the projector's right, up and back."""
-    matrix = np.eye(4)
-    matrix[:3, :3] = looking_along(projector.direction, projector.up)
-    matrix[:3, 3] = matrix[:3, :3] @ (eye - projector.position)
-    return matrix
-
-
-def _texture_from_own_frame(projector: Projector | ParallelProjector) -> Floats:
-    depth = np.array([0, 0, -1.0, 0])
-    if isinstance(projector, ParallelProjector):
-        left, bottom, right, top = projector.window
-        u, v = np.array([1, 0, 0, -left]) / (right - left), np.array([0, 1, 0, -bottom]) / (top - bottom)
-        return np.array([u, v, depth, (0, 0, 0, 1)])
-    spans = 2 * half_picture(projector)
-    return np.array([*(np.eye(2, 4) / spans[:, None] + depth / 2), depth, depth])

@@ -8,6 +8,7 @@ from attrs import frozen
 from volumes.arrays import Bools, Floats, Pixels
 from volumes.frame.frame import Frame
 from volumes.render.canvas import Canvas
+from volumes.render.haze import haze_image
 from volumes.render.passes import opaque_passes
 from volumes.techniques.base import Technique
 
@@ -36,10 +37,23 @@ def visibility(frame: Frame, technique: Technique) -> Floats:
     return images
 
 
+def scattered(frame: Frame, technique: Technique) -> Floats:
+    """(height, width, 3): the light of the haze in front of the opaque surfaces."""
+    if not frame.haze_density:
+        return np.zeros((*frame.size[::-1], 3), np.float32)
+    canvas = _measuring_canvas(frame)
+    list(opaque_passes(frame, canvas, technique, []))
+    return haze_image(frame, canvas, technique)[::-1, :, :3].copy()
+
+
+def _measuring_canvas(frame: Frame) -> Canvas:
+    device, size = frame.device, frame.size
+    return device.keep(("measuring canvas", size), lambda: Canvas(device, size, srgb=False, measures=True))
+
+
 def _measured(frame: Frame, technique: Technique) -> Iterator[Floats]:
     """For each light, its RGB shadow term, with an alpha of 0 where there is no surface."""
-    device, size = frame.device, frame.size
-    canvas = device.keep(("measuring canvas", size), lambda: Canvas(device, size, srgb=False, measures=True))
+    canvas = _measuring_canvas(frame)
     for index in range(len(frame.scene.lights)):
         lights = frame.lights(stand_ins=technique.uses_stand_ins, only=index)
         list(opaque_passes(frame, canvas, technique, lights))

@@ -141,6 +141,10 @@ def in_world(light: Light, eye: Floats, axes: Floats) -> Light:
     return placed
 
 
+def beam_of(spot: SpotLight) -> float:
+    return 0.8 * spot.angle if spot.beam is None else spot.beam
+
+
 def has_size(light: Light) -> bool:
     if isinstance(light, RectLight):
         return any(light.size)

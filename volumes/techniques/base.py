@@ -7,11 +7,14 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import define, field, frozen
 
-from volumes.arrays import Bools, Floats, Ints
+from volumes.arrays import Bools, Float32s, Floats, Ints
+from volumes.casting.haze.rays import Rays
 from volumes.casting.volume import Volume
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
+from volumes.techniques.haze.spans import over_spans
+from volumes.techniques.haze.volumes import between_volumes
 
 
 @frozen(eq=False, kw_only=True)
@@ -73,6 +76,15 @@ class Technique:
     def volumes(self, frame: Frame, light: FrameLight) -> list[Volume]:
         """The light's shadow volumes in the world, if it has any, for the viewer's overlays and probe."""
         return []
+
+    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+        """(n, 3): the share of the light that haze sends to the eye along each ray.
+
+        A technique of volumes has exact beams, from the light's centre. Any other casts no shadow on the air.
+        """
+        if self.can_show & (Workings.VOLUMES | Workings.TRIANGLES | Workings.PENUMBRAE):
+            return between_volumes(frame, light, rays)
+        return over_spans(frame, light, rays)
 
     def tested_triangles(self, frame: Frame, light: FrameLight) -> Bools:
         """The casters whose shadows it finds with per-triangle volumes."""

@@ -11,7 +11,8 @@ import numpy as np
 from attrs import define, field
 
 from volumes import arguments
-from volumes.arrays import Floats
+from volumes.arrays import Float32s, Floats
+from volumes.casting.haze.rays import Rays
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.transforms import looking_along, unit_rows
@@ -19,6 +20,7 @@ from volumes.gl.api import GL
 from volumes.gl.programs import defines, glsl
 from volumes.scene.lights import Light, SpotLight
 from volumes.techniques.base import ShadowTerm, Technique
+from volumes.techniques.haze.marching import marched
 
 WIDEST = math.radians(60)  # from its axis: past this, one frustum has too few texels in its middle
 
@@ -71,6 +73,10 @@ class MomentShadowMap(Technique):
     moments: int = field(default=4, kw_only=True, validator=arguments.one_of(2, 4))
     blur: Annotated[int, (0, 12)] = field(default=2, kw_only=True, validator=arguments.whole(0, 12))
     cut: Annotated[float, (0, 0.9)] = field(default=0.0, kw_only=True, validator=arguments.between(0, 0.9))
+
+    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+        term = self.shadow(frame, light)
+        return marched(frame, light, rays, term.glsl, term.uniforms)
 
     def suits_multisampling(self, frame: Frame) -> bool:
         return True

@@ -3,13 +3,13 @@
 import numpy as np
 
 from volumes.arrays import Bools
+from volumes.frame.emission import emission
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gl.api import GL
 from volumes.gl.state import configure
 from volumes.render.overlays.brushes import cleared_sheet, paste
 from volumes.render.overlays.subject import Legend, Subject
-from volumes.render.shading import emission
 from volumes.render.visibility import FALSE_SHADOW, MISSED_SHADOW, TRUTH_SAMPLES, mistakes_of, transmittance
 from volumes.techniques.raytraced.technique import RayTraced
 

@@ -5,7 +5,8 @@ from itertools import cycle, pairwise
 import numpy as np
 from attrs import frozen
 
-from volumes.arrays import Floats
+from volumes.arrays import Float32s, Floats
+from volumes.casting.haze.rays import Rays
 from volumes.frame.camera_view import CameraView
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
@@ -47,6 +48,9 @@ class _AsBuilt(Technique):
 
     def suits_multisampling(self, frame: Frame) -> bool:
         return True
+
+    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+        return self.technique.scattered(frame, light, rays)
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         made_for = next((its for its in self.built.lights() if its.index == light.index), None)

@@ -25,6 +25,7 @@ DESCRIPTIONS = {
     DEPTH_PASS: "The casters are drawn from the light, and only their depth is kept.",
     "light": "The light is added wherever it arrives; with volumes, where the count is 0.",
     "translucent": "These come last. Each pixel's fragments are lit, and blended in their order.",
+    "haze": "Each pixel adds the light that the air scatters, wherever its ray is not in shadow.",
 }
 
 
@@ -34,7 +35,7 @@ def describe(name: str) -> str:
 
 def is_count(name: str) -> bool:
     """Whether it is one of a technique's stencil passes, which may have any name."""
-    return not re.match(rf"ambient|light \d|translucent|{DEPTH_PASS}", name)
+    return not re.match(rf"ambient|light \d|translucent|haze|{DEPTH_PASS}", name)
 
 
 def with_depth_passes(frame: Frame, technique: Technique, drawn: list[str]) -> list[str]:

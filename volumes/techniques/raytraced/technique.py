@@ -2,25 +2,31 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Annotated, ClassVar
 
 import numpy as np
 from attrs import define, field
 
 from volumes import arguments
-from volumes.arrays import Bools, Floats
+from volumes.arrays import Bools, Float32s, Floats
 from volumes.casting.fragments import LEAST_STEP, MOST_LIFT, POINT_ERROR
+from volumes.casting.haze.rays import Rays
 from volumes.casting.soft import emitter as shape
 from volumes.casting.soft.emitter import Emitter, emitter_of
 from volumes.casting.soft.samples import MOST_SAMPLES, spread_samples
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.shown import Shown
+from volumes.frame.stats import timing
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.transforms import unit_rows
 from volumes.geometry.vectors import SKEW, xyz
 from volumes.scene.lights import has_size
 from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
+from volumes.techniques.haze.marching import steps_thin_out_at
+from volumes.techniques.haze.spans import over_spans
+from volumes.techniques.raytraced.haze import traced_spans
 from volumes.techniques.raytraced.tracer import Embree, Tracer
 from volumes.techniques.sampled import mask_of, pixels_of, sampled_mask, shadowed_samples
 
@@ -35,7 +41,8 @@ RAYS = 200_000  # in one step of a `Tracing`
 class RayTraced(Technique):
     """Shadows traced on the processor by Embree.
 
-    Each pixel sends one ray to a light with no size, and `samples` rays to a light that has one.
+    Each pixel sends one ray to a light with no size, and `samples` rays to a light that has one. In haze,
+    it also sends one from each of at least `samples` points along its own ray.
     """
 
     samples: Annotated[int, (1, 1024)] = field(default=256, validator=arguments.whole(1, MOST_SAMPLES))
@@ -56,6 +63,21 @@ class RayTraced(Technique):
         stamp = frame.table.stamp(light.casters), emitter, self.samples
         mask = sampled_mask(frame, light, "traced", stamp, trace)
         return BoundedTerm(mask=mask, has_horizon=emitter is not None)
+
+    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+        tracer, emitter = tracer_of(frame, light.casters), Emitter(tuple(light.position.tolist()))
+        if has_size(light.source):
+            emitter = emitter_of(light.source, light.position)
+        spans_of = partial(
+            traced_spans,
+            tracer,
+            emitter,
+            eye=frame.eye,
+            points=int(self.samples),
+            thinning=steps_thin_out_at(frame),
+        )
+        with timing(frame.stats, "cpu_seconds"):
+            return over_spans(frame, light, rays, spans_of)
 
 
 def tracer_of(frame: Frame, rows: Bools) -> Tracer:

@@ -11,6 +11,7 @@ from attrs.validators import optional
 from volumes import arguments
 from volumes.arguments import FRACTION, SWITCH
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, has_size
+from volumes.techniques.haze.marching import STEPS
 
 MOST_CASCADES = 8
 ENDLESS = 1e30
@@ -57,6 +58,9 @@ class MapSettings:
     blend: Annotated[float, (0, 1)] = field(default=0.0, kw_only=True, validator=FRACTION)
     stable: bool = field(default=True, kw_only=True, validator=SWITCH)
     snap: bool = field(default=True, kw_only=True, validator=SWITCH)
+    haze_steps: Annotated[int, (4, 256)] = field(
+        default=STEPS, kw_only=True, validator=arguments.whole(1, 4096)
+    )
 
 
 class LightWidth(NamedTuple):

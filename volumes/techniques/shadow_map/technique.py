@@ -4,9 +4,10 @@ from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import define, frozen
+from attrs import define, evolve, frozen
 
-from volumes.arrays import Bools, Floats
+from volumes.arrays import Bools, Float32s, Floats
+from volumes.casting.haze.rays import Rays
 from volumes.frame.frame import DEPTH_ONLY, Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
@@ -17,8 +18,9 @@ from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 from volumes.techniques.base import ShadowTerm, Technique, Workings
+from volumes.techniques.haze.marching import marched
 from volumes.techniques.shadow_map.cascades import cascades
-from volumes.techniques.shadow_map.frusta import CUBE_AXES, frusta
+from volumes.techniques.shadow_map.frusta import CUBE_AXES, WHOLE_FACE, frusta
 from volumes.techniques.shadow_map.settings import ENDLESS, MapSettings, width_of
 from volumes.techniques.shadow_map.views import MapView
 
@@ -58,11 +60,23 @@ class ShadowMap(MapSettings, Technique):
     from their casters. `filter` is "hard", "pcf" or "pcss". With "pcss", shadows soften away from their
     casters, by the light's own size. A `light_size` that is given overrides that: it is how many degrees
     wide the light looks. Without it, a light that has no size is taken to look 3 degrees wide.
+
+    In haze, each pixel's ray asks the maps at `haze_steps` points.
     """
 
     can_show: ClassVar[Workings] = Workings.DEPTH_MAPS
 
     def shadow(self, frame: Frame, light: FrameLight) -> MapTerm:
+        return self._term(frame, light)
+
+    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+        """The air gets maps of its own, since the others cover only the surfaces that are seen."""
+        everything = light.casters | frame.table.visible
+        light = evolve(light, key=(light.key, "air"), receivers=everything, all_receivers=everything)
+        term = evolve(self, filter="hard", stable=True)._term(frame, light, for_air=True)
+        return marched(frame, light, rays, term.glsl, term.uniforms, int(self.haze_steps))
+
+    def _term(self, frame: Frame, light: FrameLight, *, for_air: bool = False) -> MapTerm:
         parallel = not light.position[3]
         uniforms: dict[str, Any]
         with timing(frame.stats, "cpu_seconds"):
@@ -72,6 +86,8 @@ class ShadowMap(MapSettings, Technique):
             else:
                 views, uniforms = frusta(self, frame.culling.view, frame.table, light), {}
             cube = not parallel and len(views) > 1
+            if for_air:
+                views = [evolve(one, needed=True, window=WHOLE_FACE if cube else one.window) for one in views]
             uniforms |= self._placement(views, frame.view.eye, CUBE_AXES if cube else views[0].axes)
         maps = draw_maps(frame, light, views, self.size)
         uniforms |= {

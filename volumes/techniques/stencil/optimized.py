@@ -8,8 +8,9 @@ from attrs import define, evolve, field
 from attrs.validators import optional
 
 from volumes import arguments
-from volumes.arrays import Bools, Floats, Ints
+from volumes.arrays import Bools, Float32s, Floats, Ints
 from volumes.casting.far_ends import Kind, far_ends, kind_of
+from volumes.casting.haze.rays import Rays
 from volumes.casting.plan import Options, Surfaces, VolumePlan, plan_volumes
 from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
@@ -18,6 +19,7 @@ from volumes.frame.stats import timing
 from volumes.geometry.aabb import aabb_around
 from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
 from volumes.techniques.bounds import receivers_of
+from volumes.techniques.haze.volumes import between_volumes
 from volumes.techniques.per_triangle import per_triangle_term
 from volumes.techniques.stencil.counting import count_in_stencil, make_counts_one
 from volumes.techniques.stencil.deep_counting import TINT, count_in_floats, may_wrap, sum_logarithms
@@ -89,6 +91,11 @@ class Stencil(Technique):
         for tinted in False, True:
             sets += volume_sets(frame, light, plan, self._variant, tinted=tinted)
         return [volume for volumes in sets for volume in volumes.in_world(frame.view.anchor)]
+
+    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+        """The faults of z-pass, open volumes and the textbook's rule show on surfaces only."""
+        far_end = self.far_end if self.rule == "exact" else Kind.INFINITE
+        return between_volumes(frame, light, rays, Options(far_end, self.length))
 
     def tested_triangles(self, frame: Frame, light: FrameLight) -> Bools:
         """A count cannot tell which texel the light crosses. And each layer of glass would need its own."""

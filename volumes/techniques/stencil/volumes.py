@@ -9,6 +9,7 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.casting.extrusion.outlines import EDGES, FAR, NEAR, SIDES
 from volumes.casting.extrusion.triangles import Extrusion, extrude_all
+from volumes.casting.opacity import DARKEST
 from volumes.casting.plan import Counting, VolumePlan
 from volumes.casting.volume import Volume, loose_volume
 from volumes.frame.frame import Frame
@@ -23,7 +24,6 @@ from volumes.techniques.stencil.textbook import extrude_by_textbook
 # (Slope, depth steps), as glPolygonOffset takes them.
 CAP_OFFSET = 1 / 64, 4
 STILL, MOVED, CUT, LEFT_OUT = range(4)  # the groups of `volume_sets`
-DARKEST = 1e-6  # a transmittance of 0 has no logarithm
 
 
 @dataclass(eq=False)

@@ -1,0 +1,138 @@
+"""The last pass: the light that haze scatters towards the eye. shade.glsl has dimmed the surfaces already."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from volumes.arrays import Float32s, Float64s, Floats, Ints
+from volumes.casting.haze.rays import Lens, Rays
+from volumes.compiling import each, kernel
+from volumes.frame.camera_view import CameraView
+from volumes.frame.frame import Frame
+from volumes.frame.light import FrameLight
+from volumes.frame.shown import PixelList
+from volumes.gl.api import GL
+from volumes.gl.programs import cover_screen, defines, glsl
+from volumes.gl.state import configure, switch
+from volumes.gl.targets import FAR_DEPTH
+from volumes.gl.textures import Image
+from volumes.render.canvas import Canvas
+from volumes.techniques.base import Technique
+from volumes.techniques.haze.spans import over_spans, within_light
+
+# In pixels. Each ray is this far off its pixel's centre, so that none meets an edge of a volume exactly.
+ASIDE = 1.3e-4, 0.7e-4
+FAR_VIEWER = 1e7  # sizes of the view: parallel rays are taken to come from so far away
+SAME_DEPTH = 1 / 256  # as a share. An antialiasing sample that is so close to the first takes its light.
+
+
+class GlassLayer(NamedTuple):
+    """It hides a share of the haze behind it."""
+
+    pixels: PixelList
+    depths: Float32s  # as in the depth buffer
+    stopped: Float32s  # (n, 3): the share of the pixel that it stops, after the nearer layers
+
+
+def add_haze(frame: Frame, canvas: Canvas, technique: Technique, glass: Sequence[GlassLayer]) -> None:
+    """The canvas holds the whole picture, and the depth of its opaque surfaces."""
+    texels, device, view = haze_image(frame, canvas, technique, glass), frame.device, frame.view
+    size = texels.shape[1], texels.shape[0]
+    image = device.keep(("haze", size), lambda: Image(device, size, GL.GL_RGBA32F))
+    image.write(texels)
+    canvas.without_depth.bind()
+    switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)
+    configure(blend="add")
+    sky = 1.1 if view.orthographic else 0.5
+    source = defines(STRIDE=frame.haze_stride) + glsl(__package__, "haze.glsl")
+    cover_screen(device, source, {"haze": image, "depths": canvas.target.depth, "sky": sky})
+
+
+def haze_image(
+    frame: Frame, canvas: Canvas, technique: Technique, glass: Sequence[GlassLayer] = ()
+) -> Float32s:
+    """(height, width, 4), bottom row first: the light, and the opaque surface's value in the depth buffer.
+
+    It has one pixel in every `frame.haze_stride`, each way.
+    """
+    view, stride = frame.view, frame.haze_stride
+    stored = (canvas.target.read_depth_and_stencil()[::stride, ::stride] >> 8) / FAR_DEPTH
+    (height, width), ends = stored.shape, view.depths_stored_as(stored.ravel())
+    image = np.zeros((height * width, 4), np.float32)
+    image[:, 3], pixels = stored.ravel(), np.arange(len(ends))
+    if first := frame.first_answers.get("haze") if frame.sample.number else None:
+        image[:, :3], pixels = first[1], np.flatnonzero(~np.isclose(ends, first[0], SAME_DEPTH, 0))
+
+    # Each fragment of glass has a ray of its own, which ends there.
+    on_grid = [
+        np.flatnonzero(layer.pixels.columns % stride + layer.pixels.lines % stride == 0) for layer in glass
+    ]
+    of_glass = [
+        (layer.pixels.lines[own] // stride * width + layer.pixels.columns[own] // stride, layer.depths[own])
+        for layer, own in zip(glass, on_grid, strict=True)
+    ]
+    all_pixels = np.concatenate([pixels, *(numbers for numbers, _ in of_glass)])
+    all_ends = np.concatenate([ends[pixels], *(view.depths_stored_as(depths) for _, depths in of_glass)])
+    light = _scattered(frame, technique, all_pixels, all_ends, width)
+    image[pixels, :3], done = light[: len(pixels)], len(pixels)
+    whole = image[:, :3].copy() if glass or frame.sample.total > 1 else image[:, :3]
+    if frame.sample.total > 1 and not frame.sample.number:
+        frame.first_answers["haze"] = ends, whole
+    for layer, own, (numbers, _) in zip(glass, on_grid, of_glass, strict=True):
+        image[numbers, :3] -= layer.stopped[own] * (whole[numbers] - light[done : done + len(own)])
+        done += len(own)
+    return image.reshape(height, width, 4)
+
+
+def _scattered(frame: Frame, technique: Technique, pixels: Ints, ends: Float64s, width: int) -> Float32s:
+    """(n, 3), from all lights. The pixels are counted row by row."""
+    assert frame.scene.haze
+    order = np.argsort(pixels, kind="stable")
+    lines, columns = np.divmod(pixels[order].astype(np.int32), np.int32(width))
+    rays = Rays(columns, lines, np.zeros(len(order)), ends[order], _lens(frame.view, frame.haze_stride))
+    total = np.zeros((len(order), 3), np.float32)
+    for light in _lights(frame, technique):
+        cut, source = within_light(frame, light, rays), light.source
+        if not len(lit := np.flatnonzero(cut.starts < cut.ends)):
+            continue
+        cut, blocked = cut.only(lit), source.shadow_intensity * bool(light.casters.any())
+        color = source.intensity * np.multiply(source.color, frame.scene.haze.color)
+        if blocked > 0:
+            _add(total, order[lit], technique.scattered(frame, light, cut), blocked * color)
+        if blocked < 1:
+            _add(total, order[lit], over_spans(frame, light, cut), (1 - blocked) * color)
+    return total
+
+
+@kernel(small=math.inf)
+def _add(total: Float32s, rays: Ints, shares: Float32s, color: Floats) -> None:
+    for i in each(len(rays)):
+        for k in range(3):
+            total[rays[i], k] += np.maximum(shares[i, k], 0) * color[k]
+
+
+def _lights(frame: Frame, technique: Technique) -> list[FrameLight]:
+    """Each once. One that reaches only some `objects` does not reach the air."""
+    firsts: dict[int, FrameLight] = {}
+    for light in frame.lights(stand_ins=technique.uses_stand_ins):
+        if light.source.objects is None and light.source.intensity:
+            firsts.setdefault(light.index, light)
+    return list(firsts.values())
+
+
+def _lens(view: CameraView, stride: int) -> Lens:
+    """For a picture that has one pixel in every `stride`."""
+    right, up, back = view.axes
+    pixel = 2 * view.half / view.size
+    first = (np.add(view.shift, ASIDE) + 0.5) * pixel - view.half
+    across = np.column_stack([stride * pixel[0] * right, stride * pixel[1] * up, first @ view.axes[:2]])
+    ahead, weight = np.outer(-back, (0, 0, 1)), np.append(-back, 0)
+    origins, steps = 0 * across, across + ahead
+    if view.orthographic:
+        size = max(view.extent, abs(view.near))
+        origins, steps, weight = across, ahead, np.append(-back / (FAR_VIEWER * size), 1)
+    x, y = (np.c_[view.axes[:2], (0, 0)] - np.outer(first, weight)) / (stride * pixel[:, None])
+    matrices = (tuple(map(tuple, matrix.tolist())) for matrix in (origins, steps, np.array([x, y, weight])))
+    return Lens._make([*matrices, tuple((-back).tolist())])
