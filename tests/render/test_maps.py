@@ -151,6 +151,7 @@ def test_an_emissive_map_is_a_colour_that_glows_once_whatever_the_lights(rendere
     assert 255 * at(renderer.render(scene)) == pytest.approx((230, 120, 30), abs=1)
     glowing.emissive = (1, 0, 1)
     assert 255 * at(renderer.render(scene)) == pytest.approx((230, 0, 30), abs=1)
+    assert sv.Material(emissive=(0, 0, 0), emissive_texture=glowing.emissive_texture).emissive == (0, 0, 0)
 
 
 @pytest.mark.parametrize("strength", [1, 0.5])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
-from attrs import Factory, define, field
+from attrs import define, field
 from attrs.validators import optional
 from trimesh import Trimesh
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
@@ -33,8 +33,11 @@ def _map(texture: Any) -> Any:
     return TextureStage(texture) if isinstance(texture, Texture) else texture
 
 
-def _glow_under_texture(material: "Material") -> Color:
-    return (0.0, 0.0, 0.0) if material.emissive_texture is None else WHITE
+_NOT_GIVEN: Any = tuple(0 for _ in "rgb")  # black, but told from a caller's black by its identity
+
+
+def _glow(color: Any) -> Any:
+    return color if color is _NOT_GIVEN else triple(color)
 
 
 _MAP = requiring(
@@ -85,9 +88,7 @@ class Material:
     occlusion_texture: TextureStage | None = field(default=None, kw_only=True, converter=_map, validator=_MAP)
     occlusion_strength: float = field(default=1, kw_only=True, validator=FRACTION)
     emissive_texture: TextureStage | None = field(default=None, kw_only=True, converter=_map, validator=_MAP)
-    emissive: Color = field(
-        default=Factory(_glow_under_texture, takes_self=True), kw_only=True, converter=triple, validator=COLOR
-    )
+    emissive: Color = field(default=_NOT_GIVEN, kw_only=True, converter=_glow, validator=COLOR)
     ambient: float = field(default=1, kw_only=True, validator=FRACTION)
     textures: tuple[TextureStage, ...] = field(default=(), kw_only=True, converter=_stages)
     alpha: float = field(default=1, kw_only=True, validator=FRACTION)
@@ -98,6 +99,10 @@ class Material:
     )
     unlit: bool = field(default=False, kw_only=True)
     double_sided: bool = field(default=True, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if self.emissive is _NOT_GIVEN:
+            self.emissive = WHITE if self.emissive_texture else (0.0, 0.0, 0.0)
 
 
 def maps_of(material: Material) -> dict[str, TextureStage]:
