@@ -20,7 +20,7 @@ from volumes.gl.targets import FAR_DEPTH
 from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas
 from volumes.techniques.base import Technique
-from volumes.techniques.haze.spans import over_spans, within_light
+from volumes.techniques.haze.spans import unshadowed, within_light
 
 # In pixels. Each ray is this far off its pixel's centre, so that none meets an edge of a volume exactly.
 ASIDE = 1.3e-4, 0.7e-4
@@ -102,7 +102,7 @@ def _scattered(frame: Frame, technique: Technique, pixels: Ints, ends: Float64s,
         if blocked > 0:
             _add(total, order[lit], technique.scattered(frame, light, cut), blocked * color)
         if blocked < 1:
-            _add(total, order[lit], over_spans(frame, light, cut), (1 - blocked) * color)
+            _add(total, order[lit], unshadowed(frame, light, cut), (1 - blocked) * color)
     return total
 
 
@@ -114,10 +114,10 @@ def _add(total: Float32s, rays: Ints, shares: Float32s, color: Floats) -> None:
 
 
 def _lights(frame: Frame, technique: Technique) -> list[FrameLight]:
-    """Each once. One that reaches only some `objects` does not reach the air."""
+    """Each once, though it may light the surfaces in several passes."""
     firsts: dict[int, FrameLight] = {}
     for light in frame.lights(stand_ins=technique.uses_stand_ins):
-        if light.source.objects is None and light.source.intensity:
+        if light.source.intensity:
             firsts.setdefault(light.index, light)
     return list(firsts.values())
 

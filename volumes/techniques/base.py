@@ -13,7 +13,7 @@ from volumes.casting.volume import Volume
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.techniques.haze.spans import over_spans
+from volumes.techniques.haze.spans import unshadowed
 from volumes.techniques.haze.volumes import between_volumes
 
 
@@ -84,7 +84,7 @@ class Technique:
         """
         if self.can_show & (Workings.VOLUMES | Workings.TRIANGLES | Workings.PENUMBRAE):
             return between_volumes(frame, light, rays)
-        return over_spans(frame, light, rays)
+        return unshadowed(frame, light, rays)
 
     def tested_triangles(self, frame: Frame, light: FrameLight) -> Bools:
         """The casters whose shadows it finds with per-triangle volumes."""

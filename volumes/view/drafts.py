@@ -1,16 +1,21 @@
-"""Quicker shadows for lights with a size, to keep the window answering until the true ones are ready."""
+"""Quicker shadows for lights with a size and for haze, to keep the window answering until the true ones are ready."""
 
 from collections.abc import Hashable
 from time import perf_counter
 from typing import ClassVar
 
+import numpy as np
+
+from volumes.arrays import Float32s
+from volumes.casting.haze.rays import Rays
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
 from volumes.render.visibility import TRUTH_SAMPLES
 from volumes.scene.lights import has_size
 from volumes.techniques.base import ShadowTerm, Technique
-from volumes.techniques.raytraced.technique import RayTraced, Tracing
+from volumes.techniques.haze.volumes import between_volumes
+from volumes.techniques.raytraced.technique import RAYS, RayTraced, Tracing
 from volumes.techniques.soft.technique import SoftVolumes
 
 ROUNDS = 4, 32  # rays from each pixel, on the way to the full number
@@ -21,7 +26,7 @@ class Drafts:
     """What stands in for the techniques of one picture, and the rays that it still waits for."""
 
     def __init__(self, *, moving: bool) -> None:
-        self.moving, self.tracings = moving, dict[Hashable, Tracing]()
+        self.moving, self.tracings = moving, dict[Hashable, Tracing | _HazeTracing]()
 
     def instead_of(self, technique: Technique) -> Technique:
         if type(technique) is RayTraced:  # a subclass may do more than trace
@@ -52,11 +57,39 @@ class Drafts:
         return True
 
 
+class _HazeTracing:
+    """As `Tracing` is for surfaces. It has one round."""
+
+    def __init__(self, technique: RayTraced, frame: Frame, light: FrameLight, rays: Rays) -> None:
+        self._trace, self._rays = technique.through_haze(frame, light, rays), rays
+        self._at_once, self._traced = max(RAYS // int(technique.samples), 1), 0
+        self.scattered = np.empty((len(rays.ends), 3), np.float32)
+        self.rounds_done, self.share_done, self.done = 0, 0.0, False
+
+    def step(self) -> None:
+        part = slice(self._traced, self._traced + self._at_once)
+        self.scattered[part], self._traced = self._trace(self._rays.only(part)), part.stop
+        self.share_done = min(self._traced / len(self.scattered), 1)
+        self.done = self.share_done == 1
+        self.rounds_done = int(self.done)
+
+
 class _GradualRays(Technique):
     uses_stand_ins: ClassVar[bool] = False
 
     def __init__(self, drafts: Drafts, samples: int, meanwhile: Technique | None = None) -> None:
         self._drafts, self._samples, self._meanwhile = drafts, samples, meanwhile
+
+    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+        """Volumes stand in until all the rays are traced."""
+        if not (self._drafts.moving or frame.hidden is not None):
+            key = light.key, "haze", frame.sample.number, len(rays.ends), self._samples
+            if key not in self._drafts.tracings:
+                self._drafts.tracings[key] = _HazeTracing(RayTraced(self._samples), frame, light, rays)
+            job = self._drafts.tracings[key]
+            if isinstance(job, _HazeTracing) and job.done:
+                return job.scattered
+        return between_volumes(frame, light, rays)
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         samples, meanwhile, tracings = self._samples, self._meanwhile, self._drafts.tracings
@@ -69,6 +102,7 @@ class _GradualRays(Technique):
             rough = [] if meanwhile else [count for count in ROUNDS if count < samples]
             tracings[key] = Tracing(frame, light, [*rough, samples])
         job = tracings[key]
+        assert isinstance(job, Tracing)
         if meanwhile and not job.done:
             return meanwhile.shadow(frame, light)
         with timing(frame.stats, "cpu_seconds"):

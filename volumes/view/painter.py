@@ -1,5 +1,6 @@
 """From a view to a picture, in whichever context is current."""
 
+import math
 from contextlib import nullcontext
 from functools import partial
 from time import perf_counter
@@ -29,6 +30,7 @@ from volumes.view.drafts import Drafts
 from volumes.view.probing import Probed, can_probe, probe
 
 DRAFT_PIXELS = 120_000  # about as many as rays can be traced for while things move
+DRAFT_RAYS = 33_000  # through the haze
 SETTLING_SECONDS = 0.3  # without a change, before a draft is drawn again in full
 
 
@@ -51,7 +53,7 @@ class Picture:
     stamp: list[object]
     draft: bool
     probed: Probed
-    drafts: Drafts | None  # if a light has a size
+    drafts: Drafts | None  # if a light has a size, or there is haze
     timed: bool
 
     @property
@@ -67,7 +69,7 @@ class Picture:
 
 
 class Painter:
-    """While things move, pictures are drafts: they have few pixels if they are ray traced.
+    """While things move, pictures are drafts: they have few pixels if they are ray traced, and so has haze.
 
     If it is `thrifty`, a driver that draws in software gives drafts only one sample a pixel.
     If it is `gradual`, lights with a size get drafts too, and their rays are spread over many paintings.
@@ -98,7 +100,9 @@ class Painter:
             return last
         moving = last is not None and last.stamp != view.picture_stamp()
         self._picture = None  # a failure below leaves its images half drawn
-        drafts = Drafts(moving=moving) if self._gradual and view.has_sized_light else None
+        drafts = (
+            Drafts(moving=moving) if self._gradual and (view.has_sized_light or view.scene.haze) else None
+        )
         if last and last.drafts and not (moving or last.drafts.moving):
             drafts = last.drafts
             if drafts.share_done is not None and not drafts.trace_a_little():
@@ -118,6 +122,7 @@ class Painter:
         shrink = min((DRAFT_PIXELS / (size[0] * size[1])) ** 0.5, 1) if moving and traced else 1
         pixels = max(round(size[0] * shrink), 1), max(round(size[1] * shrink), 1)
         samples = 1 if moving and self._rough_drafts else full_samples
+        stride = math.ceil((pixels[0] * pixels[1] / DRAFT_RAYS) ** 0.5) if moving and view.scene.haze else 1
         make_canvas, sides = partial(Canvas, self._device, pixels, samples=samples, srgb=srgb), []
         with checking() if any(map(is_users, view.techniques)) else nullcontext(), self._device.frame():
             for index, technique in enumerate(view.techniques):
@@ -130,9 +135,9 @@ class Painter:
                     if not (index and OVERLAYS[name].is_inset)  # it lies at the left, out of a rival's part
                     and not (view.step is not None and OVERLAYS[name].needs_whole_frame)
                 }
-                sides.append(self._side(view, technique, names, canvas, view.scale * shrink, drafts))
+                sides.append(self._side(view, technique, names, canvas, view.scale * shrink, drafts, stride))
             probed = self._probed(view, view.probe) if view.probe and can_probe(view.technique) else Probed()
-        draft = bool(drafts and moving) or pixels != size or samples != full_samples
+        draft = bool(drafts and moving) or pixels != size or samples != full_samples or stride > 1
         return Picture(sides, view.picture_stamp(), draft, probed, drafts, self.timed)
 
     def _side(
@@ -143,6 +148,7 @@ class Painter:
         canvas: Canvas,
         scale: float,
         drafts: Drafts | None,
+        haze_stride: int,
     ) -> Side:
         start = perf_counter()
         view.pose()
@@ -152,7 +158,7 @@ class Painter:
             optimisations -= {"single-pass", "clamp", "components", "handover", "scissor"}
         seen_by = partial(Frame, self._device, view.scene, canvas.size, optimisations=optimisations)
         frame = seen_by(camera=view.fitted(view.camera))
-        frame.stepping = view.step is not None
+        frame.stepping, frame.haze_stride = view.step is not None, haze_stride
         built = seen_by(camera=view.fitted(view.frozen)) if view.frozen else frame
         drafted = drafts.instead_of(technique) if drafts else technique
         shown = as_built_for(drafted, built) if view.frozen else drafted

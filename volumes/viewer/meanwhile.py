@@ -56,5 +56,5 @@ class Meanwhile:
             view, technique=plain, rival=view.rival and plain, overlays=set(), probe=None, step=None
         )
         if self._level == NO_OBJECTS:
-            view.scene = self._empty = self._empty or evolve(view.scene, objects=[], animations=[])
+            view.scene = self._empty = self._empty or evolve(view.scene, objects=[], animations=[], haze=None)
         return view

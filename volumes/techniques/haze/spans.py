@@ -1,6 +1,7 @@
 """From the spans of rays that a light reaches, to the light that they send to the eye."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from volumes.casting.patterns import Soup
 from volumes.compiling import THREADS, in_threads, shares
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
+from volumes.geometry.aabb import aabb_around
 
 BAND = 4096  # rays. Their crossings then stay in the processor's cache.
 
@@ -21,29 +23,47 @@ def within_light(frame: Frame, light: FrameLight, rays: Rays) -> Rays:
     """Each ray cut down to where the light would shine if nothing blocked it. It may end before it starts."""
     cut = rays._replace(starts=rays.starts.copy(), ends=rays.ends.copy())
     glow, planes = _glow(frame, light), bounding_planes(light.source, frame.eye)
+    if light.source.objects is not None:  # it reaches the air among them
+        bounds = frame.table.bounds[frame.table.reached_by(light.source)]
+        least, most = aabb_around(bounds) - frame.eye if len(bounds) else np.zeros((2, 3))
+        planes = np.vstack([planes, np.c_[np.eye(3), -least], np.c_[-np.eye(3), most]])
     in_threads(lambda part: cut_to_light(glow, planes, cut.only(part)), shares(len(cut.ends), least=8 * BAND))
     return cut
 
 
-def over_spans(
-    frame: Frame, light: FrameLight, rays: Rays, spans_of: Callable[[Rays], Spans] = whole_spans
-) -> Float32s:
-    """What `Technique.scattered` returns. `spans_of` is given bands of the rays, from several threads."""
-    glow, scattered = _glow(frame, light), np.empty((len(rays.ends), 3), np.float32)
-    slide = slide_of(frame.device, light.source, light.position, frame.eye, frame.view.near, frame.scene.srgb)
+def integrator(
+    frame: Frame, light: FrameLight, rays: Rays, spans_of: Callable[[Rays], Spans]
+) -> Callable[[Rays], Float32s]:
+    """A function that gives `Technique.scattered` for any band of these rays. Any thread may call it."""
+    glow, view = _glow(frame, light), frame.view
+    slide = slide_of(frame.device, light.source, light.position, view.eye, view.near, frame.scene.srgb)
     behind_slide = slide and volumes_of(frame, light, slide, np.full(len(slide.rows), np.inf), rays)
-    count = -(-len(rays.ends) // BAND)
-    bands = (slice(len(rays.ends) * i // count, len(rays.ends) * (i + 1) // count) for i in range(count))
-    waiting = iter(list(bands))  # each thread takes the next band when it is free
+
+    def over_band(band: Rays) -> Float32s:
+        spans, scattered = spans_of(band), np.empty((len(band.ends), 3), np.float32)
+        integrate(
+            glow, band, behind_patterns(behind_slide, band, spans) if behind_slide else spans, scattered
+        )
+        return scattered
+
+    return over_band
+
+
+def in_bands(over_band: Callable[[Rays], Float32s], rays: Rays) -> Float32s:
+    scattered, count = np.empty((len(rays.ends), 3), np.float32), -(-len(rays.ends) // BAND)
+    cuts = [len(rays.ends) * number // count for number in range(count + 1)]
+    waiting = iter([slice(*ends) for ends in pairwise(cuts)])  # a thread takes the next one when it is free
 
     def work(_: int) -> None:
         for band in waiting:
-            spans = spans_of(some := rays.only(band))
-            spans = behind_patterns(behind_slide, some, spans) if behind_slide else spans
-            integrate(glow, some, spans, scattered[band])
+            scattered[band] = over_band(rays.only(band))
 
     in_threads(work, range(min(THREADS, count)))
     return scattered
+
+
+def unshadowed(frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+    return in_bands(integrator(frame, light, rays, whole_spans), rays)
 
 
 def volumes_of(frame: Frame, light: FrameLight, soup: Soup, lengths: Floats, rays: Rays) -> TriangleVolumes:

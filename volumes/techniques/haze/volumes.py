@@ -14,7 +14,7 @@ from volumes.casting.plan import Options, Surfaces, plan_volumes
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.stats import timing
-from volumes.techniques.haze.spans import over_spans, volumes_of
+from volumes.techniques.haze.spans import in_bands, integrator, volumes_of
 
 ENDLESS = Options(Kind.INFINITE)
 
@@ -34,7 +34,7 @@ def between_volumes(
             spans = lit_spans(faces, band, in_order=in_order)
             return behind_patterns(triangles, band, spans) if triangles else spans
 
-        return over_spans(frame, light, rays, spans_of)
+        return in_bands(integrator(frame, light, rays, spans_of), rays)
 
 
 def _counted(frame: Frame, light: FrameLight, casters: Bools, options: Options, rays: Rays) -> Faces:

@@ -1,7 +1,7 @@
 """One ray from the eye to find the surface, and more from there to the light."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Annotated, ClassVar
 
@@ -25,7 +25,7 @@ from volumes.geometry.vectors import SKEW, xyz
 from volumes.scene.lights import has_size
 from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
 from volumes.techniques.haze.marching import steps_thin_out_at
-from volumes.techniques.haze.spans import over_spans
+from volumes.techniques.haze.spans import in_bands, integrator
 from volumes.techniques.raytraced.haze import traced_spans
 from volumes.techniques.raytraced.tracer import Embree, Tracer
 from volumes.techniques.sampled import mask_of, pixels_of, sampled_mask, shadowed_samples
@@ -65,6 +65,11 @@ class RayTraced(Technique):
         return BoundedTerm(mask=mask, has_horizon=emitter is not None)
 
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+        with timing(frame.stats, "cpu_seconds"):
+            return in_bands(self.through_haze(frame, light, rays), rays)
+
+    def through_haze(self, frame: Frame, light: FrameLight, rays: Rays) -> Callable[[Rays], Float32s]:
+        """`scattered`, for any band of these rays."""
         tracer, emitter = tracer_of(frame, light.casters), Emitter(tuple(light.position.tolist()))
         if has_size(light.source):
             emitter = emitter_of(light.source, light.position)
@@ -76,8 +81,7 @@ class RayTraced(Technique):
             points=int(self.samples),
             thinning=steps_thin_out_at(frame),
         )
-        with timing(frame.stats, "cpu_seconds"):
-            return over_spans(frame, light, rays, spans_of)
+        return integrator(frame, light, rays, spans_of)
 
 
 def tracer_of(frame: Frame, rows: Bools) -> Tracer:
