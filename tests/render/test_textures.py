@@ -163,3 +163,15 @@ def test_a_generated_cube_map_mirrors_the_scene(renderer, live):
     assert at(renderer.render(scene, sv.Stencil())) == near((0, 1, 0))
     wall.material.color = (1, 0, 0)
     assert at(renderer.render(scene, sv.Stencil())) == near((1, 0, 0) if live else (0, 1, 0))
+
+
+@pytest.mark.parametrize("trilinear", [True, False])
+def test_a_shrunk_picture_is_blended_only_if_it_is_trilinear(renderer, trilinear):
+    def shown(stripes, texels):
+        row = np.tile(np.uint8([0, 255]).repeat(texels), stripes)
+        material = sv.Material((1, 1, 1), textures=[sv.Texture(row[None], trilinear=trilinear)], unlit=True)
+        return renderer.render(facing(material, half=1.1), "none")[180, 190:290, 0]
+
+    assert np.isin(shown(4, 32), (0, 255)).all() != trilinear
+    assert np.ptp(shown(512, 1)) < 3  # either way, it has mipmaps
+    assert len(np.unique(shown(1, 1))) > 20  # and it is smooth from close up

@@ -70,12 +70,16 @@ class Texture:
     `image` holds it as RGBA. Across and then up, it tiles where `repeat` says so, and otherwise its edge is
     drawn out. Where it tiles, `mirror` flips every second tile. Unless it is `smooth`, each texel shows as a
     square. Normal, occlusion and metallic-roughness maps hold plain numbers, and are not read as sRGB.
+
+    From afar, a smooth picture is blended from eight texels of its mipmaps. Unless it is `trilinear`, only
+    the nearest is read, which a software driver does much faster.
     """
 
     image: Pixels = field(converter=_rgba)
     repeat: tuple[bool, bool] = field(default=(True, True), kw_only=True, validator=_TWO_SWITCHES)
     mirror: tuple[bool, bool] = field(default=(False, False), kw_only=True, validator=_TWO_SWITCHES)
     smooth: bool = field(default=True, kw_only=True)
+    trilinear: bool = field(default=True, kw_only=True)
 
 
 def normal_map_from_heights(heights: Any, depth: float = 1, *, repeat: bool = True) -> Texture:

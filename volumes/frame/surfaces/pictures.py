@@ -59,6 +59,8 @@ def _flat(device: Device, texture: Texture, internal: int) -> Image:
     image.write(texture.image[::-1])
     if texture.smooth:
         image.smooth(mipmaps=True)
+        if not texture.trilinear:
+            image.set(GL.GL_TEXTURE_MIN_FILTER, GL.GL_NEAREST_MIPMAP_NEAREST)
     for k, axis in enumerate((GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T)):
         tiling = GL.GL_MIRRORED_REPEAT if texture.mirror[k] else GL.GL_REPEAT
         image.set(axis, tiling if texture.repeat[k] else GL.GL_CLAMP_TO_EDGE)
