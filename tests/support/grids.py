@@ -123,13 +123,17 @@ class Grid:
         end = 1 - 1e-12 if light[3] else np.inf
         return (((entry > 0) & (entry < end)) | ((leave > 0) & (leave < end))).any(axis=1)
 
+    def depths(self, camera, size):
+        """Of the surface that each pixel shows."""
+        starts, steps = (rays.reshape(-1, 3) for rays in camera.rays(size))
+        return camera.near + _first_crossings(self.boxes[self.visible], starts, steps).min(axis=1)
+
     def pictures(self, size):
         """The brightness of each pixel, for each of `lights`."""
         camera = sv.Camera(self.eye, self.target, self.up, 60, self.near, height=self.height)
         starts, steps = (rays.reshape(-1, 3) for rays in camera.rays(size))
         boxes = self.boxes[self.visible]
-        entry, leave = _crossings(boxes, starts, steps)
-        distances = np.where(entry > 0, entry, np.where(leave > 0, leave, np.inf))
+        distances = _first_crossings(boxes, starts, steps)
         hit = np.isfinite(distances).any(axis=1)
         points = starts[hit] + distances[hit].min(axis=1)[:, None] * steps[hit]
         axes = abs(points[:, None] - boxes[distances[hit].argmin(axis=1)]).min(axis=1).argmin(axis=1)
@@ -148,6 +152,11 @@ def _mesh(least, most):
     vertices = least + CUBE.vertices * (most - least)
     flat = np.flatnonzero(most == least)
     return raw(vertices, CUBE.faces[CUBE.face_normals[:, flat[0]] > 0.5] if len(flat) else CUBE.faces)
+
+
+def _first_crossings(boxes, starts, steps):
+    entry, leave = _crossings(boxes, starts, steps)
+    return np.where(entry > 0, entry, np.where(leave > 0, leave, np.inf))
 
 
 def _crossings(boxes, starts, steps):

@@ -1,4 +1,4 @@
-"""Quicker shadows for lights with a size and for haze, to keep the window answering until the true ones are ready."""
+"""Quicker soft shadows and haze, to keep the window answering until the true ones are ready."""
 
 from collections.abc import Hashable
 from time import perf_counter
