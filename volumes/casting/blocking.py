@@ -19,7 +19,8 @@ from volumes.casting.patterns import Transmittances, through
 from volumes.casting.silhouettes.kernel import facing_sign, local_light
 from volumes.compiling import in_threads, inlined, kernel, shares
 from volumes.errors import InputError
-from volumes.geometry.bvh import STACK, Bvh, bvh_of_faces, start_walk
+from volumes.geometry.aabb import aabb_corners, aabb_of
+from volumes.geometry.bvh import STACK, Bvh, bvh_of_faces, items_in_box, start_walk
 from volumes.geometry.rays import barycentric, next_on_ray, ray_in_tree, ray_triangle
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import (
@@ -86,6 +87,14 @@ class Blocker:
             self._tree = bvh_of_faces(vertices, faces)
             low, high = self._tree.boxes[0]
             self._sides = (high.max(axis=1) - low.min(axis=1)) * np.float64(self._tree.size)
+
+    def triangles_near(self, box: Floats, transform: Floats) -> Floats:
+        """(n, 3, 3) corners in the world: those of every face that meets the AABB `box`, and of some more."""
+        faces = self._faces
+        if len(faces) and abs(np.linalg.det(transform)) > _FLATTEST * abs(transform[:3, :3]).max() ** 3:
+            local = aabb_of(transformed(np.linalg.inv(transform), aabb_corners(box)))
+            faces = faces.take(items_in_box(self._tree, local), axis=0)
+        return transformed(transform, self._vertices.take(faces.ravel(), axis=0)).reshape(-1, 3, 3)
 
     def blocks(
         self, light: Floats, points: Floats, rounding: float, transform: Floats, holes: Holes | None = None

@@ -1,6 +1,7 @@
 """What casts, and how. Every technique, `CasterBatch`, `StencilMarker` and `blocks` all ask here."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from copy import copy
 from functools import cached_property, lru_cache
 from typing import Protocol, cast
 
@@ -12,7 +13,7 @@ from volumes.arrays import Bools, Floats, Ints, Pixels
 from volumes.cache import Cache
 from volumes.casting.blocking import Holes
 from volumes.casting.contact import may_touch, off_surfaces
-from volumes.casting.mesh import SCANS_PER_TREE, CasterMesh
+from volumes.casting.mesh import FACES_FOR_A_TREE, SCANS_PER_TREE, CasterMesh
 from volumes.casting.opacity import (
     color_extremes,
     is_placed_by_vertices,
@@ -23,15 +24,20 @@ from volumes.casting.opacity import (
 from volumes.casting.patterns import PLAIN, Pattern, Soup, Transmittances, gather_patterns
 from volumes.casting.table import CasterTable, Placement
 from volumes.errors import InputError
+from volumes.geometry.aabb import aabb_of, overlap, triangles_overlap
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.pool import Ragged, ragged
+from volumes.geometry.rays import hit_distances
 from volumes.geometry.transforms import unit
-from volumes.scene.lights import Light, RectLight, SpotLight, in_world
+from volumes.scene.lights import Light, RectLight, SpotLight, is_torch
 from volumes.scene.materials import Material, material_of
 from volumes.scene.objects import Object, Rig
+from volumes.scene.placing import placed_light
 from volumes.scene.projectors import Projector
+
+TORCH_ROOM = 0.8  # of the way from the eye to a wall: as far out as a torch is held
 
 
 class ObjectMesh:
@@ -211,9 +217,22 @@ class CasterSet:
             return np.ones(len(self), bool)
         return self.rows_of(light.objects, f"{type(light).__name__} objects")
 
-    def carried(self, light: Light, eye: Floats, axes: Floats) -> Light:
-        """The light in the world, for a camera at `eye` whose `axes` are right, up and back."""
-        return in_world(light, eye, axes) if getattr(light, "follows_camera", False) else light
+    def carried(self, light: Light, eye: Floats, axes: Floats, walls: Bools) -> Light:
+        """The light in the world, for a camera at `eye` whose `axes` are right, up and back.
+
+        A torch is pulled in towards the eye if it would poke through one of the rows `walls`.
+        """
+        if not getattr(light, "follows_camera", False):
+            return light
+        fixed, to_world = copy(light), np.eye(4)
+        fixed.follows_camera, to_world[:3] = False, np.column_stack([*axes, eye])
+        placed = placed_light(fixed, to_world)
+        if is_torch(light) and isinstance(placed, SpotLight):
+            arm = (placed.position - eye) / TORCH_ROOM
+            near = self.triangles_in(aabb_of(np.array([eye, eye + arm])), walls & self.reached_by(light))
+            if (share := hit_distances(near, eye, arm).min(initial=1)) < 1:
+                placed.position = eye + share * TORCH_ROOM * arm
+        return placed
 
     def off_surfaces(
         self,
@@ -261,6 +280,18 @@ class CasterSet:
         counts = list(map(len, faces))
         indices = np.concatenate([np.empty((0, 3), np.int32), *faces]) + starts[:-1].repeat(counts)[:, None]
         return ragged(points[indices], counts)
+
+    def triangles_in(self, box: Floats, rows: Bools) -> Floats:
+        """(n, 3, 3) corners in the world, of these rows' faces that meet the AABB `box` or come close."""
+        placement, table = self.placement, self.placement.table
+        rows = rows & overlap(self.bounds, box)
+        # A mesh that deforms would need a new tree in every frame.
+        searched = rows & ~table.deforms & (table.face_counts >= FACES_FOR_A_TREE)
+        parts = [self.triangles(np.flatnonzero(rows & ~searched)).values]
+        for row in np.flatnonzero(searched).tolist():
+            parts.append(placement.blocker(row).triangles_near(box, placement.transforms[row]))
+        triangles: Floats = np.concatenate(parts)
+        return np.compress(triangles_overlap(triangles, box), triangles, axis=0)
 
     def soup(self, rows: Ints) -> Soup:
         points, starts = self.placement.world_points(rows)

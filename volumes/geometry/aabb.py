@@ -1,5 +1,6 @@
 """Axis-aligned bounding boxes. An AABB is (2, 3): its least and its greatest corner."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volumes.arrays import Bools, Floats
+from volumes.compiling import each, kernel
 
 EVERYWHERE = np.full((2, 3), [[-np.inf], [np.inf]])
 
@@ -51,6 +53,23 @@ def reach_inside(planes: Floats, bounds: Floats) -> Bools:
     normals = planes[:, :3]
     innermost = np.hstack([normals.clip(max=0), normals.clip(min=0)]) @ bounds.reshape(-1, 6).T
     return np.asarray((innermost >= -planes[:, 3:]).all(axis=0))
+
+
+def overlap(bounds: Floats, box: Floats) -> Bools:
+    """Whether each of (n, 2, 3) boxes meets another."""
+    return largest(np.maximum(bounds[:, 0] - box[1], box[0] - bounds[:, 1])) <= 0
+
+
+@kernel(small=math.inf)
+def triangles_overlap(triangles: Floats, box: Floats) -> Bools:
+    """Whether the AABB of each of (n, 3, 3) triangles meets a box."""
+    meets = np.ones(len(triangles), np.bool_)
+    for face in each(len(triangles)):
+        for k in range(3):
+            a, b, c = triangles[face, 0, k], triangles[face, 1, k], triangles[face, 2, k]
+            meets[face] &= np.minimum(np.minimum(a, b), c) <= box[1, k]
+            meets[face] &= np.maximum(np.maximum(a, b), c) >= box[0, k]
+    return meets
 
 
 def distances_to(point: Floats, bounds: Floats) -> Floats:

@@ -22,7 +22,7 @@ import numpy as np
 
 from volumes.arrays import Float32s, Floats, Int64s, Ints, UInt32s, double, signed, single, unsigned
 from volumes.compiling import each, inlined, kernel
-from volumes.geometry.vectors import Vector, minus, scaled, singles
+from volumes.geometry.vectors import Vector, minus, point, scaled, singles
 
 FAN = 8
 STACK = 12 * FAN  # the length of a walk's stack, which is an array of int64
@@ -126,6 +126,20 @@ def overlapping(tree: Bvh, boxes: Floats) -> tuple[Ints, Ints]:
         queries, nodes = queries[~leaf], nodes[~leaf]
     queries, items = np.hstack(pairs)
     return queries, items
+
+
+@kernel(definition=lambda tree, box: overlapping(tree, box[None])[1].astype(np.int64))
+def items_in_box(tree: Bvh, box: Floats) -> Int64s:
+    """Those whose boxes meet one (2, 3) box, in any order."""
+    query = box_in_tree(tree, point(box, 0), point(box, 1))
+    stack, items, count = np.empty(STACK, np.int64), np.empty(len(tree.items), np.int64), 0
+    start_walk(stack)
+    while True:
+        item = next_in_box(tree, query, stack)
+        if item < 0:
+            return items[:count]
+        items[count] = item
+        count += 1
 
 
 def bvh_of_faces(points: Floats, faces: Ints, ranks: Ints | None = None) -> Bvh:

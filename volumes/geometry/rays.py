@@ -72,6 +72,13 @@ def rays_triangles(
     return np.asarray(inside), np.asarray(distances)
 
 
+def hit_distances(triangles: Floats, starts: Floats, steps: Floats) -> Floats:
+    """(..., n): how many steps each of (..., 3) rays takes to each of a few triangles, or else infinity."""
+    margin = 1e-12 * float(abs(triangles).max(initial=0))  # so that no ray slips between two triangles
+    inside, distances = rays_triangles(triangles, starts[..., None, :], steps[..., None, :], margin)
+    return np.where(inside & (distances >= 0), distances, np.inf)
+
+
 class Ray(NamedTuple):
     """A ray in a tree's own units, ready to be tested against many boxes."""
 

@@ -5,7 +5,6 @@ A light may also have a size. Hard shadows are cast from its centre, and soft on
 
 import math
 from collections.abc import Collection
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -129,16 +128,6 @@ def torch(eye_height: float = 1.6) -> SpotLight:
 
 def is_torch(light: Light) -> bool:
     return light.follows_camera and isinstance(light, SpotLight)
-
-
-def in_world(light: Light, eye: Floats, axes: Floats) -> Light:
-    """A light that follows a camera, as a copy that stays where it is. `axes` are right, up and back."""
-    placed = copy(light)
-    placed.follows_camera = False
-    for name, origin in ("position", eye), ("direction", 0), ("up", 0):
-        if hasattr(light, name):
-            setattr(placed, name, origin + getattr(light, name) @ axes)
-    return placed
 
 
 def beam_of(spot: SpotLight) -> float:

@@ -135,8 +135,13 @@ def _matrix_at(transform: Transform, time: float) -> Floats:
 
 
 def placed_light(light: Light, matrix: Floats) -> Light:
-    """A copy that is moved by `matrix`. Its distances are measured in its own frame, so they scale."""
+    """A copy that is moved by `matrix`. Its distances are measured in its own frame, so they scale.
+
+    One that follows the camera stays with the camera.
+    """
     scale, linear, placed = scale_of(matrix), matrix[:3, :3], copy(light)
+    if light.follows_camera:
+        return placed
     if not scale:
         placed.on = False
         return placed

@@ -1,7 +1,7 @@
 """What surrounds the objects: the sky, the light that comes from all around, and the haze in the air."""
 
 import numpy as np
-from attrs import define, field
+from attrs import define, evolve, field
 from attrs.validators import optional
 
 from volumes import arguments
@@ -43,6 +43,18 @@ class EnvironmentLight:
         default=None, kw_only=True, validator=optional(arguments.instance(CubeMap))
     )
     rotation: Floats = field(factory=lambda: np.eye(3), kw_only=True, converter=floats, validator=_ROTATION)
+
+
+def brightness(light: EnvironmentLight) -> float:
+    """Of its brightest colour, from above or below."""
+    return light.intensity * max(*light.color, *(light.ground or light.color))
+
+
+def with_brightness(light: EnvironmentLight, wanted: float) -> EnvironmentLight:
+    """A copy with the same tints. A black one becomes white."""
+    if own := brightness(evolve(light, intensity=1)):
+        return evolve(light, intensity=wanted / own)
+    return evolve(light, color=(1, 1, 1), ground=None, intensity=wanted)
 
 
 @define(eq=False)

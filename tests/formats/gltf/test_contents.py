@@ -113,8 +113,9 @@ def test_an_animated_camera_and_lights(file, path):
     scene.pose(1)
     assert (scene.camera.fov, scene.camera.near) == pytest.approx((np.degrees(0.6), 0.2))
     assert (spot.angle, spot.radius, *point.position) == pytest.approx((np.degrees(0.5), 30, 0, 4, 0))
-    assert [*scene.camera.eye, *spot.position] == pytest.approx([9, 0, 0] * 2, abs=1e-5)
-    assert [*-scene.camera.axes()[2], *spot.direction] == pytest.approx([-1, 0, 0] * 2, abs=1e-6)
+    assert [*scene.camera.eye, *-scene.camera.axes()[2]] == pytest.approx([9, 0, 0, -1, 0, 0], abs=1e-5)
+    assert spot.follows_camera and not point.follows_camera
+    assert [*spot.position, *spot.direction] == pytest.approx([0, 0, 0, 0, 0, -1], abs=1e-6)
 
 
 @pytest.mark.parametrize(("given", "expected"), [({}, False), ({"doubleSided": True}, True)])

@@ -8,7 +8,7 @@ from attrs import define, field, frozen
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.gltf.document import Document, Json, pick
-from volumes.formats.gltf.lights import place_camera, place_light
+from volumes.formats.gltf.lights import place_camera, place_light, seen_from_camera
 from volumes.formats.gltf.nodes import REST, Nodes
 from volumes.formats.gltf.objects import AttachedObject
 from volumes.formats.mesh_data import bounded
@@ -93,7 +93,9 @@ class Player:
             if part.item.rig is not None or moved[part.owners].any():
                 part.follow(world, self.nodes.weights)
         for node, light in self.lights.items():
-            if moved[node]:
+            if moved[node] and light.follows_camera:
+                place_light(light, seen_from_camera(world[node], world[next(iter(self.cameras))]))
+            elif moved[node]:
                 place_light(light, world[node])
         for node, camera in self.cameras.items():
             if moved[node]:

@@ -7,6 +7,7 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.formats.gltf.document import Json
 from volumes.formats.gltf.schema import invalid
+from volumes.geometry.transforms import looking_along
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 
@@ -45,6 +46,15 @@ def place_light(light: Light, matrix: Floats) -> None:
         light.on = bool(matrix[:3, 2].any())  # a scale of zero is how a clip hides a node
         if light.on:
             light.direction = -matrix[:3, 2]
+
+
+def seen_from_camera(matrix: Floats, camera: Floats) -> Floats:
+    """A node's `matrix` in the frame of the camera's node. That frame has no scale, whatever the node has."""
+    _, up, back, eye = camera[:3].T
+    if not (up.any() and back.any()):
+        return np.zeros((4, 4))
+    seen: Floats = looking_along(-back, up) @ (matrix[:3] - np.outer(eye, matrix[3]))
+    return seen
 
 
 def place_camera(camera: Camera, matrix: Floats, subject: Floats) -> None:

@@ -76,6 +76,12 @@ class Nodes:
                 self.in_scene[index] = parent_is_visible and visibility.get("visible", True)
                 waiting += children[index][::-1]
 
+    def hangs_from(self, node: int, ancestor: int) -> bool:
+        """Whether it is that node, or lies below it."""
+        while node not in (ancestor, -1):
+            node = int(self._parents[node])
+        return node == ancestor
+
     def row(self, node: int, path: str) -> Floats:
         """The node's translation, rotation, scale or weights, for a clip to write to."""
         values: Floats = self.weights[node] if path == "weights" else self.pose[path][node]

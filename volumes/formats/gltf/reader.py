@@ -50,6 +50,8 @@ def read_gltf(data: bytes, folder: Path, clip: str | int | None) -> Model:
     if lights or cameras:
         bounds = boxes(objects)
         expose(list(lights.values()), bounds)
+        for index, light in lights.items():  # only now, since exposure needs their places in the world
+            light.follows_camera = any(nodes.hangs_from(index, viewer) for viewer in viewers)
         player = evolve(player, subject=np.median(bounds.mean(axis=1), axis=0), last_world=np.nan)
         player(0)
     camera = next(iter(cameras.values()), None)

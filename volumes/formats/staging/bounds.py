@@ -8,7 +8,7 @@ from volumes.arrays import Floats
 from volumes.geometry.aabb import aabb_corners, aabb_of
 from volumes.geometry.mesh.intake import joined, posed, skinner_of, triangles_of
 from volumes.geometry.mesh.skinning import Skinner
-from volumes.geometry.rays import rays_triangles
+from volumes.geometry.rays import hit_distances
 from volumes.geometry.transforms import face_normals, transformed
 from volumes.scene.objects import Object
 
@@ -62,8 +62,7 @@ def world_triangles(objects: Iterable[Object]) -> Floats:
 
 def ray_hits(triangles: Floats, origin: Floats, direction: Floats) -> Floats:
     """The distance to each triangle along a unit `direction`, nearest first. Back faces are negative."""
-    margin = 1e-12 * abs(triangles).max(initial=0)  # so that no ray slips between two triangles
-    inside, distances = rays_triangles(triangles, origin, direction, margin)
-    hit = inside & (distances > 0)
+    distances = hit_distances(triangles, origin, direction)
+    hit = (distances > 0) & (distances < np.inf)
     signed = distances[hit] * -np.sign(face_normals(triangles[hit]) @ direction)
     return np.asarray(signed[np.abs(signed).argsort()])
