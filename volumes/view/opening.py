@@ -8,6 +8,7 @@ from attrs import evolve
 
 from volumes.errors import InputError
 from volumes.formats.files import PathLike
+from volumes.formats.staging.interiors import is_lit_interior
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import LESSONS
@@ -62,9 +63,14 @@ def open_view(
         source = evolve(source, lights=[copy(light) for light in source.lights])
     view = View(source, STENCIL.make(), path=path, up=up, clip=clip, scene_file=file)
     view.taught = view.technique
-    if circling and not source.animations:
+    if circling and (_may_circle(source) if path else not source.animations):
         view.circle_lights()
     return view
+
+
+def _may_circle(scene: Scene) -> bool:
+    """The lamps of a closed room would circle through its walls."""
+    return not (scene.animations or is_lit_interior(scene.objects, scene.lights, scene.camera))
 
 
 def reopened(view: View, file: SceneFile) -> View:
@@ -75,7 +81,7 @@ def reopened(view: View, file: SceneFile) -> View:
     before = file.lights
     scene = file.load(view.time)
     fresh = evolve(view, scene=scene, time=0, lights_circle=False, held_lights={}, before_holding={})
-    if not scene.animations:
+    if _may_circle(scene):
         fresh.own_camera = None  # they circle the target of the scene's own camera
         fresh.circle_lights()
     fresh.time, fresh.own_camera = view.time, view.own_camera

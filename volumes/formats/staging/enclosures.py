@@ -9,6 +9,7 @@ The body of a car also surrounds other parts. It is neither, since its outermost
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -75,8 +76,10 @@ def find_ground(bounds: Bounds) -> Object | None:
     return widest if is_flat and is_under and is_around else None
 
 
-def is_indoors(triangles: Floats, point: Floats) -> bool:
-    return all(map(len, _upward_hits(triangles, point)))
+def is_indoors(triangles: Floats, point: Floats, *, but_for: int = 0) -> bool:
+    """Whether nine rays that go upwards all meet something, `but_for` a few."""
+    misses = (hits for hits in _upward_hits(triangles, point) if not len(hits))
+    return next(islice(misses, but_for, None), None) is None
 
 
 def _upward_hits(triangles: Floats, origin: Floats) -> Iterator[Floats]:

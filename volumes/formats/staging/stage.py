@@ -17,6 +17,7 @@ from volumes.errors import InputError
 from volumes.formats.model import Model, check_up, stood_up
 from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach, world_triangles
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
+from volumes.formats.staging.interiors import camera_among_lamps, is_lit_interior
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.intake import one_or_many, triangles_of
 from volumes.geometry.transforms import UP, looking_along, rotation_about, towards
@@ -31,6 +32,7 @@ from volumes.scene.textures import Texture
 _BACKDROP = (0.03, 0.035, 0.05)
 _FLOOR_RADIUS = 3.5  # times the size of what stands on it
 _WARM_WHITE = (1, 0.95, 0.86)
+_INDOOR_GLOW = (0.02, 0.02, 0.02)  # stands for light that has bounced off the walls
 _FOVS = (32, 45, 60)  # the first is used, unless the eye would then be outside the sky
 _ASPECT = 4 / 3  # pictures this wide, or wider, show everything
 _FILL = 0.86  # of the picture
@@ -49,7 +51,8 @@ def stage(
     `objects` is one Object or mesh, of any kind that `Caster` takes, or several.
     The `lights` and `camera` that you give are kept, and so is an object that already serves as a floor.
     A bare mesh with no colours of its own is given a material with a highlight. A sky dome or an outline
-    hull, which would shade all that is inside it, has its `casts` turned off.
+    hull, which would shade all that is inside it, has its `casts` turned off. A closed room with lamps of
+    its own gets no light from the sky.
 
     A scene has y up. With `up="z"`, it holds copies of your objects, lights and camera, turned so that their
     z axis points that way. The meshes are shared, and nothing of yours is changed.
@@ -114,12 +117,15 @@ def stage_model(model: Model, *, floor: bool = True) -> Scene:
                 *(_shadow(points, light, level, size) for light in lights[:4] if not light.follows_camera),
             ]
         )
+    camera = model.camera or (None if sky else camera_among_lamps(model.objects, model.lights))
+    camera = camera or framing(points, towards(heading, 27), size, world_triangles(sky))
+    indoors = is_lit_interior(model.objects, model.lights, camera)
     return Scene(
         objects,
         lights,
-        model.camera or framing(points, towards(heading, 27), size, world_triangles(sky)),
+        camera,
         background=Background(_BACKDROP),
-        environment=_fill_light(towards(heading + 100, 35)),
+        environment=EnvironmentLight(_INDOOR_GLOW) if indoors else _fill_light(towards(heading + 100, 35)),
         animations=model.animations,
         duration=model.duration,
     )
