@@ -98,6 +98,16 @@ def measures_fill(session):
     orbit(session)
 
 
+def lights_a_torch_in_haze(session):
+    view = session.view
+    actions.toggle_torch(view)
+    view.ambient, view.haze_density, view.haze_color = 0.03, 0.02, (1, 0.5, 0.25)
+    view.own_camera = evolve(navigation.zoomed(view.camera, 0.4), near=navigation.distance(view.camera) / 3)
+    actions.next_light(view)
+    actions.switch(session, TECHNIQUES["soft"])
+    click(session)
+
+
 def turns_the_page(session):
     session.turn_page(1)
 
@@ -132,6 +142,8 @@ def sets_the_scene_and_picks_a_light(session):
         (["jump"], freezes_a_map),
         (["lights"], sets_the_scene_and_picks_a_light),
         (["a ring.stl", "--up", "z"], measures_fill),
+        (["a ring.stl"], lights_a_torch_in_haze),
+        (["cube", "--torch", "--ambient", "0.6", "--haze", "0.03"], untouched),
         (["week.toml"], turns_the_page),
         (["a ring.stl", "-t", "own/mine.py:short"], compares_own_technique),
     ],

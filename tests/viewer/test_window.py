@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +20,18 @@ from volumes.frame.camera_view import CameraView
 from volumes.gallery.lessons import LESSONS
 from volumes.view.light_handles import handles
 from volumes.view.navigation import fitted, place_of
+from volumes.view.walking import RADIUS
 from volumes.viewer.panel import WIDTH
 
 PATIENCE = 90  # seconds: a cold start compiles kernels
 COMMAND = [sys.executable, "-m", "volumes", "demo"]
 MAP_BUTTON, NEXT_BUTTON = (175, 162), (254, 22)  # beside a file's few lines of text
+ROOM = """
+import trimesh
+import volumes as sv
+room = sv.Object(trimesh.creation.box(bounds=[(-2, 0, -2), (2, 3, 2)]))
+scene = sv.Scene([room], [], sv.Camera((0, 1.6, 0), (0, 1.6, -1)), animations=[lambda time: None])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -95,9 +103,10 @@ def light_handle(path):
 
 
 @contextmanager
-def running(environment, folder, *arguments):
+def running(environment, folder, *arguments, stdout=None):
     command = [*COMMAND, *map(str, arguments)]
-    with subprocess.Popen(command, env=environment, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+    pipes = {"stdout": stdout, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=environment, cwd=folder, text=True, **pipes) as process:
         try:
             yield User(environment, process)
         finally:
@@ -215,3 +224,46 @@ def test_on_a_new_install_the_window_answers_while_soft_shadows_compile(screen, 
         user.sees_title("Blobs")
         user.xdotool("key", "ctrl+q")
         assert user.process.wait(PATIENCE) == 0 and not user.process.stderr.read()
+
+
+def test_walking_with_a_torch_into_a_wall_and_looking_round(screen, tmp_path):
+    (tmp_path / "room.py").write_text(ROOM)
+    arguments = "room.py", "--size", "640x400", "--samples", "1", "--ambient", "0"
+    with running(screen, tmp_path, *arguments, stdout=subprocess.PIPE) as user:
+
+        def camera():
+            """Its eye and its heading, from the command that the viewer prints."""
+            user.xdotool("key", "ctrl+c")
+            words = user.process.stdout.readline().split()
+            flags = {"--eye": "0,1.6,0"} | dict(pairwise(words))
+            eye, target = (np.array(flags[flag].split(","), float) for flag in ("--eye", "--target"))
+            return eye, (target - eye) / np.linalg.norm(target - eye)
+
+        user.sees_scene("the dark", lambda scene: scene[100:].max() < 5)
+        user.xdotool("key", "y")
+        user.sees_scene("the torch", lambda scene: scene[150, 165].min() > 100)
+        user.xdotool("key", "F2")
+        user.sees_scene("a hint", lambda scene: (scene[:60, :, 0] - scene[:60, :, 2] > 100).any())
+
+        user.xdotool("keydown", "w")
+        user.until("the far wall", lambda: camera()[0] == pytest.approx((0, 1.6, 1.6 * RADIUS - 2), abs=1e-3))
+        user.xdotool("keydown", "d")
+        corner = pytest.approx((2 - 1.6 * RADIUS, 1.6, 1.6 * RADIUS - 2), abs=1e-3)
+        user.until("the corner", lambda: camera()[0] == corner)
+        user.xdotool("keyup", "w", "keyup", "d", "mousemove_relative", "--", -100, 0)
+        user.until("a turn to the left", lambda: camera()[1][0] == pytest.approx(-np.sin(0.3), abs=0.02))
+        user.sees_scene("the torch to come along", lambda scene: scene[150:250].max() > 150)
+        user.xdotool("click", 1)
+        user.until(
+            "a probe of the middle",
+            lambda: user.xdotool("key", "ctrl+c") or "--probe 0.50" in user.process.stdout.readline(),
+        )
+
+        user.xdotool("key", "Escape")
+        user.until(
+            "the mouse to be free",
+            lambda: "x:5 " in user.xdotool("mousemove", 5, 5, "sleep", 0.3, "getmouselocation"),
+        )
+        user.xdotool("key", "3", "r")
+        user.sees_title("Shadow map")
+        user.until("the start", lambda: camera()[0] == pytest.approx((0, 1.6, 0)))

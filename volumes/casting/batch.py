@@ -122,7 +122,7 @@ def casters_of(
     """
     casters = batch._now()
     with _PREPARING:
-        light = casters.carried(light, *carrier, casters.casts) if carrier else light
+        light = casters.carried(light, *carrier) if carrier else light
     position = position_of(light)
     rows = casters.reached_by(light) & casters.casts & bool(light.shadows)
     rounding = None

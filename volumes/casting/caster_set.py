@@ -217,10 +217,10 @@ class CasterSet:
             return np.ones(len(self), bool)
         return self.rows_of(light.objects, f"{type(light).__name__} objects")
 
-    def carried(self, light: Light, eye: Floats, axes: Floats, walls: Bools) -> Light:
+    def carried(self, light: Light, eye: Floats, axes: Floats, stand_ins: Bools | None = None) -> Light:
         """The light in the world, for a camera at `eye` whose `axes` are right, up and back.
 
-        A torch is pulled in towards the eye if it would poke through one of the rows `walls`.
+        A torch is pulled in towards the eye if it would poke through anything but the `stand_ins`.
         """
         if not getattr(light, "follows_camera", False):
             return light
@@ -229,7 +229,9 @@ class CasterSet:
         placed = placed_light(fixed, to_world)
         if is_torch(light) and isinstance(placed, SpotLight):
             arm = (placed.position - eye) / TORCH_ROOM
-            near = self.triangles_in(aabb_of(np.array([eye, eye + arm])), walls & self.reached_by(light))
+            walls = self.rows_where([thing.visible or thing.casts for thing in self.objects])
+            walls = walls if stand_ins is None else walls & ~stand_ins
+            near = self.triangles_in(aabb_of(np.array([eye, eye + arm])), walls)
             if (share := hit_distances(near, eye, arm).min(initial=1)) < 1:
                 placed.position = eye + share * TORCH_ROOM * arm
         return placed

@@ -61,7 +61,7 @@ def compare(
     view = open_view(from_command_line(source), clip=clip, up=up, circling=False)
     change(view, **settings_from(flags))
     view.pose()
-    scene = evolve(view.scene, camera=view.camera, animations=[])
+    scene = evolve(view.shown_scene, camera=view.camera, animations=[])
     comparison = sv.compare(scene, chosen, size=pixels, time=view.time, title=Path(source).name)
     for output in outputs or ():
         comparison.save(output)

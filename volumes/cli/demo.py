@@ -10,7 +10,7 @@ from volumes.view.text import size_of
 GAME_TITLE = "A top-down game: stay in the shade"
 
 
-@options.with_flags(options.TECHNIQUE | options.VERSUS)
+@options.with_flags(options.TECHNIQUE | options.VERSUS | options.LIGHTING)
 def demo(
     source: Annotated[
         str | None,
@@ -22,6 +22,9 @@ def demo(
     ] = None,
     list_scenes: Annotated[bool, typer.Option("--list", help="Name the built-in scenes and stop.")] = False,
     paused: Annotated[bool, typer.Option("--paused", help="Start with time stopped.")] = False,
+    walk: Annotated[
+        bool | None, typer.Option("--walk/--no-walk", help="Start on foot, as F2 does.", show_default=False)
+    ] = None,
     size: options.Size = "960x540",
     samples: Annotated[
         int | None,
@@ -63,6 +66,7 @@ def demo(
     first = own[0] if own else from_command_line(source or next(iter(LESSONS)))
     view = open_view(first, clip=clip, up=up, at_fault=True)
     view.path = source or ""
+    view.walking = view.walking if walk is None else walk
     change(view, size=pixels, samples=samples, **settings_from(flags))
     launch(Session(view, paused=paused, lessons=own), thrifty=samples is None)
 

@@ -31,6 +31,12 @@ TECHNIQUE: FlagTable = {
     "--technique": (str, "NAME", "Such as stencil, zfail, map or blob; or your own, as FILE.py:CLASS."),
     "--set": (list[str], "NAME=VALUE", "An option of the technique, such as length=2."),
 }
+LIGHTING: FlagTable = {
+    "--torch": (bool, "", "A spot light that follows the camera: the scene's own, or else a new one."),
+    "--ambient": (float, "AMOUNT", "The light from all around: 0 is none, and 0.2 is usual."),
+    "--haze": (float, "DENSITY", "Haze, which shows shafts of light. At 0.1, it dims a tenth in each unit."),
+    "--haze-color": (str, "R,G,B", "The haze's linear colour, from 0 to 1."),
+}
 SHOT: FlagTable = {
     "--light": (list[str], "X,Y,Z", "A point light here, in place of the scene's lights."),
     "--sun": (list[str], "X,Y,Z", "A directional light that travels this way."),
@@ -44,7 +50,9 @@ SHOT: FlagTable = {
     "--camera-up": (str, "X,Y,Z", "Which way is up in the picture."),
     "--fov": (float, "DEGREES", "The vertical field of view."),
     "--ortho": (float, "HEIGHT", "An orthographic view of this height."),
+    "--near": (float, "DISTANCE", "Nothing closer to the camera is seen."),
     "--time": (float, "SECONDS", "How far into the animation."),
+    **LIGHTING,
 }
 VERSUS: FlagTable = {
     "--versus": (str, "NAME", "A technique for the right side, such as map:size=256, or the lesson's cure."),
@@ -66,7 +74,11 @@ SLIDE: FlagTable = {
     "--text-scale": (float, "SCALE", "The size of the labels; by default it follows --size."),
 }
 # fmt: on
-_SPELLINGS = {"--technique": ("--technique", "-t"), "--legend": ("--legend/--no-legend",)}
+_SPELLINGS = {
+    "--technique": ("--technique", "-t"),
+    "--legend": ("--legend/--no-legend",),
+    "--torch": ("--torch/--no-torch",),
+}
 
 
 def with_flags(table: FlagTable) -> Callable[[Command], Command]:

@@ -74,9 +74,9 @@ class Frame:
         self.optimisations, self.stats = optimisations, FrameStats()
         table = SceneTable(device, scene.objects, srgb=scene.srgb)
         self.carrier = carrier or camera or scene.camera
-        eye, axes, walls = self.carrier.eye, self.carrier.axes(), table.casts & ~table.stand_ins
+        eye, axes = self.carrier.eye, self.carrier.axes()
         self._sources = [
-            table.carried(light, eye, axes, walls) if light.on else light for light in scene.lights
+            table.carried(light, eye, axes, table.stand_ins) if light.on else light for light in scene.lights
         ]
         projectors = [light for light in self._sources if isinstance(light, ParallelProjector) and light.on]
         self._slices = {projector: Slices(table, projector) for projector in projectors}

@@ -2,7 +2,7 @@
 each fill in a `View`, and one painter draws it."""
 
 from collections.abc import Callable, Mapping
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -18,7 +18,10 @@ from volumes.gallery.scene_files import SceneFile
 from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.subject import PARTS, Part
 from volumes.scene.camera import Camera
-from volumes.scene.lights import has_size
+from volumes.scene.lights import Light, has_size, is_torch, torch
+from volumes.scene.materials import Color
+from volumes.scene.scene import Scene
+from volumes.scene.surroundings import Haze, with_brightness
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
 from volumes.techniques.registry import Entry
@@ -69,6 +72,12 @@ class View(Setup):
     lights_circle: bool = False  # whether the scene is still, and its only animation is ours
     held_lights: dict[tuple[int, str], Floats] = field(factory=dict)  # by the light's index and the field
     _before_holding: dict[tuple[int, str], Floats] = field(factory=dict)
+
+    # In place of the scene's own, unless they are None.
+    torch: bool | None = None  # whether it is on. A scene that has none is lent one.
+    ambient: float | None = None  # the environment's brightness
+    haze_density: float | None = None
+    haze_color: Color | None = None
 
     # Looking inside.
     rival: Technique | None = None  # to the right of the divider
@@ -142,6 +151,11 @@ class View(Setup):
         """The camera as it is drawn with."""
         return navigation.fitted(camera, self.size) if self.adapts_camera else camera
 
+    @property
+    def carrier(self) -> Camera:
+        """The camera that lights follow. A frozen one keeps them, so that they can be seen from outside."""
+        return self.frozen or self.camera
+
     def freeze(self) -> None:
         """It steps back and aside, to show the frozen camera from outside."""
         self.frozen = evolve(self.camera)
@@ -151,12 +165,52 @@ class View(Setup):
         self.probe = Probe.at(place, self.fitted(self.camera), self.size)
 
     @property
+    def shown_scene(self) -> Scene:
+        """The scene as it is posed now, with the view's torch, ambient light and haze. It shares the rest."""
+        scene = copy(self.scene)
+        scene.lights, scene.haze = self.lights, self.haze
+        if self.ambient is not None:
+            scene.environment = with_brightness(scene.environment, self.ambient)
+        return scene
+
+    @property
+    def haze(self) -> Haze | None:
+        if self.haze_density is None and self.haze_color is None:
+            return self.scene.haze
+        own = self.scene.haze or Haze(0)
+        density = own.density if self.haze_density is None else self.haze_density
+        return Haze(density, self.haze_color or own.color) if density else None
+
+    @property
+    def lights(self) -> list[Light]:
+        """The scene's, with the torch switched. One that is lent comes last."""
+        lights = self.scene.lights
+        if self.torch is None:
+            return lights
+        if any(map(is_torch, lights)):
+            return [evolve(light, on=self.torch) if is_torch(light) else light for light in lights]
+        return [*lights, self._lent_torch()] if self.torch else lights
+
+    def _lent_torch(self) -> Light:
+        """Its size suits the view. It does not fade with distance, since the scene may be of any depth."""
+        lent = torch(navigation.distance(self.carrier) / navigation.GAZE)
+        lent.attenuation, lent.intensity = (1, 0, 0), 1
+        for (index, name), value in self.held_lights.items():
+            if index == len(self.scene.lights) and hasattr(lent, name):
+                setattr(lent, name, value)
+        return lent
+
+    @property
+    def torch_is_on(self) -> bool:
+        return any(is_torch(light) and light.on for light in self.lights)
+
+    @property
     def casting_lights(self) -> list[int]:
-        return [index for index, light in enumerate(self.scene.lights) if light.on and light.shadows]
+        return [index for index, light in enumerate(self.lights) if light.on and light.shadows]
 
     @property
     def has_sized_light(self) -> bool:
-        return any(has_size(self.scene.lights[index]) for index in self.casting_lights)
+        return any(light.on and light.shadows and has_size(light) for light in self.lights)
 
     def circle_lights(self, period: float = CIRCLING_SECONDS) -> None:
         """For a still scene: from where they are now, its lights turn about the camera's target."""
@@ -167,18 +221,19 @@ class View(Setup):
     def hold_light(self, index: int, fields: Mapping[str, Floats]) -> None:
         """Sets some of a light's fields, and keeps them so whatever animates it."""
         for name, value in fields.items():
-            self._before_holding.setdefault((index, name), getattr(self.scene.lights[index], name))
+            self._before_holding.setdefault((index, name), getattr(self.lights[index], name))
             self.held_lights[index, name] = value
         self._set_lights(self.held_lights)
 
     def reset(self) -> None:
-        """Puts the camera and the lights back."""
+        """Puts the camera, the lights and the haze back."""
         self._set_lights(self._before_holding)
         self.held_lights, self._before_holding = {}, {}
         self.own_camera = self.frozen = None
+        self.torch = self.ambient = self.haze_density = self.haze_color = None
 
     def pose(self) -> None:
-        riding = self.adapts_camera and self.own_camera and not self.frozen
+        riding = self.adapts_camera and self.own_camera and not (self.frozen or self.walking)
         before = deepcopy(self.scene.camera) if riding else None
         self._set_lights(self.held_lights)  # for whatever follows a light
         self.scene.pose(self.time)
@@ -203,6 +258,8 @@ class View(Setup):
             [(type(technique), repr(values_of(technique))) for technique in self.techniques],
             [file.runs for file in self.technique_files.values()],
             self.light,
+            (self.torch, self.ambient, self.haze_density, self.haze_color),
+            any(light.follows_camera and light.on for light in self.lights) and self.carrier,
         ]
 
     def picture_stamp(self) -> list[object]:

@@ -60,10 +60,14 @@ def command_for(view: View) -> list[str]:
         source = [view.lesson.name]
     else:
         source = [str(Path(view.path).absolute()), "--lesson", view.lesson.name]
-    flags = [
-        word for name, flag in FLAGS.items() for each in flag.write(view) for word in (name, _text(each))
-    ]
+    flags = [word for name, flag in FLAGS.items() for each in flag.write(view) for word in _words(name, each)]
     return ["volumes", "render", *source, "-o", "slide.png", *flags]
+
+
+def _words(flag: str, value: object) -> list[str]:
+    if isinstance(value, bool):
+        return [flag if value else flag.replace("--", "--no-")]
+    return [flag, _text(value)]
 
 
 # Techniques.
@@ -176,7 +180,7 @@ def _differences(camera: Camera, usual: Camera) -> dict[str, str]:
 
     def fields(each: Camera) -> dict[str, str]:
         places = {"eye": _point(each.eye, span), "target": _point(each.target, span)}
-        return places | {"fov": _text(each.fov), "height": _text(each.height)}
+        return places | {"fov": _text(each.fov), "height": _text(each.height), "near": _text(each.near)}
 
     changed = {name: text for name, text in fields(camera).items() if text != fields(usual)[name]}
     right, _, back = camera.axes()
@@ -209,7 +213,7 @@ def _read_held_lights(texts: list[str]) -> Iterator[tuple[object, dict[str, Any]
 
 def _held_lights(view: View) -> Iterator[str]:
     for (index, name), value in view.held_lights.items():
-        if any(hasattr(light, name) for light in view.scene.lights[index : index + 1]):
+        if any(hasattr(light, name) for light in view.lights[index : index + 1]):
             span = distance(view.camera) if name == "position" else 1
             text = _point(value, span) if value.size == 3 else ",".join(map(_text, value.ravel().tolist()))
             yield f"{index + 1}:{name}={text}"
@@ -230,6 +234,10 @@ def _parts(view: View) -> Iterator[str]:
 def _disabled(view: View) -> Iterator[str]:
     if names := [name for name in OPTIMISATIONS if name not in view.optimisations]:
         yield ",".join(names)
+
+
+def _given(value: object) -> list[object]:
+    return [] if value is None else [value]
 
 
 def _joined(fields: Mapping[str, object]) -> str:
@@ -266,9 +274,7 @@ FLAGS = {
     "--versus": Flag("versus", read_technique, _versus),
     "--divider": Flag("divider", write=lambda view: [view.divider] * (view.rival is not None)),
     "--pass": Flag("step", write=lambda view: [] if view.step is None else [view.step + 1]),
-    "--of-light": Flag(
-        "light", write=lambda view: [view.light + 1] * (0 < view.light < len(view.scene.lights))
-    ),
+    "--of-light": Flag("light", write=lambda view: [view.light + 1] * (0 < view.light < len(view.lights))),
     "--parts": Flag("parts", lambda text: _read_names([text.replace("-", " ")]), _parts),
     "--disable": Flag("disable", _read_names, _disabled),
     "--probe": Flag("probe", lambda text: settings_of([f"place={text}"])["place"], _probe, "place"),
@@ -280,6 +286,15 @@ FLAGS = {
     "--camera-up": _camera_flag("up", partial(vector_of, flag="--camera-up")),
     "--fov": _camera_flag("fov", float),
     "--ortho": _camera_flag("height", float),
+    "--near": _camera_flag("near", float),
+    "--torch": Flag("torch", write=lambda view: _given(view.torch)),
+    "--ambient": Flag("ambient", write=lambda view: _given(view.ambient)),
+    "--haze": Flag("haze", write=lambda view: _given(view.haze_density)),
+    "--haze-color": Flag(
+        "haze_color",
+        partial(vector_of, flag="--haze-color"),
+        lambda view: _given(view.haze and view.haze_color),
+    ),
     "--move-light": Flag("held_lights", _read_held_lights, _held_lights),
     # The viewer cannot add lights, and it resizes them by holding them. So these are never written.
     "--light": Flag("lights", partial(_read_points, flag="--light"), key="lamps"),

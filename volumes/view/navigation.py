@@ -17,6 +17,7 @@ FRAMED_FOR = 4 / 3  # the shape of picture that scenes are composed for
 ZOOM_STEP = 0.88
 ORBIT_TURN, LOOK_TURN = 1.1 * math.pi, 0.5 * math.pi  # for a drag as long as the picture is high
 WIDEST = 120  # degrees
+GAZE = 3  # from a walker's eye to the camera's target, in heights of that eye
 FARTHEST = 1e9  # from eye to target, in distances to the near plane
 
 

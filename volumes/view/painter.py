@@ -12,6 +12,7 @@ from attrs import define
 from volumes.frame.camera_view import CameraView
 from volumes.frame.frame import Frame
 from volumes.frame.stats import FrameStats
+from volumes.frame.table import SceneTable
 from volumes.gl import state
 from volumes.gl.api import GL, checking
 from volumes.gl.device import Device
@@ -23,6 +24,7 @@ from volumes.render.overlays.pixel import ray_through
 from volumes.render.overlays.steps import DEPTH_PASS, draw_depth_pass, draw_up_to, is_count, with_depth_passes
 from volumes.render.overlays.subject import Findings, Subject
 from volumes.render.passes import draw_frame
+from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
 from volumes.techniques.registry import RAYTRACED, entry_of, is_users
 from volumes.view.description import Probe, View
@@ -41,6 +43,7 @@ class Side:
     technique: Technique
     target: Target
     frustum: CameraView
+    table: SceneTable
     stats: FrameStats
     passes: list[str]
     findings: Findings
@@ -50,6 +53,7 @@ class Side:
 @define(eq=False)
 class Picture:
     sides: list[Side]  # the technique, then its rival if there is one
+    scene: Scene
     stamp: list[object]
     draft: bool
     probed: Probed
@@ -100,9 +104,7 @@ class Painter:
             return last
         moving = last is not None and last.stamp != view.picture_stamp()
         self._picture = None  # a failure below leaves its images half drawn
-        drafts = (
-            Drafts(moving=moving) if self._gradual and (view.has_sized_light or view.scene.haze) else None
-        )
+        drafts = Drafts(moving=moving) if self._gradual and (view.has_sized_light or view.haze) else None
         if last and last.drafts and not (moving or last.drafts.moving):
             drafts = last.drafts
             if drafts.share_done is not None and not drafts.trace_a_little():
@@ -122,7 +124,7 @@ class Painter:
         shrink = min((DRAFT_PIXELS / (size[0] * size[1])) ** 0.5, 1) if moving and traced else 1
         pixels = max(round(size[0] * shrink), 1), max(round(size[1] * shrink), 1)
         samples = 1 if moving and self._rough_drafts else full_samples
-        stride = math.ceil((pixels[0] * pixels[1] / DRAFT_RAYS) ** 0.5) if moving and view.scene.haze else 1
+        stride = math.ceil((pixels[0] * pixels[1] / DRAFT_RAYS) ** 0.5) if moving and view.haze else 1
         make_canvas, sides = partial(Canvas, self._device, pixels, samples=samples, srgb=srgb), []
         with checking() if any(map(is_users, view.techniques)) else nullcontext(), self._device.frame():
             for index, technique in enumerate(view.techniques):
@@ -138,7 +140,7 @@ class Painter:
                 sides.append(self._side(view, technique, names, canvas, view.scale * shrink, drafts, stride))
             probed = self._probed(view, view.probe) if view.probe and can_probe(view.technique) else Probed()
         draft = bool(drafts and moving) or pixels != size or samples != full_samples or stride > 1
-        return Picture(sides, view.picture_stamp(), draft, probed, drafts, self.timed)
+        return Picture(sides, view.scene, view.picture_stamp(), draft, probed, drafts, self.timed)
 
     def _side(
         self,
@@ -156,7 +158,14 @@ class Painter:
         if view.step is not None:
             # The counts must hold everywhere.
             optimisations -= {"single-pass", "clamp", "components", "handover", "scissor"}
-        seen_by = partial(Frame, self._device, view.scene, canvas.size, optimisations=optimisations)
+        seen_by = partial(
+            Frame,
+            self._device,
+            view.shown_scene,
+            canvas.size,
+            optimisations=optimisations,
+            carrier=view.carrier,
+        )
         frame = seen_by(camera=view.fitted(view.camera))
         frame.stepping, frame.haze_stride = view.step is not None, haze_stride
         built = seen_by(camera=view.fitted(view.frozen)) if view.frozen else frame
@@ -181,7 +190,7 @@ class Painter:
         if last_pass.startswith(DEPTH_PASS):
             findings.insets = draw_depth_pass(built, canvas, technique, last_pass, scale)
         counting = bool(last_pass) and is_count(last_pass)
-        return Side(technique, canvas.resolved(), frame.view, stats, drawn, findings, counting)
+        return Side(technique, canvas.resolved(), frame.view, frame.table, stats, drawn, findings, counting)
 
     def _probed(self, view: View, click: Probe) -> Probed:
         return self._device.keep(
@@ -192,4 +201,11 @@ class Painter:
 
     def _clicked_frame(self, view: View, click: Probe) -> Frame:
         whole_volumes = optimisations_for({"volumes"})
-        return Frame(self._device, view.scene, click.size, camera=click.camera, optimisations=whole_volumes)
+        return Frame(
+            self._device,
+            view.shown_scene,
+            click.size,
+            camera=click.camera,
+            optimisations=whole_volumes,
+            carrier=view.carrier,
+        )

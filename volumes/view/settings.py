@@ -19,6 +19,7 @@ from volumes.render.overlays.subject import PARTS
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
 from volumes.scene.scene import Scene
+from volumes.scene.surroundings import Haze
 from volumes.techniques.base import Technique
 from volumes.techniques.options import with_options
 from volumes.techniques.registry import entry_of, first_that_shows, technique_from
@@ -30,6 +31,7 @@ Point = tuple[float, float, float]
 
 # The fields of a light that can be held, and the shapes of their values.
 LIGHT_FIELDS = {"position": (3,), "direction": (3,), "size": (2,), "source_radius": (), "source_angle": ()}
+LARGEST = 1e20  # of an amount that goes to a shader
 
 
 class TypedTechnique(NamedTuple):
@@ -199,16 +201,35 @@ def _held_lights(view: View, moves: Iterable[tuple[object, Mapping[str, object]]
     for number, fields in moves:
         index = _light_index(view, number)
         for name, value in fields.items():
-            if name not in LIGHT_FIELDS or not hasattr(view.scene.lights[index], name):
+            if name not in LIGHT_FIELDS or not hasattr(view.lights[index], name):
                 raise InputError(f"--move-light cannot set the {name:.40} of light {number}")
             view.hold_light(index, {name: finite_array(value, name, LIGHT_FIELDS[name])[()]})
 
 
 def _light_index(view: View, number: Any) -> int:
-    count = len(view.scene.lights)
+    count = len(view.lights)
     if not isinstance(number, Real) or number not in range(1, count + 1):
         raise InputError(f"there is no light {number!r:.40}: lights count from 1, and the scene has {count}")
     return int(float(number)) - 1
+
+
+def _amount(value: object, what: str) -> float:
+    if not (isinstance(value, Real) and 0 <= float(value) <= LARGEST):
+        raise InputError(f"{what} must be a number from 0 to {LARGEST:g}, not {value!r:.40}")
+    return float(value)
+
+
+def _haze(view: View, haze: object) -> None:
+    if isinstance(haze, Haze):
+        view.haze_density, view.haze_color = haze.density, haze.color
+    else:
+        view.haze_density = _amount(haze, "the haze's density")
+
+
+def _haze_color(view: View, color: Any) -> None:
+    if view.scene.haze is None and view.haze_density is None:
+        raise InputError("the scene has no haze to colour: give it a density with --haze")
+    view.haze_color = Haze(0, color).color
 
 
 def _divider(view: View, share: object) -> None:
@@ -262,6 +283,10 @@ SETTINGS: dict[str, Callable[[View, Any], None]] = {
     "camera": lambda view, changes: setattr(view, "own_camera", _changed_camera(view, changes, "camera")),
     "lights": _lights,
     "light_sizes": _light_sizes,
+    "torch": lambda view, on: setattr(view, "torch", bool(on)),
+    "ambient": lambda view, amount: setattr(view, "ambient", _amount(amount, "the ambient light")),
+    "haze": _haze,
+    "haze_color": _haze_color,
     "held_lights": _held_lights,
     "light": lambda view, number: setattr(view, "light", _light_index(view, number)),
     "disable": lambda view, names: setattr(view, "optimisations", all_but(names)),

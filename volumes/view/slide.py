@@ -8,7 +8,9 @@ from volumes.arrays import Pixels
 from volumes.formats.files import PathLike
 from volumes.gallery.lesson import Lesson
 from volumes.scene.camera import Camera
+from volumes.scene.materials import Color
 from volumes.scene.scene import Scene
+from volumes.scene.surroundings import Haze
 from volumes.techniques.base import Technique
 from volumes.view.description import View
 from volumes.view.headless import view_renderer
@@ -25,6 +27,7 @@ class Slide:
     `show` names overlays, `control` sets the lesson's control, and `step` stops after that pass. `versus` is
     a technique for the right of the `divider`. `probe` is a place from (0, 0) at the top left to (1, 1).
     Passes and lights count from 1. A camera is a Camera, or a dict of changes to the scene's.
+    `torch`, the `ambient` brightness and `haze`, which may be a density, stand in for the scene's own.
     """
 
     scene: Scene | Lesson | PathLike
@@ -42,6 +45,10 @@ class Slide:
     parts: str | Iterable[str] | None = None
     camera: Camera | Mapping[str, Any] | None = None
     frozen: bool | Camera | Mapping[str, Any] = False
+    torch: bool | None = None
+    ambient: float | None = None
+    haze: Haze | float | None = None
+    haze_color: Color | None = None
     disable: Iterable[str] = ()
     time: float = 0.0
     size: tuple[int, int] = (1280, 720)

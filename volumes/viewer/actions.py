@@ -66,6 +66,10 @@ def scrub(session: Session, seconds: float) -> None:
     session.view.time, session.paused = (time % duration if time < 0 and duration else max(time, 0)), True
 
 
+def toggle_torch(view: View) -> None:
+    view.torch = not view.torch_is_on
+
+
 def next_light(view: View) -> None:
     if casting := view.casting_lights:
         current = casting.index(view.light) if view.light in casting else 0
@@ -77,6 +81,8 @@ def dismiss(session: Session) -> bool:
     view = session.view
     if session.help_shown:
         session.help_shown = False
+    elif session.mouse_looks:
+        session.mouse_looks = False
     elif session.mistake:
         session.mistake = ""
     elif view.probe or view.step is not None:

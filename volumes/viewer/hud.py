@@ -20,7 +20,16 @@ def draw(session: Session, picture: Picture, area: Area) -> None:
     legend_top = draw_labels(session.view, picture, area, TIME_BAR_HEIGHT * timed)
     if timed:
         _time_bar(session, area)
+    if session.mouse_looks:
+        _crosshair(area)
     _message(session, area, (area.corner(0.5, 1)[0], legend_top))
+
+
+def _crosshair(area: Area) -> None:
+    """A click explains the pixel under it."""
+    pen, middle = imgui.get_background_draw_list(), area.point((0.5, 0.5))
+    pen.add_circle(middle, 3.5, theme.ink(theme.PAPER, 0.6))
+    pen.add_circle(middle, 2.5, theme.ink(theme.TEXT, 0.8))
 
 
 def _time_bar(session: Session, area: Area) -> None:

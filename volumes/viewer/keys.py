@@ -30,6 +30,7 @@ HELP = {
         ("Enter", "Its fault or its cure"),
         ("Space", "Pause"),
         ("Left, Right", "Scrub time"),
+        ("Y", "Torch"),
     ],
     "Look inside": [
         *((overlay.key, overlay.label) for overlay in OVERLAYS.values()),
@@ -44,6 +45,7 @@ HELP = {
         ("Ctrl drag", "Look around"),
         ("Wheel", "Zoom"),
         ("WASD, QE", "Fly"),
+        ("F2", "Walk; Shift runs"),
         ("R", "Reset camera and lights"),
         ("Tab", "Hide the panel"),
         ("+, -", "Text size"),
@@ -51,7 +53,7 @@ HELP = {
         ("F12", "Save a screenshot"),
         ("Ctrl C", "Copy it as a command"),
         ("Drop a file", "Open it"),
-        ("Esc", "Close what is open"),
+        ("Esc", "Close, or free the mouse"),
         ("Ctrl Q", "Quit"),
     ],
 }
@@ -79,6 +81,10 @@ def press(session: Session, symbol: int, pass_count: int) -> None:
             actions.next_light(session.view)
         case key.Z:
             session.toggle_frozen()
+        case key.Y:
+            actions.toggle_torch(session.view)
+        case key.F2:
+            session.toggle_walking()
         case key.R:
             session.view.reset()
         case key.TAB:

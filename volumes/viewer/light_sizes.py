@@ -30,7 +30,7 @@ def angle_of(scene: Scene, light: Light) -> float:
 
 def set_angle(session: Session, index: int, angle: float) -> None:
     """A panel keeps its proportions. Like a dragged light, it stays so until the view is reset."""
-    light = session.view.scene.lights[index]
+    light = session.view.lights[index]
     session.message = session.message.removeprefix(SIZE_GIVEN)
     if isinstance(light, PointLight):
         half = _distance(session.view.scene, light) * math.tan(math.radians(angle / 2))
@@ -48,7 +48,7 @@ def set_angle(session: Session, index: int, angle: float) -> None:
 def resize(session: Session, steps: float) -> None:
     """Below the smallest size, it is a point."""
     if (index := chosen(session)) is not None:
-        angle = angle_of(session.view.scene, session.view.scene.lights[index])
+        angle = angle_of(session.view.scene, session.view.lights[index])
         wanted = angle * STEP**steps if angle else USUAL / 4 * (steps > 0)
         set_angle(session, index, 0 if wanted < SMALLEST and steps < 0 else min(wanted, max(angle, LARGEST)))
 
@@ -72,7 +72,6 @@ def in_words(light: Light) -> str:
 
 
 def _distance(scene: Scene, light: PointLight) -> float:
-    """A lamp that is close to the target is measured as if it were a little way off."""
-    return max(
-        math.dist(light.position, scene.camera.target), 0.2 * math.dist(scene.camera.eye, scene.camera.target)
-    )
+    """A lamp that is close to the target is measured as if it were a little way off. So is a torch."""
+    reach = 0 if light.follows_camera else math.dist(light.position, scene.camera.target)
+    return max(reach, 0.2 * math.dist(scene.camera.eye, scene.camera.target))

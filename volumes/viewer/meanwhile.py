@@ -46,7 +46,7 @@ class Meanwhile:
 
     def _reduced(self, view: View) -> View:
         # Try the whole view again only when that may succeed.
-        wanted = view.scene, list(map(type, view.techniques)), set(view.overlays), view.probe
+        wanted = view.scene, list(map(type, view.techniques)), set(view.overlays), view.probe, bool(view.haze)
         if wanted != self._wanted or not is_compiling():
             self._wanted, self._level, self._empty = wanted, WHOLE, None
         if self._level == WHOLE:
@@ -56,5 +56,6 @@ class Meanwhile:
             view, technique=plain, rival=view.rival and plain, overlays=set(), probe=None, step=None
         )
         if self._level == NO_OBJECTS:
-            view.scene = self._empty = self._empty or evolve(view.scene, objects=[], animations=[], haze=None)
+            view.scene = self._empty = self._empty or evolve(view.scene, objects=[], animations=[])
+            view.haze_density = 0
         return view

@@ -16,13 +16,13 @@ from volumes.techniques.base import Workings
 from volumes.techniques.registry import Entry, entry_of
 from volumes.view.labels import theme, widgets
 from volumes.view.painter import Picture
-from volumes.viewer import actions, light_sizes
+from volumes.viewer import actions, light_sizes, lighting
 from volumes.viewer.session import Session
 from volumes.viewer.technique_options import edit_options
 
 WIDTH = 310
 ERRORS = OVERLAYS["errors"]  # its switch is in the Compare tab
-FILE_TEXT = "Drag to orbit, or drag the light. Drop another file here to open it. H lists the keys."
+FILE_TEXT = "Drag to orbit, or press F2 to walk. Drop another file here to open it. H lists the keys."
 SMOOTHING = 0.2  # the share of each new frame in the times that are shown
 TIMES = "Silhouettes", "Extrusion", "Upload", "Other preparation", "Drawing"
 
@@ -49,9 +49,13 @@ class Panel:
             "Shadows": lambda: _shadows(session),
             "Inside": lambda: _inside(session),
             "Compare": lambda: _compare(session),
+            "Scene": lambda: lighting.draw(session, picture),
             "Cost": lambda: self._costs.draw(session, picture),
         }
-        if imgui.begin_tab_bar("tabs", imgui.TabBarFlags.DRAW_SELECTED_OVERLINE):
+        imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (5, 3))  # or the tabs would not fit
+        has_tabs = imgui.begin_tab_bar("tabs", imgui.TabBarFlags.DRAW_SELECTED_OVERLINE)
+        imgui.pop_style_var()
+        if has_tabs:
             for name, draw_tab in tabs.items():
                 flags = imgui.TabItemFlags.SET_SELECTED if name == opened else imgui.TabItemFlags.NONE
                 if imgui.begin_tab_item(name, flags=flags)[0]:
@@ -130,8 +134,8 @@ def _shadows(session: Session) -> None:
 def _light_size(session: Session) -> None:
     if (index := light_sizes.chosen(session)) is None:
         return
-    scene = session.view.scene
-    angle, words = light_sizes.angle_of(scene, scene.lights[index]), light_sizes.in_words(scene.lights[index])
+    light = session.view.lights[index]
+    angle, words = light_sizes.angle_of(session.view.scene, light), light_sizes.in_words(light)
     imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, 1))
     # The slider holds the square root, which leaves more of it for small lights.
     name, most = widgets.labelled("Light size", 80), light_sizes.LARGEST**0.5

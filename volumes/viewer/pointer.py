@@ -39,6 +39,8 @@ class Pointer:
             if io.mouse_wheel and handle:
                 session.view.light = handle.index
                 light_sizes.resize(session, io.mouse_wheel)
+            elif io.mouse_wheel and session.view.walking:
+                session.growth += io.mouse_wheel
             elif io.mouse_wheel:
                 session.view.own_camera = navigation.zoomed(
                     session.view.camera, navigation.ZOOM_STEP**io.mouse_wheel
@@ -55,12 +57,12 @@ class Pointer:
             self._drag(mouse)
         if not any(io.mouse_down):
             if self._clicked is not None and imgui.is_mouse_released(imgui.MouseButton.LEFT):
-                _probe(session, area.place(self._clicked))
+                probe(session, area.place(self._clicked))
             self._drag = None
 
 
 def _handle_under(session: Session, frustum: CameraView, area: Area, mouse: Point) -> Handle | None:
-    for handle in handles(session.view.scene, frustum):
+    for handle in [] if session.view.walking else handles(session.view.scene, frustum):
         if (centre := area.point_of(frustum, handle.point)) and math.dist(centre, mouse) < REACH:
             return handle
     return None
@@ -86,7 +88,9 @@ def _grab_light(session: Session, frustum: CameraView, area: Area, start: Point)
 def _grab_camera(session: Session, area: Area, start: Point) -> Drag:
     io = imgui.get_io()
     move: Callable[[Camera, float, float], Camera]
-    if io.key_shift or not io.mouse_down[0]:
+    if session.view.walking:
+        move, rate = navigation.turned, navigation.LOOK_TURN
+    elif io.key_shift or not io.mouse_down[0]:
         move, rate = navigation.panned, navigation.widening(session.view.size)
     elif io.key_alt:
         move, rate = navigation.turned, navigation.LOOK_TURN
@@ -102,7 +106,7 @@ def _grab_camera(session: Session, area: Area, start: Point) -> Drag:
     return drag
 
 
-def _probe(session: Session, place: Floats) -> None:
+def probe(session: Session, place: Floats) -> None:
     if can_probe(session.view.technique):
         session.view.click(place)
         session.paused = True

@@ -53,6 +53,15 @@ def _library(painter: Painter) -> None:
         ring.vertices = 2 * ring.vertices
         caster.update(ring.vertices)
         painter.paint(View(sv.stage(batch.objects[0]), sv.Stencil(), size=SIZE))
+    # A torch feels for walls with the kernels that a walker uses.
+    painter.paint(
+        View(
+            sv.stage(torus(1, 0.3), camera=sv.Camera((0, 0, 0), (0, 0, -1))),
+            sv.Stencil(),
+            size=SIZE,
+            torch=True,
+        )
+    )
 
 
 def _technique(entry: Entry, painter: Painter) -> None:

@@ -36,6 +36,8 @@ class Session:
         if self._scene_file:
             self._scene_file.forgiving = True
         self.panel_shown, self.help_shown = True, False
+        self.mouse_looks = False  # whether a walker has taken the mouse
+        self.growth = 0.0  # steps of the wheel, by which the walker has yet to grow
         self.message, self.message_time = "", 0.0
         self.mistake = ""  # in the user's own code; it stays on the screen until they save again
         self._mistakes: dict[UserFile, str] = {}
@@ -186,10 +188,15 @@ class Session:
             self._leave_technique()
             self.say(f"Reloaded {file.path.name}")
 
+    def toggle_walking(self) -> None:
+        self.view.walking = self.mouse_looks = not self.view.walking
+
     def toggle_frozen(self) -> None:
         """Thawing returns to the camera that was frozen."""
         if self.view.frozen is None:
             self._before_freezing = self.view.own_camera
             self.view.freeze()
+            if self.view.walking:  # a step back might go through a wall
+                self.view.own_camera = self._before_freezing
         else:
             self.view.own_camera, self.view.frozen = self._before_freezing, None

@@ -22,13 +22,14 @@ from volumes.techniques.user_files import users_mistake
 from volumes.view.flags import command_for
 from volumes.view.labels import theme
 from volumes.view.labels.widgets import Area
-from volumes.view.navigation import wheel_steps
+from volumes.view.navigation import turned, wheel_steps
 from volumes.view.painter import Painter, Picture
 from volumes.view.wording import title_of
 from volumes.viewer import actions, hud, keys, panel
 from volumes.viewer.launch import save_as_new, window_pixels
 from volumes.viewer.meanwhile import NO_OBJECTS, NOTICES, Meanwhile
-from volumes.viewer.pointer import Pointer
+from volumes.viewer.on_foot import WAYS, OnFoot
+from volumes.viewer.pointer import Pointer, probe
 from volumes.viewer.session import LONGEST_STEP, Session
 
 SHORTEST_FRAME = 1 / 120  # seconds
@@ -37,13 +38,15 @@ ZOOMS = {"+": 0.125, "=": 0.125, "-": -0.125}
 BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 USUAL_SIZE = 960, 540  # points
 NOWHERE = -1e30
+MOUSE_TURN = 0.003  # radians for each point that the mouse moves, while it looks around
 
 
 class Viewer:
     def __init__(self, window: Any, session: Session, painter: Painter) -> None:
         self.window, self.session = window, session
         self._meanwhile, self._gui, self._pointer = Meanwhile(painter), Gui(window), Pointer()
-        self._panel = panel.Panel()
+        self._panel, self._on_foot = panel.Panel(), OnFoot()
+        self._has_mouse = False
         self._held: set[int] = set()
         self._dropped: str | None = None
         self._screenshot_wanted = self._drop_waits = False
@@ -65,7 +68,11 @@ class Viewer:
         session = self.session
         session.advance(seconds)
         session.reload()
-        keys.fly(session, self._held, min(seconds, LONGEST_STEP))
+        if session.view.walking:
+            self._on_foot.walk(session, self._picture, self._held, min(seconds, LONGEST_STEP))
+        else:
+            keys.fly(session, self._held, min(seconds, LONGEST_STEP))
+        self._take_or_free_mouse()
         if self._meanwhile.notice:
             session.say(self._meanwhile.notice)
         awake = monotonic() < self._last_event + WAKEFUL_SECONDS or session.message
@@ -74,6 +81,15 @@ class Viewer:
             self._present()
         if self._dropped is not None:  # only now, with word of it on the screen
             self._open_dropped(self._dropped)
+
+    def _take_or_free_mouse(self) -> None:
+        """It is not taken in the middle of a drag, which would then never end."""
+        session = self.session
+        session.mouse_looks &= session.view.walking
+        if session.mouse_looks != self._has_mouse and not any(self._gui.io.mouse_down):
+            self._has_mouse = session.mouse_looks
+            self.window.set_exclusive_mouse(self._has_mouse)
+            self._gui.on_mouse_leave(0, 0)
 
     def _open_dropped(self, path: str) -> None:
         if not (self._drop_waits and is_compiling()):
@@ -191,8 +207,34 @@ class Viewer:
     def _wake(self, *unused: object) -> None:
         self._last_event = monotonic()
 
-    on_mouse_motion = on_mouse_drag = on_mouse_press = on_mouse_release = on_mouse_scroll = _wake
     on_mouse_leave = on_expose = on_resize = on_scale = _wake
+
+    # While a walker has the mouse, these return True, which keeps the events from the panel.
+
+    def on_mouse_motion(self, x: float, y: float, right: float, up: float, *unused: int) -> bool:
+        self._wake()
+        if self._has_mouse and (right or up):
+            view = self.session.view
+            view.own_camera = turned(view.camera, MOUSE_TURN * right, -MOUSE_TURN * up)
+        return self._has_mouse
+
+    on_mouse_drag = on_mouse_motion
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
+        self._wake()
+        if self._has_mouse and button == mouse.LEFT:
+            probe(self.session, np.array([0.5, 0.5]))
+        return self._has_mouse
+
+    def on_mouse_release(self, *unused: float) -> bool:
+        self._wake()
+        return self._has_mouse
+
+    def on_mouse_scroll(self, x: float, y: float, sideways: float, upwards: float) -> bool:
+        self._wake()
+        if self._has_mouse:
+            self.session.growth += wheel_steps(upwards, sys.platform)
+        return self._has_mouse
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         self._wake()
@@ -204,6 +246,7 @@ class Viewer:
         if symbol == key.Q and modifiers & key.MOD_CTRL:
             return self.on_close()
         self._held.add(symbol)
+        self.session.mouse_looks |= self.session.view.walking and symbol in WAYS
         self._screenshot_wanted |= symbol == key.F12
         keys.press(self.session, symbol, len(self._picture.sides[0].passes))
         leaving = symbol == key.ESCAPE and not actions.dismiss(self.session)
@@ -218,6 +261,7 @@ class Viewer:
         self._held.discard(symbol)
 
     def on_deactivate(self) -> None:
+        self.session.mouse_looks = False
         self._held.clear()
 
     def on_text(self, text: str) -> None:

@@ -102,7 +102,7 @@ def _inset_labels(side: Side, area: Area) -> None:
 
 def _light_handles(view: View, picture: Picture, area: Area) -> None:
     pen, frustum = imgui.get_background_draw_list(), picture.frustum
-    light_handles = handles(view.scene, frustum)
+    light_handles = [] if view.walking else handles(view.scene, frustum)  # they would show through walls
     chosen = min(light_handles, key=lambda handle: handle.index != view.light, default=None)
     for handle in light_handles:
         if (centre := area.point_of(frustum, handle.point)) is None:
