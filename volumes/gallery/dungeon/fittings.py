@@ -16,6 +16,7 @@ from volumes.gallery.kit.modelling import (
     ball,
     box,
     copies,
+    land,
     lathe,
     merged,
     moved,
@@ -26,10 +27,9 @@ from volumes.gallery.kit.modelling import (
 )
 from volumes.gallery.kit.palette import mixed
 
-BLACK_IRON = (84, 82, 84)
-COPPER = (168, 104, 66)
-GREEN = (96, 124, 92)
-BRASS = (176, 146, 84)
+# These tint the picture of steel.
+DARK, IRON = (110, 106, 104), (190, 180, 175)
+COPPER, BRASS, GREEN = (255, 170, 120), (255, 225, 150), (170, 235, 160)
 
 
 def pillar(height: float, radius: float) -> Trimesh:
@@ -69,38 +69,43 @@ def grate(outline: Any, spacing: float, rails: Any) -> Trimesh:
     left, bottom, right, top = outline.bounds
     bars = [shapely.box(x - 0.03, bottom, x + 0.03, top) for x in np.arange(left, right, spacing)[1:]]
     bars += [shapely.box(left, y - 0.04, right, y + 0.04) for y in rails]
-    return sheet((shapely.union_all(bars) & outline).simplify(1e-6), BLACK_IRON)
+    return sheet((shapely.union_all(bars) & outline).simplify(1e-6), DARK)
 
 
 def fan(radius: float, blades: int) -> Trimesh:
     """It turns about z."""
-    outline = radius * np.array([(0.06, 0.1), (0.3, 0.82), (0.14, 0.97), (-0.26, 0.9), (-0.06, 0.1)])
-    blade = copies(sheet(shapely.Polygon(outline), BLACK_IRON), turned(Y, 25))
-    hub = lathe(radius * np.array([(0.2, -0.08), (0.2, 0.08), (0.08, 0.16)]), BLACK_IRON, 8)
+    outline = radius * np.array(
+        [(0.1, 0.1), (0.5, 0.84), (0.18, 0.97), (-0.18, 0.97), (-0.5, 0.84), (-0.1, 0.1)]
+    )
+    blade = copies(sheet(shapely.Polygon(outline), IRON), turned(Y, 14))
+    hub = lathe(radius * np.array([(0.2, -0.08), (0.2, 0.08), (0.08, 0.16)]), IRON, 8)
     return merged(copies(blade, turned(Z, np.arange(blades) * 360 / blades)), copies(hub, turned(X, 90)))
 
 
-def lantern(drop: float) -> Trimesh:
-    """A shade and a cage, for a bulb that hangs `drop` below the origin."""
-    shade = lathe([(0.36, 0.08), (0.1, 0.26), (0.05, 0.4)], BLACK_IRON, 8)
-    wire = tube([(0.24, 0.1, 0), (0.22, -0.2, 0), (0, -0.36, 0)], 0.007, BLACK_IRON, 3)
-    lamp = merged(shade, copies(wire, moved(turn=np.arange(0, 360, 90) + 20)))
-    return merged(copies(lamp, moved(y=-drop)), tube([(0, 0, 0), (0, 0.3 - drop, 0)], 0.015, BLACK_IRON, 3))
+def shade(drop: float) -> Trimesh:
+    """With its cord, for a bulb at the origin that hangs `drop` below its hook."""
+    return lathe([(0.36, 0.08), (0.1, 0.26), (0.05, 0.4), (0.014, 0.42), (0.014, drop)], BRASS, 8)
+
+
+def cage() -> Trimesh:
+    """Four flat wires round the bulb."""
+    out, y, across = np.broadcast_arrays([[0.25], [0.23], [0.0]], [[0.08], [-0.2], [-0.36]], [-0.009, 0.009])
+    return copies(land(out, y, across, DARK), moved(turn=20 + 90 * np.arange(4)))
+
+
+def bulb() -> Trimesh:
+    """With the bright underside of the lantern's shade."""
+    return merged(
+        ball(0.075, (0, 0, 0), (255, 244, 214), 1), lathe([(0.3, 0.07), (0.3, 0.075)], (214, 150, 76), 8)
+    )
 
 
 def crate(side: float) -> Trimesh:
-    return box(side, (0, side / 2, 0), (255, 240, 205))
+    return box(side, (0, side / 2, 0), (255, 235, 200))
 
 
 def drum(color: Any) -> Trimesh:
-    return lathe([(0.29, 0), (0.35, 0.3), (0.35, 0.62), (0.29, 0.92)], color, 10)
-
-
-def railing(length: float) -> Trimesh:
-    """Along +x from the origin."""
-    posts = moved(np.linspace(0, length, round(length / 0.8) + 1))
-    post = lathe([(0.025, 0), (0.025, 0.9)], BLACK_IRON, 4)
-    return merged(copies(post, posts), tube([(-0.05, 0.9, 0), (length + 0.05, 0.9, 0)], 0.035, BRASS, 5))
+    return lathe([(0.28, 0), (0.35, 0.3), (0.35, 0.62), (0.28, 0.92)], color, 8)
 
 
 def boiler() -> Trimesh:
@@ -123,7 +128,14 @@ def embers() -> Trimesh:
     )
 
 
+def candles() -> Trimesh:
+    """Three, for a material that glows."""
+    wax = lathe([(0.03, 0), (0.03, 0.2)], (190, 140, 90), 5)
+    flame = lathe([(0.008, 0.21), (0.024, 0.25), (0.002, 0.33)], (255, 232, 160), 5)
+    return copies(merged(wax, flame), moved([-0.09, 0, 0.1], 0, [0.04, -0.06, 0.03], scale=[0.7, 1, 0.85]))
+
+
 def pipe(path: Any, radius: float, color: Any = COPPER) -> Trimesh:
     """Straight from point to point, with a collar round each."""
     runs = [tube(run, radius, color) for run in pairwise(path)]
-    return merged(*runs, *(ball(1.5 * radius, point, BLACK_IRON, 0) for point in path[1:-1]))
+    return merged(*runs, *(ball(1.5 * radius, point, IRON, 0) for point in path[1:-1]))

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from attrs import evolve
 from scipy.ndimage import gaussian_filter
 from trimesh import Trimesh
 
@@ -71,8 +72,8 @@ def steel() -> Material:
     heights = 0.012 * seams - 0.012 * panels + 0.8 * rivets - 0.016 * slats + 0.0012 * _noise(random, 0.06)
     streaks = _noise(random, (0.16, 0.015)) + _noise(random, 0.08) + 0.4 * grain
     rust = _step(streaks - 5 * inward, -0.6, 2.4)
-    paint = plates.each([(112, 124, 126), (126, 132, 130), (104, 118, 124), (120, 128, 122)])
-    colors = mixed(paint, (122, 76, 48), 0.8 * rust) * (0.4 + 0.6 * seams - 0.7 * slats)[..., None]
+    paint = plates.each([(134, 146, 150), (150, 156, 154), (124, 140, 148), (142, 152, 146)])
+    colors = mixed(paint, (132, 88, 60), 0.8 * rust) * (0.4 + 0.6 * seams - 0.7 * slats)[..., None]
     return _bumpy(colors, 0.4 * grain, heights + 0.0003 * rust * grain, shine=0.3, shininess=40)
 
 
@@ -82,8 +83,8 @@ def _bumpy(colors: Floats, grain: Floats, heights: Floats, *, shine: float, shin
         WHITE,
         specular=(shine, shine, shine),
         shininess=shininess,
-        textures=[Texture(pixels)],
-        normal_texture=normal_map_from_heights(heights, SIDE / TILE),
+        textures=[Texture(pixels, trilinear=False)],
+        normal_texture=evolve(normal_map_from_heights(heights, SIDE / TILE), trilinear=False),
     )
 
 

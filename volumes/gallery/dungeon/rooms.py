@@ -39,13 +39,13 @@ HALL = Room((-4, 0, -4.5), (4, 5.8, 4.5))
 CORRIDOR = Room((4.6, 0, -7), (7, 3.7, 4.5))
 CRYPT = Room((0.3, 0, -13.6), (7.5, 3.1, -7.6))
 BOILER_ROOM = Room((-5.3, 0, -11.6), (-0.3, 3.6, -5))
-DUCT = Room((-0.1, 2, -7.5), (2.8, 7, -4.85))
+DUCT = Room((-0.1, 2, -6), (2.8, 5, -4.75))
 
 HALL_DOOR = Passage(archway(1.5, LANDING + 2.4, 3.3, LANDING + SILL), X, 4, 4.6)
 CRYPT_DOOR = Passage(archway(1.5, 2.4, 5.8, SILL), Z, -7.6, -7)
 BOILER_DOOR = Passage(archway(1.5, 2.4, -9.4, SILL), X, -0.3, 0.3)
 GATEWAY = Passage(archway(2, 2.9, -2.2, SILL), Z, -5, -4.5)
-FAN_HOLE = Passage(disc(1.15, 1.3, 3.4, 20), Z, -4.85, -4.5)
+FAN_HOLE = Passage(disc(1.15, 1.3, 3.4, 20), Z, -4.75, -4.5)
 WINDOW = Passage(affinity.translate(pointed_arch(1.7, 1.9, 3.8), -1.5), X, -4.1, -4)
 PASSAGES = HALL_DOOR, CRYPT_DOOR, BOILER_DOOR, GATEWAY, FAN_HOLE, WINDOW
 
