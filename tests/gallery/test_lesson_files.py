@@ -122,7 +122,7 @@ def test_the_viewer_follows_the_files_order_and_passes_over_a_broken_scene(saved
 
 LOOK = """
 camera = { eye = [3, 4, 5], target = [0, 0.5, 0], fov = 30 }
-ambient = 0.05
+ambient = [0.05, 0.05, 0.05]
 haze = { density = 0.02, color = [1, 0.9, 0.8] }
 lights = [
     { type = "spot", position = [-2, 5, 1], angle = 20, color = [1, 0.5, 0.2] },
@@ -159,6 +159,16 @@ def test_they_stay_put_while_the_rest_of_the_scene_plays(saved, name):
     assert all(
         np.array_equal(a.transform, b.transform) for a, b in zip(scene.objects, plain.objects, strict=True)
     )
+
+
+def test_a_number_for_the_ambient_light_means_what_the_flag_does(saved):
+    def picture(source, **settings):
+        return sv.Slide(source, size=(48, 32), legend=False, **settings).render()
+
+    plain = saved('version = 1\n[lessons.a]\nscene = "statue.obj"')
+    usual, flagged = picture(plain), picture(plain, ambient=0.9)
+    written = picture(saved('version = 1\n[lessons.a]\nscene = "statue.obj"\nambient = 0.9'))
+    assert np.array_equal(written, flagged) and written.mean() > usual.mean() + 5
 
 
 def test_what_a_lesson_leaves_out_is_the_scenes_own_and_still_moves(saved):

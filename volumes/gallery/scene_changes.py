@@ -17,7 +17,7 @@ from volumes.gallery.loading import one_of
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
 from volumes.scene.scene import Scene
-from volumes.scene.surroundings import EnvironmentLight, Haze
+from volumes.scene.surroundings import EnvironmentLight, Haze, with_brightness
 
 LIGHT_TYPES: dict[str, type[Light]] = {
     "point": PointLight,
@@ -33,16 +33,16 @@ class SceneChanges:
 
     def __init__(self, lesson: Mapping[str, Any]) -> None:
         self._lesson = lesson
-        self._fields(Camera(_NOWHERE, -_NOWHERE))
+        self._fields(Camera(_NOWHERE, -_NOWHERE), EnvironmentLight())
 
     def apply(self, scene: Scene) -> None:
         scene.pose(0)
-        hidden = _swap(scene, self._fields(scene.camera))
+        hidden = _swap(scene, self._fields(scene.camera, scene.environment))
         if hidden and scene.animations:
             scene.animations = [partial(_play_hidden, scene, hidden, scene.animations)]
 
-    def _fields(self, camera: Camera) -> dict[str, Any]:
-        """New values for the fields of a scene that has this camera."""
+    def _fields(self, camera: Camera, environment: EnvironmentLight) -> dict[str, Any]:
+        """New values for the fields of a scene that has this camera and environment."""
         lesson = self._lesson
         fields: dict[str, Any] = {}
         if "camera" in lesson:
@@ -54,7 +54,7 @@ class SceneChanges:
                 with naming(f"light {number}"):
                     fields["lights"].append(_light(table, camera.target))
         if "ambient" in lesson:
-            fields["environment"] = _ambient(lesson["ambient"])
+            fields["environment"] = _ambient(lesson["ambient"], environment)
         if "haze" in lesson:
             with naming("haze"):
                 fields["haze"] = _haze(lesson["haze"])
@@ -94,11 +94,11 @@ def _light(table: object, target: Floats) -> Light:
     return kind(**fields)
 
 
-def _ambient(value: object) -> EnvironmentLight:
-    color = [value] * 3 if _is_number(value) else value
-    if not _is_color(color):
+def _ambient(value: Any, own: EnvironmentLight) -> EnvironmentLight:
+    """A number keeps the tints of the scene's `own`."""
+    if not _is_color([value] * 3 if _is_number(value) else value):
         raise InputError(f"ambient must be a number from 0 to 1, or a colour of three, not {value!r:.40}")
-    return EnvironmentLight(color)
+    return with_brightness(own, value) if _is_number(value) else EnvironmentLight(value)
 
 
 def _haze(value: object) -> Haze | None:
