@@ -33,7 +33,7 @@ from volumes.geometry.vectors import (
     triangle_of,
 )
 
-# Of a line across a triangle. Filtering makes the light change within a texel, so a large one is divided.
+# Of a track. Filtering makes the light change within a texel, so a large one is divided.
 LONGEST_STEP = 1 / 64
 SHORTEST_STEP = 1 / 4096  # so that a texture which repeats without end takes a limited time
 NEAR_CAP, FAR_CAP = 3, 4  # the planes of a volume that follow its three sides
@@ -50,6 +50,15 @@ class TriangleVolumes(NamedTuple):
     triangles: Int32s  # in the soup
     soup: Soup
     alike: Pixels  # from `alike_around`
+
+
+class _Track(NamedTuple):
+    """The line on a triangle through which light comes to a ray."""
+
+    row: int
+    face: int
+    a: Vector  # the weights of the corners, at its two ends
+    b: Vector
 
 
 def alike_around(patterns: Patterns) -> Pixels:
@@ -204,48 +213,38 @@ def _cut(
     if spans[first, START] >= leaves:
         return end
 
-    written = end
+    a, a_scale = _weights(planes, plus(origin, scaled(step, enters)))
+    b, b_scale = _weights(planes, plus(origin, scaled(step, leaves)))
+    soup, triangle = volumes.soup, volumes.triangles[volume]
+    track, written = _Track(soup.rows[triangle], soup.faces[triangle], a, b), end
     for span in range(first, end):
-        if written + 2 + 1 / SHORTEST_STEP >= len(spans):
+        if written + 3 + 1 / SHORTEST_STEP >= len(spans):
             return -1
         start, stop, share = spans[span, START], spans[span, END], share_of(spans, span)
-        inside = max(start, enters), min(stop, leaves)
         written = _append(spans, end, written, start, min(stop, enters), share)
-        if inside[0] < inside[1]:
-            written = _follow(volumes, volume, origin, step, inside, share, spans, end, written)
+        near, far = max(start, enters), min(stop, leaves)
+        if near < far:
+            along = _seen_from((near - enters) / (leaves - enters), b_scale, a_scale)
+            last = _seen_from((far - enters) / (leaves - enters), b_scale, a_scale)
+            while near < far:
+                reached = min(along + _stride(volumes, track, along), last)
+                weights = plus(a, scaled(minus(b, a), (along + reached) / 2))
+                red, green, blue = through(soup.transmittances, track.row, track.face, weights)
+                depth = enters + (leaves - enters) * _seen_from(reached, a_scale, b_scale)
+                depth = min(max(depth, near), far) if reached < last else far
+                written = _append(
+                    spans, end, written, near, depth, (share[0] * red, share[1] * green, share[2] * blue)
+                )
+                along, near = reached, depth
         written = _append(spans, end, written, max(start, leaves), stop, share)
     _move(spans, end, spans, first, written - end)
     return first + written - end
 
 
 @inlined
-def _follow(
-    volumes: TriangleVolumes,
-    volume: int,
-    origin: Vector,
-    step: Vector,
-    depths: tuple[float, float],
-    share: Vector,
-    spans: Float64s,
-    first: int,
-    end: int,
-) -> int:
-    """Appends the spans between two `depths` in a volume, as `_append` does."""
-    soup, triangle, (near, far) = volumes.soup, volumes.triangles[volume], depths
-    row, face = soup.rows[triangle], soup.faces[triangle]
-    a, a_scale = _weights(volumes.planes[volume], plus(origin, scaled(step, near)))
-    b, b_scale = _weights(volumes.planes[volume], plus(origin, scaled(step, far)))
-    along, start = 0.0, near
-    while along < 1:
-        reached = min(along + _stride(volumes, row, face, a, b, along), 1.0)
-        weights = plus(a, scaled(minus(b, a), (along + reached) / 2))
-        red, green, blue = through(soup.transmittances, row, face, weights)
-        # A lamp sees the ray in perspective, so even steps on the triangle are uneven on the ray.
-        stop = near + (far - near) * reached * a_scale / (reached * a_scale + (1 - reached) * b_scale)
-        stop = stop if reached < 1 else far
-        end = _append(spans, first, end, start, stop, (share[0] * red, share[1] * green, share[2] * blue))
-        along, start = reached, stop
-    return end
+def _seen_from(share: float, scale: float, other_scale: float) -> float:
+    """From a share of the ray to one of its track, or back. They differ, since a lamp sees in perspective."""
+    return share * scale / (share * scale + (1 - share) * other_scale)
 
 
 @inlined
@@ -258,8 +257,9 @@ def _weights(planes: Float64s, place: Vector) -> tuple[Vector, float]:
 
 
 @inlined
-def _stride(volumes: TriangleVolumes, row: int, face: int, a: Vector, b: Vector, along: float) -> float:
-    """On the line from the weights `a` to `b`: how far from `along` one answer holds."""
+def _stride(volumes: TriangleVolumes, track: _Track, along: float) -> float:
+    """How far one answer holds, from the share `along` of the track on."""
+    row, face, a, b = track
     pattern, patterns = volumes.soup.transmittances.pattern_of[row], volumes.soup.transmittances.patterns
     if pattern == PLAIN:
         return 1.0
