@@ -42,5 +42,7 @@ def test_a_save_a_mistake_and_a_drop(screen, tmp_path):  # noqa: F811
         user.sees_scene("nothing", lambda scene: scene[110:].std(axis=(0, 1)).max() < 10)
         own.write_text(BOX % "" + "scene.lights[0].objects = ['a name']")
         user.sees_scene("a wide message", lambda scene: (scene[:40, :60, 0] > 200).any())
-        own.write_text(BOX % "(1, 0, 0)")
+        own.write_text(
+            BOX % "(1, 0, 0)" + "sv.Slide(scene, size=(64, 48)).render()"
+        )  # with labels of its own
         user.sees_scene("the red box again", lambda scene: painted(scene, 0).sum() > 2000)

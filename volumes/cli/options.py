@@ -11,7 +11,7 @@ Command: TypeAlias = Callable[..., None]
 Flags: TypeAlias = dict[str, Any]  # by name, such as "--eye"; None for one that is not given
 
 Source = Annotated[
-    str, typer.Argument(metavar="FILE|SCENE", help="A mesh, glTF or X3D file, or a built-in scene.")
+    str, typer.Argument(metavar="FILE|SCENE", help="A mesh, glTF, X3D or Python file, or a built-in scene.")
 ]
 Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels.")]
 Clip = Annotated[str | None, typer.Option(help="The glTF animation to play, by name or number.")]

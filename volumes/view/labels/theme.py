@@ -42,6 +42,8 @@ class ImGui:
     """A context of Dear ImGui. It measures in points from the top left; a point is `scale` pixels."""
 
     def __init__(self) -> None:
+        # A scene's file may draw a slide while the window's context is open.
+        self._outer, self._outer_fonts = imgui.get_current_context(), dict(_fonts)
         self._context = imgui.create_context()
         imgui.set_current_context(self._context)
         self.io = imgui.get_io()
@@ -70,6 +72,9 @@ class ImGui:
     def close(self) -> None:
         self._renderer.shutdown()
         imgui.destroy_context(self._context)
+        if self._outer:
+            imgui.set_current_context(self._outer)
+            _fonts.update(self._outer_fonts)
 
 
 def _apply_look() -> None:
