@@ -6,6 +6,7 @@ from trimesh.transformations import translation_matrix
 import volumes as sv
 from volumes.geometry.mesh.intake import posed
 from volumes.scene.objects import StagedFloor
+from volumes.scene.surroundings import brightness
 
 
 def assert_framed(scene):
@@ -86,3 +87,20 @@ def test_a_stray_vertex_does_not_hide_the_opening_of_a_shell(strays):
     dome = sv.Object((np.vstack([ball.vertices, np.full((strays, 3), 1e5)]), faces))
     sv.stage([dome, sv.Object(trimesh.creation.box())], lights=[sv.DirectionalLight((0, -1, 0))])
     assert dome.casts
+
+
+def test_only_metal_is_given_a_studio_to_mirror(renderer):
+    def staged(**options):
+        return sv.stage(sv.Object(trimesh.creation.icosphere(3), material=sv.Material((1, 1, 1), **options)))
+
+    paint = sv.Texture(np.uint8([[(0, 50, 0)]]))
+    assert (
+        staged().environment.texture is staged(metallic_roughness_texture=paint).environment.texture is None
+    )
+    chrome = staged(metallic=1, roughness=0)
+    chrome.lights, chrome.objects = [], chrome.objects[:1]
+    picture = renderer.render(chrome)
+    ball = picture[(picture != picture[0, 0]).any(axis=2)].min(axis=1)
+    assert 0.03 < (ball > 240).mean() < 0.3  # the panels
+    assert np.median(ball) < 150
+    assert 0.2 < brightness(chrome.environment) < 0.7  # so that --ambient means much the same as elsewhere

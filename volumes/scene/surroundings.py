@@ -7,7 +7,7 @@ from attrs.validators import optional
 from volumes import arguments
 from volumes.arguments import COLOR, NOT_NEGATIVE, floats, triple
 from volumes.arrays import Floats
-from volumes.scene.materials import Color
+from volumes.scene.materials import Color, to_linear
 from volumes.scene.textures import CubeMap
 
 _COLORS = [arguments.array((3,), (None, 3)), arguments.requiring(len, "one colour or more")]
@@ -46,8 +46,14 @@ class EnvironmentLight:
 
 
 def brightness(light: EnvironmentLight) -> float:
-    """Of its brightest colour, from above or below."""
-    return light.intensity * max(*light.color, *(light.ground or light.color))
+    """Of its brightest colour, from above or below. A texture counts by the mean of its brightest face."""
+    faces = light.texture.faces if light.texture else ()
+    means = [
+        to_linear(face[:: 1 + len(face) // 16, :: 1 + len(face) // 16, :3] / 255).mean((0, 1))
+        for face in faces
+    ]
+    share = float(np.max(means)) if means else 1
+    return light.intensity * share * max(*light.color, *(light.ground or light.color))
 
 
 def with_brightness(light: EnvironmentLight, wanted: float) -> EnvironmentLight:

@@ -18,6 +18,7 @@ from volumes.formats.model import Model, check_up, stood_up
 from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach, world_triangles
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
 from volumes.formats.staging.interiors import camera_among_lamps, is_lit_interior
+from volumes.formats.staging.studio import shows_metal, studio_light
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.intake import one_or_many, triangles_of
 from volumes.geometry.transforms import UP, looking_along, rotation_about, towards
@@ -120,12 +121,18 @@ def stage_model(model: Model, *, floor: bool = True) -> Scene:
     camera = model.camera or (None if sky else camera_among_lamps(model.objects, model.lights))
     camera = camera or framing(points, towards(heading, 27), size, world_triangles(sky))
     indoors = is_lit_interior(model.objects, model.lights, camera)
+    if indoors:
+        environment = EnvironmentLight(_INDOOR_GLOW)
+    elif ground is None and not sky and shows_metal(contents):
+        environment = studio_light(heading)
+    else:
+        environment = _fill_light(towards(heading + 100, 35))
     return Scene(
         objects,
         lights,
         camera,
         background=Background(_BACKDROP),
-        environment=EnvironmentLight(_INDOOR_GLOW) if indoors else _fill_light(towards(heading + 100, 35)),
+        environment=environment,
         animations=model.animations,
         duration=model.duration,
     )
