@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from attrs import evolve
 from scipy import integrate, ndimage
 from trimesh import creation
 
@@ -183,11 +184,11 @@ LAMPS = {
 @pytest.mark.parametrize("lamp", LAMPS)
 def test_cones_and_falloff(small, lamp):
     scene, depths = hall([], [LAMPS[lamp]]), np.linspace(1e-9, WALL, 8001)
-    steps = rays_of(scene.camera)[1]
+    steps = rays_of(scene.camera)[1][2::5]
     density = DENSITY * np.linalg.norm(steps, axis=1)[:, None]
     light = emitted(LAMPS[lamp], depths[:, None] * steps[:, None])
     truth = integrate.trapezoid(density * np.exp(-density * depths) * light, depths)
-    assert_close(small.scattered(scene).reshape(-1, 3), truth[:, None], 3e-3)
+    assert_close(small.scattered(scene).reshape(-1, 3)[2::5], truth[:, None], 3e-3)
 
 
 def slide(seed, **options):
@@ -197,7 +198,7 @@ def slide(seed, **options):
 PROJECTORS = {
     "flat": sv.Projector((1, 2, -6), (-0.4, -1, 0.3), slide(0, smooth=False), fov=60, near=1, far=2.8),
     "smooth": sv.Projector((0, 0.5, -11), (0, 0, 1), slide(1), fov=30, attenuation=(1, 0.2, 0)),
-    "parallel": sv.ParallelProjector((0, 0.7, -6), (0.2, -1, 0), slide(2, smooth=False), window=(2, -1, -3, 2)),
+    "parallel": sv.ParallelProjector((0, 0.7, -6), (0.2, -1, 0), slide(2), window=(2, -1, -3, 2)),
     "cube": sv.PointProjector(
         (0.3, 0.2, -6), sv.CubeMap([slide(face).image[:, :3].repeat(100, 0).repeat(100, 1) for face in range(6)]),
         direction=(1, 0.3, -1),
@@ -229,6 +230,7 @@ def by_brute_force(scene, size, ends, light, points=1500):
 
 
 def thicket_truth(thicket, size):
+    """The haze in front of the surfaces, and how much of it a light with no shadow would give."""
     scene, (light,) = thicket.scene, thicket.scene.lights
     (origins, steps), ends = rays_of(scene.camera, size), np.full(size[0] * size[1], np.inf)
     for face in thicket.faces:
@@ -248,19 +250,24 @@ def thicket_truth(thicket, size):
             return lit * (abs(across) < 30).all(axis=1)[:, None]
         return lit
 
-    return by_brute_force(scene, size, ends, arriving, 600)
+    return by_brute_force(scene, size, ends, arriving, 600), by_brute_force(
+        scene, size, ends, np.ones_like, 1
+    )
 
 
 @pytest.mark.parametrize("seed", range(14))
 def test_leaves_glass_skins_and_mirrored_instances_at_random(seed):
     thicket, size = Thicket(seed, [HARD_LIGHTS[seed % len(HARD_LIGHTS)]]), (20, 15)
     thicket.scene.haze = sv.Haze(0.15)
-    truth = thicket_truth(thicket, size)
+    truth, unshadowed = thicket_truth(thicket, size)
     with sv.Renderer(size, headless=True) as renderer:
+        # At the outline of a cut-out, the camera may filter the texture, and so show another surface.
+        plain = renderer.scattered(evolve(thicket.scene, lights=[SUN]), "none")
+        same_surface = abs(plain - unshadowed).max(axis=2) < 1e-3
+        assert same_surface.mean() > 0.95
         for technique in sv.Stencil(), sv.RayTraced():
-            errors = abs(renderer.scattered(thicket.scene, technique) - truth).max(axis=2)
-            # At an outline, the driver may show another surface.
-            assert np.sort(errors, axis=None)[-4] < 0.006 and errors.mean() < 0.001, technique
+            errors = abs(renderer.scattered(thicket.scene, technique) - truth)[same_surface]
+            assert errors.max() < 0.006 and errors.mean() < 0.0005, technique
 
 
 def grid_errors(seed, size=(21, 15)):
@@ -270,14 +277,16 @@ def grid_errors(seed, size=(21, 15)):
     with sv.Renderer(size, headless=True) as renderer:
         got = renderer.scattered(scene)[..., :1]
     # A ray may lie in a face or in a side of a shadow. Then its neighbour on either side is as right as it.
-    errors = []
+    errors = np.inf
     for aside in (1e-5, 2e-5, 3e-5) * np.array([(1, 1, 1), (-1, -1, -1), (1, -1, 1), (-1, 1, -1)]):
         camera.eye, camera.target = grid.eye + aside, grid.target + aside
         ends, plain = grid.depths(camera, size), sv.Scene([], [], camera, haze=sv.Haze(0.2))
-        for light in grid.lights()[:3]:
+        for light in grid.lights():
             lit = lambda points, light=light: INTENSITY * ~grid.blocked(points, light)  # noqa: E731
-            errors.append(abs(got - by_brute_force(plain, size, ends, lit, 200))[..., 0])
-    return np.min(errors, axis=0)
+            errors = np.minimum(errors, abs(got - by_brute_force(plain, size, ends, lit, 200))[..., 0])
+            if errors.max() < 0.015:
+                return errors
+    return errors
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -15,7 +15,7 @@ from volumes.errors import InputError
 from volumes.formats.files import PathLike
 from volumes.frame.stats import FrameStats
 from volumes.render.renderer import Renderer
-from volumes.render.visibility import TRUTH_SAMPLES, error_picture, mistakes_of
+from volumes.render.visibility import TRUTH_SAMPLES, error_picture, graded_marks, mistakes_of
 from volumes.scene.lights import Light, has_size
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import EnvironmentLight
@@ -33,6 +33,8 @@ USUAL_IF_SOFT: dict[str, Technique | str] = {
 }
 TRUTH = "raytraced"
 TIMED_FRAMES = 5
+HAZE_PIXELS, HAZE_POINTS = 20_000, 512
+DARKEST_LEVEL = 3e-4  # in linear light
 NUDGE = 1e-9  # too little to see, but enough to spoil every cache
 DAZZLING = 1e4  # an intensity that shows wherever any of the light arrives
 NIGHT = EnvironmentLight(intensity=0)
@@ -86,18 +88,21 @@ def compare(
     tracers = [rivals.pop(name) for name in list(rivals) if isinstance(rivals[name], RayTraced)]
     tracer = tracers[0] if tracers else RayTraced(TRUTH_SAMPLES)
     with Renderer(size, headless=True) as renderer:
-        shone = shone_on(renderer, still)
-        # Rays to lights with a size take seconds, so the frame that finds the truth is also the timed one.
+        shone, haze = shone_on(renderer, evolve(still, haze=None)), _HazeJudge(renderer, still, tracer)
+        # Rays to lights with a size, or through haze, take seconds. Then this frame is also the timed one.
         renderer.draw(still, RayTraced(1))
         backdrop, traced_stats = renderer.render(still, tracer), renderer.stats
         truth = np.where(shone[..., None], renderer.transmittance(still, tracer), np.float32("nan"))
 
-        def result(name: str, picture: Pixels, arrives: Floats, stats: FrameStats) -> Result:
-            mistakes = mistakes_of(arrives, truth)
+        def result(
+            name: str, technique: Technique, picture: Pixels, arrives: Floats, stats: FrameStats
+        ) -> Result:
+            mistakes, (haze_error, haze_marks) = mistakes_of(arrives, truth), haze.errors_of(technique)
+            marks = mistakes.marks()
             return Result(
                 name=name,
                 picture=picture,
-                errors=error_picture(backdrop, mistakes),
+                errors=error_picture(backdrop, np.where(marks != 0, marks, haze_marks)),
                 wrong=float((mistakes.false_shadow | mistakes.missed_shadow).mean()),
                 false_shadow=float(mistakes.false_shadow.mean()),
                 missed_shadow=float(mistakes.missed_shadow.mean()),
@@ -109,13 +114,43 @@ def compare(
                 too_dark=float(mistakes.too_dark.mean()),
                 too_bright=float(mistakes.too_bright.mean()),
                 mean_error=float(abs(mistakes.error).mean()),
+                haze_error=haze_error,
             )
 
-        results = [result(TRUTH, backdrop, truth, traced_stats if soft else cost(renderer, still, tracer))]
+        traced_stats = traced_stats if soft or still.haze else cost(renderer, still, tracer)
+        results = [result(TRUTH, tracer, backdrop, truth, traced_stats)]
         for name, technique in rivals.items():
             picture, arrives = renderer.render(still, technique), renderer.transmittance(still, technique)
-            results.append(result(name, picture, arrives, cost(renderer, still, technique)))
+            results.append(result(name, technique, picture, arrives, cost(renderer, still, technique)))
     return Comparison(results=tuple(results), time=float(time), title=title)
+
+
+class _HazeJudge:
+    """The truth about haze takes many rays from each pixel. So it is found for a smaller picture."""
+
+    def __init__(self, renderer: Renderer, scene: Scene, tracer: RayTraced) -> None:
+        self._renderer, self._scene, self._tracer = renderer, scene, tracer
+        self._truth = self._scattered(RayTraced(max(tracer.samples, HAZE_POINTS))) if scene.haze else None
+
+    def errors_of(self, technique: Technique) -> tuple[float | None, Floats]:
+        """`Result.haze_error`, and marks at full size."""
+        (width, height), truth = self._renderer.size, self._truth
+        if truth is None:
+            return None, np.zeros(1)
+        errors = (truth if technique is self._tracer else self._scattered(technique)) - truth
+        # With no light in the air at all, a leak is measured against one level of the picture.
+        usual = max(float(truth[truth > 0].mean()) if truth.any() else 0, DARKEST_LEVEL)
+        worst = np.take_along_axis(errors, abs(errors).argmax(axis=2)[..., None], axis=2)[..., 0]
+        rows, columns = np.arange(height) * len(truth) // height, np.arange(width) * truth.shape[1] // width
+        share = float(abs(errors).mean() / max(truth.mean(), DARKEST_LEVEL))
+        return share, graded_marks(worst / usual)[rows[:, None], columns]
+
+    def _scattered(self, technique: Technique) -> Floats:
+        size = self._renderer.size
+        shrink = min((HAZE_PIXELS / (size[0] * size[1])) ** 0.5, 1)
+        self._renderer.size = tuple(max(round(side * shrink), 1) for side in size)
+        scattered, self._renderer.size = self._renderer.scattered(self._scene, technique), size
+        return scattered
 
 
 def _labelled(techniques: Any) -> dict[str, Technique]:

@@ -40,6 +40,8 @@ class Result:
     `partial_shadow` is the share of pixels that are truly in a penumbra or behind glass. `too_dark` and
     `too_bright` are the shares that are off by more than a tenth of a light, in red, green or blue.
     `mean_error` is how far off a pixel is on average, from 0 to 1.
+
+    `haze_error` is the mean error in the light of the haze, as a share of its true mean, or None with no haze.
     """
 
     name: str
@@ -56,12 +58,21 @@ class Result:
     too_dark: float = 0.0
     too_bright: float = 0.0
     mean_error: float = 0.0
+    haze_error: float | None = None
 
 
 def headings(result: Result) -> tuple[str, ...]:
     """In partial shadow, a pixel is judged by how far off it is, and not as only lit or dark."""
     hard, partial = ("Wrong", "False shadow", "Missed shadow"), ("Off", "Too dark", "Too bright")
-    return *(partial if result.partial_shadow else hard), "CPU", "Frame", "Triangles", "Shadow triangles"
+    haze = () if result.haze_error is None else ("Haze error",)
+    return (
+        *(partial if result.partial_shadow else hard),
+        *haze,
+        "CPU",
+        "Frame",
+        "Triangles",
+        "Shadow triangles",
+    )
 
 
 def figures(result: Result) -> list[str]:
@@ -70,7 +81,7 @@ def figures(result: Result) -> list[str]:
     if result.partial_shadow:
         errors = result.too_dark + result.too_bright, result.too_dark, result.too_bright
     return [
-        *(f"{share:.2%}" for share in errors),
+        *(f"{share:.2%}" for share in (*errors, result.haze_error) if share is not None),
         *(f"{1000 * seconds:.1f} ms" for seconds in (result.cpu_seconds, result.frame_seconds)),
         *(f"{count:,}" for count in (result.triangles, result.shadow_triangles)),
     ]
@@ -127,18 +138,22 @@ def _image(pixels: Pixels, escaped_name: str) -> str:
     return f'<img alt="{escaped_name}" src="data:image/png;base64,{data}">'
 
 
-def layout(count: int, width: int, height: int) -> tuple[int, tuple[int, int], tuple[int, int]]:
+def layout(
+    count: int, width: int, height: int, *, haze: bool = False
+) -> tuple[int, tuple[int, int], tuple[int, int]]:
     """For so many pictures of this size: the columns, the size of a cell, and that of the sheet."""
     rows = -(-count // COLUMNS)
     columns = -(-count // rows)
-    across, down = max(width, NARROWEST) + GAP, 2 * height + 6 * LINE
+    across, down = max(width, NARROWEST) + GAP, 2 * height + (6 + haze) * LINE
     return columns, (across, down), (GAP + columns * across, 2 * LINE + rows * down)
 
 
 def draw_sheet(results: Sequence[Result], title: str) -> Pixels:
     """One picture: a column for each technique, with its errors and figures beneath."""
     height, width = results[0].picture.shape[:2]
-    columns, (across, down), size = layout(len(results), width, height)
+    columns, (across, down), size = layout(
+        len(results), width, height, haze=results[0].haze_error is not None
+    )
     sheet = Image.new("RGB", size, PAPER)
     pen = ImageDraw.Draw(sheet)
     large, small = ImageFont.load_default(17), ImageFont.load_default(14)
@@ -156,11 +171,13 @@ def draw_sheet(results: Sequence[Result], title: str) -> Pixels:
     )
     for index, result in enumerate(results):
         x, y = GAP + index % columns * across, 2 * LINE + index // columns * down
-        wrong, false, missed, cpu, frame, triangles, shadow_triangles = figures(result)
+        wrong, false, missed, *haze, cpu, frame, triangles, shadow_triangles = figures(result)
         hard, partial = ("wrong", "false shadow", "missed"), ("off", "too dark", "too bright")
         words = partial if result.partial_shadow else hard
         name = write(x, y - 4, result.name, across - 150, heading=True)
         write(x + name, y - 4, f": {wrong} {words[0]}", 140, heading=True)
+        for error in haze:
+            write(x, y + 2 * height + 4 * LINE + GAP + 2, f"{error} error in the haze", across - GAP)
         sheet.paste(Image.fromarray(result.picture), (x, y + LINE))
         sheet.paste(Image.fromarray(result.errors), (x, y + LINE + height + GAP // 2))
         y += 2 * height + LINE + GAP + 2

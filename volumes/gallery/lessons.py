@@ -13,6 +13,7 @@ from volumes.gallery.lighting.courtyard import COURTYARD
 from volumes.gallery.lighting.disco import DISCO
 from volumes.gallery.lighting.lights import LIGHTS
 from volumes.gallery.lighting.reused_light import REUSED_LIGHT
+from volumes.gallery.lighting.shafts import SHAFTS
 from volumes.gallery.per_triangle.fill import FILL
 from volumes.gallery.per_triangle.leaves import LEAVES
 from volumes.gallery.soft.chapel import CHAPEL
@@ -56,6 +57,7 @@ _IN_ORDER = (
     SOFT,
     WEDGES,
     GLASS,
+    SHAFTS,
     CHAPEL,
     LIGHTS,
     CROWD,

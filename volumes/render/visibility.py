@@ -84,7 +84,11 @@ class Mistakes:
         """
         if not self.partial.any():
             return self.missed_shadow.astype(np.float32) - self.false_shadow
-        return np.asarray((self.error / FULL_MARK).clip(-1, 1) * (self.too_dark | self.too_bright))
+        return graded_marks(self.error)
+
+
+def graded_marks(errors: Floats) -> Floats:
+    return np.asarray((errors / FULL_MARK).clip(-1, 1) * (abs(errors) > TOLERANCE))
 
 
 def mistakes_of(got: Floats, truth: Floats) -> Mistakes:
@@ -111,9 +115,9 @@ def error_masks(got: Floats, truth: Floats) -> tuple[Bools, Bools]:
     return (got <= 0.5) & (truth > 0.5), (got > 0.5) & (truth <= 0.5)
 
 
-def error_picture(picture: Pixels, mistakes: Mistakes) -> Pixels:
-    """The marks in their colours, over the picture in a few dim greys."""
-    greys, marks = 24 + 8 * (picture.sum(axis=2, keepdims=True) // 64), mistakes.marks()[..., None]
+def error_picture(picture: Pixels, marks: Floats) -> Pixels:
+    """`Mistakes.marks` in their colours, over the picture in a few dim greys."""
+    greys, marks = 24 + 8 * (picture.sum(axis=2, keepdims=True) // 64), marks[..., None]
     colors = np.where(marks < 0, FALSE_SHADOW, MISSED_SHADOW)
     return np.asarray(np.rint(greys * (1 - abs(marks)) + colors * abs(marks)), np.uint8)
 

@@ -10,7 +10,7 @@ from volumes.arrays import Floats
 from volumes.gallery.kit import architecture, glazing, plants, props
 from volumes.gallery.kit.glazing import AMBER, AZURE, COBALT, EMERALD, LEMON, RUBY, VIOLET, pointed_arch
 from volumes.gallery.kit.modelling import box, copies, lathe, merged, moved, slab, tube
-from volumes.gallery.kit.palette import CHALK, GOLD, IRON, LINEN, SAND, STONE, WOOD, linear
+from volumes.gallery.kit.palette import CHALK, GOLD, IRON, LINEN, SAND, STONE, WOOD
 from volumes.gallery.kit.skies import by_night, swaying, towards
 from volumes.gallery.lesson import Lesson, Setup, among
 
@@ -31,15 +31,11 @@ SCHEMES = (
 
 def build() -> Setup:
     sun = sv.DirectionalLight(-towards(170, 40), color=(1, 0.93, 0.8), intensity=2.3, source_angle=1.1)
-    # These two cast no shadows. The first stands for the light that the floor would throw back.
-    glow = sv.PointLight(
-        (2, 1.5, 3.4), color=(0.66, 0.46, 0.72), intensity=0.2, attenuation=(1, 0, 0.07), shadows=False
-    )
     candlelight = sv.PointLight(
         np.add(CANDLES, (0.2, 1.9, 0.2)),
         color=(1, 0.42, 0.1),
-        intensity=0.75,
-        attenuation=(1, 0, 0.8),
+        intensity=0.6,
+        attenuation=(1, 0, 2),
         shadows=False,
     )
     floor = copies(architecture.paving(20, 17, 0.8, [CHALK, LINEN]), moved((LEFT + RIGHT) / 2, 0, 6.7))
@@ -57,9 +53,10 @@ def build() -> Setup:
         sv.Object(merged(roof, end), visible=False),
     ]
     camera = sv.Camera((4.2, 4.2, 13.1), (0.75, 1.6, 2), fov=46, near=0.2)
-    scene = by_night(objects, [sun, glow, candlelight], camera, swaying(sun, 20), period=40)
-    scene.background = sv.Background([linear((16, 18, 38))])
-    scene.environment = sv.EnvironmentLight((0.012, 0.018, 0.05), ground=(0.035, 0.028, 0.06))
+    scene = by_night(objects, [sun, candlelight], camera, swaying(sun, 20), period=40)
+    scene.haze = sv.Haze(0.02, (3.5, 3.5, 3.5))
+    sun.objects = objects  # so that the air outside stays dark
+    scene.environment = sv.EnvironmentLight((0.03, 0.03, 0.075), ground=(0.085, 0.06, 0.11))
     return Setup(scene, sv.SoftVolumes())
 
 
@@ -178,7 +175,7 @@ CHAPEL = Lesson(
     title="Stained glass",
     text="Soft and coloured at once. Each point of the sun shines through a different spot of the window, "
     "so the colours are crisp near the wall and melt together farther out, where the thin lines of lead "
-    "all but vanish. All of it comes from silhouette edges, with no noise.",
+    "all but vanish. All of it comes from silhouette edges, with no noise, and so do the beams in the haze.",
     build=build,
     control=among("Shadows", {"solid": sv.ShadowMap, "coloured": sv.Stencil, "soft too": sv.SoftVolumes}),
     code=("volumes.techniques.soft.technique:SoftVolumes.shadow",),
