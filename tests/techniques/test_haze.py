@@ -195,15 +195,13 @@ def slide(seed, **options):
     return sv.Texture(np.random.default_rng(seed).integers(0, 256, (3, 4, 4), np.uint8), **options)
 
 
+CUBE = sv.CubeMap([slide(face).image[:, :3].repeat(100, 0).repeat(100, 1) for face in range(6)])
 PROJECTORS = {
     "flat": sv.Projector((1, 2, -6), (-0.4, -1, 0.3), slide(0, smooth=False), fov=60, near=1, far=2.8),
     "smooth": sv.Projector((0, 0.5, -11), (0, 0, 1), slide(1), fov=30, attenuation=(1, 0.2, 0)),
     "parallel": sv.ParallelProjector((0, 0.7, -6), (0.2, -1, 0), slide(2), window=(2, -1, -3, 2)),
-    "cube": sv.PointProjector(
-        (0.3, 0.2, -6), sv.CubeMap([slide(face).image[:, :3].repeat(100, 0).repeat(100, 1) for face in range(6)]),
-        direction=(1, 0.3, -1),
-    ),
-}  # fmt: skip
+    "cube": sv.PointProjector((0.3, 0.2, -6), CUBE, direction=(1, 0.3, -1)),
+}
 
 
 @pytest.mark.parametrize("srgb", [False, True])

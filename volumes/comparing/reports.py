@@ -41,7 +41,7 @@ class Result:
     `too_bright` are the shares that are off by more than a tenth of a light, in red, green or blue.
     `mean_error` is how far off a pixel is on average, from 0 to 1.
 
-    `haze_error` is the mean error in the light of the haze, as a share of its true mean, or None with no haze.
+    `haze_error` is the mean error in the light of any haze, as a share of its true mean, or else None.
     """
 
     name: str

@@ -70,9 +70,9 @@ SHAFTS = Lesson(
     name="shafts",
     title="Shafts of light",
     text="In haze, each pixel gathers light along the parts of its ray that are not in shadow. A signed sum "
-    "over the volumes, as in the stencil buffer, takes that light away once for each volume. So the air under "
-    "three plates gets less than no light, and blackens the lit air in front. With its crossings in order, a ray "
-    "knows where the count is 0. A shadow map is marched in steps, which show as bands.",
+    "over the volumes, as in the stencil buffer, takes that light away once for each volume. So the air "
+    "under three plates gets less than no light, and blackens the lit air in front. With its crossings in "
+    "order, a ray knows where the count is 0. A shadow map is marched in steps, which show as bands.",
     hint="Watch the shaft as the plates move apart.",
     build=build,
     control=among(
