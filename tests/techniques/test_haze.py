@@ -139,6 +139,8 @@ def test_shadow_intensity_and_lights_without_shadows(small):
     )
     scene = hall([roof(2, 5)], [weak, free, sv.PointLight((0, 0, -3), on=False)])
     assert_close(small.scattered(scene), 2 * between(scene, 0, WALL) - 0.7 * between(scene, 2, 5))
+    weak.haze_intensity, free.haze_intensity = 0, 3
+    assert_close(small.scattered(scene), 3 * between(scene, 0, WALL))
 
 
 def test_a_light_for_some_objects_shines_in_the_air_among_them(small):

@@ -56,7 +56,7 @@ def compare(
     for output in outputs or ():
         checked_suffix(output, SUFFIXES)
         check_folder(output)
-        check_picture_size(output, layout(1 + len(techniques or USUAL), *pixels)[2])
+        check_picture_size(output, layout(1 + len(techniques or USUAL), *pixels, haze=True)[2])
     chosen = {text: read_technique(text).make() for text in techniques} if techniques else None
     view = open_view(from_command_line(source), clip=clip, up=up, circling=False)
     change(view, **settings_from(flags))
@@ -77,7 +77,7 @@ def _print_table(comparison: "Comparison") -> None:
 
     titles = headings(comparison.results[0])
     columns = [Column(title.replace(" ", "\n"), justify="right", no_wrap=True) for title in titles]
-    table = Table(Column("Technique", overflow="fold"), *columns, box=None, pad_edge=False)
+    table = Table(Column("Technique", overflow="fold", min_width=9), *columns, box=None, pad_edge=False)
     for result in comparison.results:
         table.add_row(printable(result.name), *figures(result))
-    Console(markup=False, emoji=False).print(table)
+    Console(markup=False, emoji=False).print(table, crop=False)

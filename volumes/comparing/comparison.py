@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from statistics import median
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from attrs import evolve, frozen
@@ -86,7 +86,7 @@ def compare(
     soft = any(light.on and light.shadows and has_size(light) for light in still.lights)
     rivals = _labelled((USUAL_IF_SOFT if soft else USUAL) if techniques is None else techniques)
     tracers = [rivals.pop(name) for name in list(rivals) if isinstance(rivals[name], RayTraced)]
-    tracer = tracers[0] if tracers else RayTraced(TRUTH_SAMPLES)
+    tracer = cast(RayTraced, tracers[0]) if tracers else RayTraced(TRUTH_SAMPLES)
     with Renderer(size, headless=True) as renderer:
         shone, haze = shone_on(renderer, evolve(still, haze=None)), _HazeJudge(renderer, still, tracer)
         # Rays to lights with a size, or through haze, take seconds. Then this frame is also the timed one.

@@ -98,7 +98,7 @@ def _scattered(frame: Frame, technique: Technique, pixels: Ints, ends: Float64s,
         if not len(lit := np.flatnonzero(cut.starts < cut.ends)):
             continue
         cut, blocked = cut.only(lit), source.shadow_intensity * bool(light.casters.any())
-        color = source.intensity * np.multiply(source.color, frame.scene.haze.color)
+        color = source.intensity * source.haze_intensity * np.multiply(source.color, frame.scene.haze.color)
         if blocked > 0:
             _add(total, order[lit], technique.scattered(frame, light, cut), blocked * color)
         if blocked < 1:
@@ -117,7 +117,7 @@ def _lights(frame: Frame, technique: Technique) -> list[FrameLight]:
     """Each once, though it may light the surfaces in several passes."""
     firsts: dict[int, FrameLight] = {}
     for light in frame.lights(stand_ins=technique.uses_stand_ins):
-        if light.source.intensity:
+        if light.source.intensity and light.source.haze_intensity:
             firsts.setdefault(light.index, light)
     return list(firsts.values())
 

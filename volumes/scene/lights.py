@@ -32,6 +32,7 @@ class Light:
     While it is `on`, it gives `intensity` times its linear `color`. `ambient` is the share that also arrives
     from all around, unshadowed. With `shadows` off nothing blocks it, and otherwise a shadow takes away
     `shadow_intensity` of it. With `objects`, it reaches only those, and only they block it.
+    Its light in haze is multiplied by `haze_intensity`, and with `objects` it stays in the box around them.
 
     If it `follows_camera`, its position and directions are in the camera's frame: x is right, y is up, and -z
     is ahead. A spot light that follows the camera is a torch.
@@ -43,6 +44,7 @@ class Light:
     on: bool = True
     shadows: bool = True
     shadow_intensity: float = field(default=1, validator=FRACTION)
+    haze_intensity: float = field(default=1, validator=NOT_NEGATIVE)
     objects: Collection[Object] | None = field(default=None, repr=False, validator=_OBJECTS)
     follows_camera: bool = False
 

@@ -22,7 +22,7 @@ GAUSS = math.sqrt(3 / 5) / 2  # the outer two of the rule's three points, from t
 # A piece is at most so long, for the light to change gently over it:
 LONGEST_IN_HAZE = 2.0  # density times distance
 LONGEST_BY_LAMP = 0.6  # of the distance to the lamp
-LONGEST_IN_CONE = 0.35  # of the way from a spot's beam to its edge
+LONGEST_IN_CONE = 0.35  # of a spot's angle, or else all of its beam's
 SHORT = 0.06  # of the longest. For a shorter piece, its middle is enough.
 
 
@@ -130,7 +130,7 @@ def _over_span(
             turning = math.sqrt(dot(swept, swept)) / dot(
                 here, here
             )  # as the lamp sees it, for a unit of depth
-            longest = min(longest, LONGEST_IN_CONE * (glow.angle - glow.beam) / turning)
+            longest = min(longest, max(LONGEST_IN_CONE * glow.angle, glow.beam) / turning)
         stop = min(end, start + (longest if longest > least else least))
         for kink in unfaded + in_beam:
             stop = kink if start < kink < stop else stop
@@ -149,15 +149,32 @@ def _over_span(
 @inlined
 def _arriving(glow: Glow, offset: Vector, step: Vector, density: float, depth: float, at_edge: bool) -> float:
     """The share of the light that gets to a point of the ray, and from there to the eye."""
-    share = math.exp(-density * depth)
+    share = _fading(density * depth)
     if at_edge or glow.halved < math.inf:
         here = plus(offset, scaled(step, depth))
         distance = math.sqrt(dot(here, here))
         if at_edge:
-            angle = math.acos(max(-1.0, min(1.0, dot(here, glow.axis) / distance)))
+            angle = _angle_of(min(1.0, dot(here, glow.axis) / distance))
             share *= max(0.0, min(1.0, (glow.angle - angle) / (glow.angle - glow.beam)))
         return share / max(dot(glow.attenuation, (1.0, distance, distance * distance)), 1.0)
     return share / max(glow.attenuation[0], 1.0)
+
+
+@inlined
+def _fading(x: float) -> float:
+    """exp(-x), as the 16th power of a Taylor series. A call to the library would cost more than all the rest."""
+    x *= -1 / 16
+    root = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
+    for _ in range(4):
+        root *= root
+    return root
+
+
+@inlined
+def _angle_of(cosine: float) -> float:
+    """A fit to acos, for angles up to a right angle. It is off by less than a ten-thousandth of the angle."""
+    x = 1 - cosine
+    return math.sqrt(x) * (1.414155 + x * (0.119626 + x * (0.018479 + x * 0.01846)))
 
 
 @inlined

@@ -36,6 +36,7 @@ from volumes.geometry.vectors import (
 # Of a track. Filtering makes the light change within a texel, so a large one is divided.
 LONGEST_STEP = 1 / 64
 SHORTEST_STEP = 1 / 4096  # so that a texture which repeats without end takes a limited time
+DRAFT_STEP = 1 / 16  # the shortest in a draft
 NEAR_CAP, FAR_CAP = 3, 4  # the planes of a volume that follow its three sides
 _PAIRS = (0, 1, 2, 3), (1, 2, 0, 3), (2, 0, 1, 3), (0, 3, 1, 2), (1, 3, 0, 2), (2, 3, 0, 1)  # and the others
 
@@ -50,6 +51,7 @@ class TriangleVolumes(NamedTuple):
     triangles: Int32s  # in the soup
     soup: Soup
     alike: Pixels  # from `alike_around`
+    shortest_step: float
 
 
 class _Track(NamedTuple):
@@ -82,11 +84,16 @@ def alike_around(patterns: Patterns) -> Pixels:
 
 
 def triangle_volumes(
-    soup: Soup, alike: Pixels, lengths: Floats, light: Floats, rays: Rays
+    soup: Soup, alike: Pixels, lengths: Floats, light: Floats, rays: Rays, *, draft: bool
 ) -> TriangleVolumes:
     """The `soup` and the `light` are measured from the eye. Each triangle's volume has one of `lengths`."""
     x, y, z, w = light.tolist()
-    return TriangleVolumes(*_project(soup.corners, lengths, (x, y, z, w), rays), soup, alike)
+    return TriangleVolumes(
+        *_project(soup.corners, lengths, (x, y, z, w), rays),
+        soup,
+        alike,
+        DRAFT_STEP if draft else SHORTEST_STEP,
+    )
 
 
 def behind_patterns(volumes: TriangleVolumes, rays: Rays, spans: Spans) -> Spans:
@@ -287,7 +294,7 @@ def _stride(volumes: TriangleVolumes, track: _Track, along: float) -> float:
             stride = min(stride, 1 / max(abs(across), abs(up)), LONGEST_STEP)
         else:
             stride = min(stride, _to_next_texel(x, across), _to_next_texel(y, up))
-    return max(stride, SHORTEST_STEP)
+    return max(stride, volumes.shortest_step)
 
 
 @inlined

@@ -77,7 +77,9 @@ def volumes_of(frame: Frame, light: FrameLight, soup: Soup, lengths: Floats, ray
         patterns.texture_of.tobytes(),
     )
     alike: Pixels = frame.device.keep(key, lambda: (alike_around(patterns), patterns.textures))[0]
-    return triangle_volumes(soup, alike, lengths, light.seen_from(frame.eye), rays)
+    return triangle_volumes(
+        soup, alike, lengths, light.seen_from(frame.eye), rays, draft=frame.haze_stride > 1
+    )
 
 
 def _glow(frame: Frame, light: FrameLight) -> Glow:
