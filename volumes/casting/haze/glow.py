@@ -162,7 +162,7 @@ def _arriving(glow: Glow, offset: Vector, step: Vector, density: float, depth: f
 
 @inlined
 def _fading(x: float) -> float:
-    """exp(-x), as the 16th power of a Taylor series. A call to the library would cost more than all the rest."""
+    """exp(-x), as the 16th power of a Taylor series. The library would take several times as long."""
     x *= -1 / 16
     root = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
     for _ in range(4):
