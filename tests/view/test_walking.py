@@ -159,7 +159,7 @@ def started(scene):
     return set_down(obstacles, scene.camera, eye_height(obstacles, scene.camera))
 
 
-@pytest.mark.parametrize("scale", [1e-3, 1, 1000])
+@pytest.mark.parametrize("scale", [1e-3, 1, 100, 1000])
 def test_from_outside_it_starts_on_the_floor_of_the_room(scale):
     walker, ahead = started(flat(scale))
     x, y, z = walker.feet / scale
@@ -173,6 +173,18 @@ def test_a_camera_in_the_room_keeps_its_place(eye, height):
     scene.camera = sv.Camera(eye, np.add(eye, (-1, 0, 0)))
     walker, ahead = started(scene)
     assert [*walker.eye, *ahead] == pytest.approx([2, height, 1, -1, 0, 0])
+
+
+@pytest.mark.parametrize("unit", [1, 100, 1000])
+def test_in_a_street_it_is_no_giant(unit):
+    houses = [sv.Object(block((-20, 0, z), (20, 12, z + 6)), placed(scale=unit)) for z in (-10, 4)]
+    walker, _ = started(sv.stage(houses))
+    assert walker.eye[1] / unit == pytest.approx(1.6, abs=0.05)
+
+
+def test_it_starts_on_a_flat_scene():
+    walker, _ = started(sv.stage(block((-50, -0.5, -50), (50, 0, 50))))
+    assert abs(walker.feet).max() < 50 and walker.feet[1] == pytest.approx(0)
 
 
 @pytest.mark.parametrize("has_floor", [True, False])

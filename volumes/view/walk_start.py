@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, tee
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from volumes.geometry.aabb import aabb_around, overlap
 from volumes.geometry.rays import hit_distances
 from volumes.geometry.transforms import UP, face_normals, towards
 from volumes.scene.camera import Camera
-from volumes.view.navigation import GAZE
 from volumes.view.walking import (
     HEAD,
     RADIUS,
@@ -23,7 +22,7 @@ from volumes.view.walking import (
     is_level,
 )
 
-PERSON = 1.6  # the height of an eye, in metres
+PEOPLE = 1.6, 160, 1600  # the height of an eye in metres, centimetres and millimetres
 SPOTS, CHOICES = 120, 12  # how many places are tried, and from how many good ones the best is chosen
 FARTHEST_VIEW = 4  # eye heights: a longer view is no better
 _HEADINGS = np.array([towards(heading, 0) for heading in range(0, 360, 15)])
@@ -32,17 +31,18 @@ _HEADINGS = np.array([towards(heading, 0) for heading in range(0, 360, 15)])
 def eye_height(obstacles: Obstacles, camera: Camera) -> float:
     """That of the scene's own camera if it stands in the scene, or else one that suits the scene's size.
 
-    Where that gives a giant, but the unit may well be a metre, it is a person's.
+    Where that gives a giant in one of the usual units, it is a person's.
     """
     subject = _subject(obstacles)
     width, height, depth = subject[1] - subject[0]
-    guess, giant = min(max(0.6 * height, max(width, depth) / 50), max(width, depth) / 5) or height, 40.0
+    guess, giant = min(max(0.6 * height, max(width, depth) / 50), max(width, depth) / 5) or height, 25.0
     if overlap(subject[None], np.array([camera.eye] * 2))[0]:
         above = camera.eye[1] - max(_floors(obstacles, camera.eye), default=np.inf)
         if above > guess / 100:
             # A camera that looks straight ahead is meant to be someone's eye.
-            guess, giant = above, 3 if abs(camera.axes()[2, 1]) < 0.25 else giant
-    return PERSON if 1.1 * PERSON < guess < giant else float(guess)
+            guess, giant = above, 1.8 if abs(camera.axes()[2, 1]) < 0.25 else giant
+    person = max((each for each in PEOPLE if each < 1.2 * guess), default=guess)
+    return float(person if 1.1 < guess / person < giant else guess)
 
 
 def set_down(obstacles: Obstacles, camera: Camera, height: float) -> tuple[Walker, Floats]:
@@ -60,14 +60,16 @@ def set_down(obstacles: Obstacles, camera: Camera, height: float) -> tuple[Walke
                 return Walker(feet, height), ahead
     x, _, z = camera.target.clip(*subject)
     spots = _spiral(np.array([x, subject[1, 1], z]), size)
-    found = (next(_standing_places(obstacles, spot, height), None) for spot in spots)
-    scored = ((feet, _views(obstacles, feet, height)) for feet in found if feet is not None)
-    places = list(islice(((feet, views) for feet, views in scored if views.any()), CHOICES))  # not a roof
-    if not places:
-        return Walker(np.array([x, obstacles.bottom, subject[1, 2] + GAZE * height]), height), towards(180, 0)
+    found, again = tee(
+        feet for spot in spots for feet in islice(_standing_places(obstacles, spot, height), 1)
+    )
+    roof = subject[1, 1] - 2 * height  # from above this, nothing would be seen at eye level
+    places = list(islice((feet for feet in found if feet[1] < roof), CHOICES))
+    places = places or [next(again, np.array([x, subject[1, 1], z]))]  # a flat scene is all roof
     # The higher places are on tables and walls.
-    floor = np.quantile([feet[1] for feet, _ in places], 0.25) + STEP * height
-    feet, views = max((place for place in places if place[0][1] <= floor), key=lambda place: place[1].max())
+    floor = np.quantile([feet[1] for feet in places], 0.25) + STEP * height
+    scored = [(feet, _views(obstacles, feet, height)) for feet in places if feet[1] <= floor]
+    feet, views = max(scored, key=lambda place: place[1].max())
     return Walker(feet, height), _HEADINGS[np.argmax(views + 0.1 * _HEADINGS @ ahead)]
 
 
@@ -105,12 +107,12 @@ def _floors(obstacles: Obstacles, point: Floats) -> Floats:
 def _standing_places(obstacles: Obstacles, spot: Floats, height: float) -> Iterator[Floats]:
     """Under a spot, from the lowest up. One that has the back of a face over it is inside a solid."""
     triangles, levels = _below(obstacles, spot)
-    backs = face_normals(triangles)[:, 1] > 0
-    floors = levels[is_level(triangles)]
+    face_up = face_normals(triangles)[:, 1] > 0
+    floors = levels[is_level(triangles) & (face_up | ~face_up.any())]  # an underside is no floor
     floors = floors[np.diff(floors, append=np.inf) > STEP * height]  # not those just under another
     for level in floors if len(levels) else [obstacles.bottom]:
         feet = np.array([spot[0], level, spot[2]])
-        if not backs[levels > level + STEP * height][:1].any() and has_room(obstacles, feet, height):
+        if not face_up[levels > level + STEP * height][:1].any() and has_room(obstacles, feet, height):
             yield feet
 
 

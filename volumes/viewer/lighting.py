@@ -50,7 +50,7 @@ def thickest_haze(view: View, picture: Picture) -> float:
     table, depth = picture.sides[0].table, navigation.distance(view.scene.camera)
     if table.casts.any():  # a camera's target may be anywhere along its axis
         size = math.dist(*aabb_around(table.bounds[table.casts]))
-        depth = float(np.clip(depth, size / 4, 4 * size))
+        depth = size / 4 if view.walking else float(np.clip(depth, size / 4, 4 * size))
     return max(THICKEST / depth, 2 * view.scene.haze.density if view.scene.haze else 0)
 
 

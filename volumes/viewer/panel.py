@@ -52,17 +52,19 @@ class Panel:
             "Scene": lambda: lighting.draw(session, picture),
             "Cost": lambda: self._costs.draw(session, picture),
         }
-        imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (5, 3))  # or the tabs would not fit
-        has_tabs = imgui.begin_tab_bar("tabs", imgui.TabBarFlags.DRAW_SELECTED_OVERLINE)
-        imgui.pop_style_var()
-        if has_tabs:
+        usual_padding = imgui.get_style().frame_padding
+        imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, 3))  # or the tabs would not fit
+        if imgui.begin_tab_bar("tabs", imgui.TabBarFlags.DRAW_SELECTED_OVERLINE):
             for name, draw_tab in tabs.items():
                 flags = imgui.TabItemFlags.SET_SELECTED if name == opened else imgui.TabItemFlags.NONE
                 if imgui.begin_tab_item(name, flags=flags)[0]:
                     self.shows_costs = name == "Cost"
+                    imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, usual_padding)
                     draw_tab()
+                    imgui.pop_style_var()
                     imgui.end_tab_item()
             imgui.end_tab_bar()
+        imgui.pop_style_var()
         imgui.end()
 
 

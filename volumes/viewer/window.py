@@ -48,6 +48,7 @@ class Viewer:
         self._panel, self._on_foot = panel.Panel(), OnFoot()
         self._has_mouse = False
         self._held: set[int] = set()
+        self._tapped: set[int] = set()  # since the last frame, which may have taken longer than a tap
         self._dropped: str | None = None
         self._screenshot_wanted = self._drop_waits = False
         self._last_event = monotonic()
@@ -68,10 +69,11 @@ class Viewer:
         session = self.session
         session.advance(seconds)
         session.reload()
+        pressed, self._tapped = self._held | self._tapped, set()
         if session.view.walking:
-            self._on_foot.walk(session, self._picture, self._held, min(seconds, LONGEST_STEP))
+            self._on_foot.walk(session, self._picture, pressed, min(seconds, LONGEST_STEP))
         else:
-            keys.fly(session, self._held, min(seconds, LONGEST_STEP))
+            keys.fly(session, pressed, min(seconds, LONGEST_STEP))
         self._take_or_free_mouse()
         if self._meanwhile.notice:
             session.say(self._meanwhile.notice)
@@ -246,6 +248,7 @@ class Viewer:
         if symbol == key.Q and modifiers & key.MOD_CTRL:
             return self.on_close()
         self._held.add(symbol)
+        self._tapped.add(symbol)
         self.session.mouse_looks |= self.session.view.walking and symbol in WAYS
         self._screenshot_wanted |= symbol == key.F12
         keys.press(self.session, symbol, len(self._picture.sides[0].passes))
@@ -255,6 +258,7 @@ class Viewer:
             self._held.clear()
         elif leaving:
             self.session.say("Ctrl+Q quits.")
+        self._take_or_free_mouse()  # now, since more events may come before the next frame
         return True
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
