@@ -43,6 +43,14 @@ def test_each_makes_a_new_picture_until_the_view_is_reset(setting):
     assert view.picture_stamp() == before
 
 
+def test_a_control_that_sets_the_haze_takes_it_back_from_the_panel():
+    view = change(open_view("dungeon", at_fault=True), control="shadows", haze=0.5)
+    view.choose("lights")
+    assert view.haze.density == 0.5
+    view.choose("haze")
+    assert view.haze is view.scene.haze is not None
+
+
 @pytest.mark.parametrize(
     ("setting", "words"),
     [

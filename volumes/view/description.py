@@ -131,7 +131,10 @@ class View(Setup):
         """Sets the lesson's control. If that sets a technique, it takes the place of the current one."""
         assert self.control
         before, self.last_choice = self.technique, value
+        haze = repr(self.scene.haze)
         self.control.apply(self, value)
+        if repr(self.scene.haze) != haze:  # or the panel's haze would hide what the control does
+            self.haze_density = self.haze_color = None
         if self.technique is not before:
             self.taught, self.control_sets_technique = self.technique, True
 

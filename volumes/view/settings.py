@@ -215,7 +215,7 @@ def _light_index(view: View, number: Any) -> int:
 
 def _amount(value: object, what: str) -> float:
     if not (isinstance(value, Real) and 0 <= float(value) <= LARGEST):
-        raise InputError(f"{what} must be a number from 0 to {LARGEST:g}, not {value!r:.40}")
+        raise InputError(f"{what} must be a number, 0 or more, not {value!r:.40}")
     return float(value)
 
 

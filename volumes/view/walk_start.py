@@ -51,7 +51,8 @@ def set_down(obstacles: Obstacles, camera: Camera, height: float) -> tuple[Walke
     A camera that is in the scene drops to the ground. From outside, the walker comes to the camera's target.
     """
     subject, ahead = _subject(obstacles), -camera.axes()[2]
-    subject[1, 1] += height
+    top = float(subject[1, 1])
+    subject[1, 1] += height  # a camera just above the walls is in the scene too
     size = math.dist(*subject) + 2 * height
     if overlap(subject[None], np.array([camera.eye] * 2))[0]:
         for spot in _spiral(camera.eye, size):
@@ -60,12 +61,14 @@ def set_down(obstacles: Obstacles, camera: Camera, height: float) -> tuple[Walke
                 return Walker(feet, height), ahead
     x, _, z = camera.target.clip(*subject)
     spots = _spiral(np.array([x, subject[1, 1], z]), size)
+    lowest = subject[0, 1] - 6 * height  # a flat scene's staged floor lies further down than this
     found, again = tee(
-        feet for spot in spots for feet in islice(_standing_places(obstacles, spot, height), 1)
+        feet for spot in spots for feet in islice(_standing_places(obstacles, spot, height, lowest), 1)
     )
-    roof = subject[1, 1] - 2 * height  # from above this, nothing would be seen at eye level
+    # On a roof, nothing is seen at eye level. But a flat scene has no better place.
+    roof = max(top - height, subject[0, 1] + height)
     places = list(islice((feet for feet in found if feet[1] < roof), CHOICES))
-    places = places or [next(again, np.array([x, subject[1, 1], z]))]  # a flat scene is all roof
+    places = places or [next(again, np.array([x, subject[1, 1], z]))]
     # The higher places are on tables and walls.
     floor = np.quantile([feet[1] for feet in places], 0.25) + STEP * height
     scored = [(feet, _views(obstacles, feet, height)) for feet in places if feet[1] <= floor]
@@ -104,13 +107,13 @@ def _floors(obstacles: Obstacles, point: Floats) -> Floats:
     return levels[is_level(triangles)]
 
 
-def _standing_places(obstacles: Obstacles, spot: Floats, height: float) -> Iterator[Floats]:
-    """Under a spot, from the lowest up. One that has the back of a face over it is inside a solid."""
+def _standing_places(obstacles: Obstacles, spot: Floats, height: float, lowest: float) -> Iterator[Floats]:
+    """Under a spot, from the `lowest` level up. One with the back of a face over it is inside a solid."""
     triangles, levels = _below(obstacles, spot)
     face_up = face_normals(triangles)[:, 1] > 0
     floors = levels[is_level(triangles) & (face_up | ~face_up.any())]  # an underside is no floor
     floors = floors[np.diff(floors, append=np.inf) > STEP * height]  # not those just under another
-    for level in floors if len(levels) else [obstacles.bottom]:
+    for level in floors[floors > lowest] if len(levels) else [obstacles.bottom]:
         feet = np.array([spot[0], level, spot[2]])
         if not face_up[levels > level + STEP * height][:1].any() and has_room(obstacles, feet, height):
             yield feet
