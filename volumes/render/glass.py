@@ -143,10 +143,9 @@ def _finish(glass: Frame, technique: Technique, batch: list[_Shaded], blender: B
             _darken(layer.light, direct[light], own)
     layers = []
     for layer, pixels, *_ in batch:
-        before = blender.blend.passed[layer.slots, :3] if glass.haze_density else None
         blender.lay_under(layer)
-        if before is not None:
-            layers.append(GlassLayer(pixels, layer.depths, before - blender.blend.passed[layer.slots, :3]))
+        if glass.haze_density:
+            layers.append(GlassLayer(pixels, layer.depths, blender.blend.passed[layer.slots, :3]))
     return layers
 
 

@@ -33,7 +33,16 @@ class GlassLayer(NamedTuple):
 
     pixels: PixelList
     depths: Float32s  # as in the depth buffer
-    stopped: Float32s  # (n, 3): the share of the pixel that it stops, after the nearer layers
+    passed: Float32s  # (n, 3): the share that it and the nearer layers let through
+
+
+class _Segments(NamedTuple):
+    """Of the rays of some pixels, which are counted row by row."""
+
+    pixels: Ints
+    starts: Float64s  # depths
+    ends: Float64s
+    passed: Float32s  # the share of their light that gets to the eye
 
 
 def add_haze(frame: Frame, canvas: Canvas, technique: Technique, glass: Sequence[GlassLayer]) -> None:
@@ -61,37 +70,41 @@ def haze_image(
     stored = (canvas.target.read_depth_and_stencil()[::stride, ::stride] >> 8) / FAR_DEPTH
     (height, width), ends = stored.shape, view.depths_stored_as(stored.ravel())
     image = np.zeros((height * width, 4), np.float32)
-    image[:, 3], pixels = stored.ravel(), np.arange(len(ends))
-    if first := frame.first_answers.get("haze") if frame.sample.number else None:
-        image[:, :3], pixels = first[1], np.flatnonzero(~np.isclose(ends, first[0], SAME_DEPTH, 0))
+    image[:, 3] = stored.ravel()
 
-    # Each fragment of glass has a ray of its own, which ends there.
-    on_grid = [
-        np.flatnonzero(layer.pixels.columns % stride + layer.pixels.lines % stride == 0) for layer in glass
-    ]
-    of_glass = [
-        (layer.pixels.lines[own] // stride * width + layer.pixels.columns[own] // stride, layer.depths[own])
-        for layer, own in zip(glass, on_grid, strict=True)
-    ]
-    all_pixels = np.concatenate([pixels, *(numbers for numbers, _ in of_glass)])
-    all_ends = np.concatenate([ends[pixels], *(view.depths_stored_as(depths) for _, depths in of_glass)])
-    light = _scattered(frame, technique, all_pixels, all_ends, width)
-    image[pixels, :3], done = light[: len(pixels)], len(pixels)
-    whole = image[:, :3].copy() if glass or frame.sample.total > 1 else image[:, :3]
-    if frame.sample.total > 1 and not frame.sample.number:
-        frame.first_answers["haze"] = ends, whole
-    for layer, own, (numbers, _) in zip(glass, on_grid, of_glass, strict=True):
-        image[numbers, :3] -= layer.stopped[own] * (whole[numbers] - light[done : done + len(own)])
-        done += len(own)
+    # Glass cuts a pixel's ray into segments. Each is seen through all the glass in front of it.
+    segments, starts, passed = [], np.zeros(len(ends)), np.ones((len(ends) if glass else 1, 3), np.float32)
+    for layer in glass:
+        own = np.flatnonzero(layer.pixels.columns % stride + layer.pixels.lines % stride == 0)
+        pixels = (
+            layer.pixels.lines[own].astype(np.int64) // stride * width + layer.pixels.columns[own] // stride
+        )
+        depths = view.depths_stored_as(layer.depths[own])
+        segments.append(_Segments(pixels, starts[pixels], depths, passed[pixels]))
+        starts[pixels], passed[pixels] = depths, layer.passed[own]
+
+    # An antialiasing sample takes the first one's light, if both see the same surface with no glass between.
+    pixels, plain_ends = np.arange(len(ends)), np.where(starts > 0, np.nan, ends)
+    if frame.sample.number:
+        first_ends, first_image = frame.first_answers["haze"]
+        same = np.isclose(plain_ends, first_ends, SAME_DEPTH, 0)
+        image[same, :3], pixels = first_image[same, :3], np.flatnonzero(~same)
+    elif frame.sample.total > 1:
+        frame.first_answers["haze"] = plain_ends, image
+    segments.append(_Segments(pixels, starts[pixels], ends[pixels], passed[pixels] if glass else passed))
+
+    for some, light in zip(segments, _scattered(frame, technique, segments, width), strict=True):
+        _add(image, some.pixels, light * some.passed, np.ones(3))
     return image.reshape(height, width, 4)
 
 
-def _scattered(frame: Frame, technique: Technique, pixels: Ints, ends: Float64s, width: int) -> Float32s:
-    """(n, 3), from all lights. The pixels are counted row by row."""
+def _scattered(frame: Frame, technique: Technique, segments: list[_Segments], width: int) -> list[Float32s]:
+    """(n, 3) for each of the `segments`, from all lights."""
     assert frame.scene.haze
+    pixels, starts, ends, _ = map(np.concatenate, zip(*segments, strict=True))
     order = np.argsort(pixels, kind="stable")
     lines, columns = np.divmod(pixels[order].astype(np.int32), np.int32(width))
-    rays = Rays(columns, lines, np.zeros(len(order)), ends[order], _lens(frame.view, frame.haze_stride))
+    rays = Rays(columns, lines, starts[order], ends[order], _lens(frame.view, frame.haze_stride))
     total = np.zeros((len(order), 3), np.float32)
     for light in _lights(frame, technique):
         cut, source = within_light(frame, light, rays), light.source
@@ -103,7 +116,7 @@ def _scattered(frame: Frame, technique: Technique, pixels: Ints, ends: Float64s,
             _add(total, order[lit], technique.scattered(frame, light, cut), blocked * color)
         if blocked < 1:
             _add(total, order[lit], unshadowed(frame, light, cut), (1 - blocked) * color)
-    return total
+    return np.split(total, np.cumsum([len(some.pixels) for some in segments[:-1]], dtype=int))
 
 
 @kernel(small=math.inf)

@@ -37,6 +37,7 @@ from volumes.geometry.vectors import (
 LONGEST_STEP = 1 / 64
 SHORTEST_STEP = 1 / 4096  # so that a texture which repeats without end takes a limited time
 DRAFT_STEP = 1 / 16  # the shortest in a draft
+DARK = 1e-4  # of the light. A span that gets less is dropped, which ends the work behind many blended leaves.
 NEAR_CAP, FAR_CAP = 3, 4  # the planes of a volume that follow its three sides
 _PAIRS = (0, 1, 2, 3), (1, 2, 0, 3), (2, 0, 1, 3), (0, 3, 1, 2), (1, 3, 0, 2), (2, 3, 0, 1)  # and the others
 
@@ -224,7 +225,8 @@ def _cut(
     b, b_scale = _weights(planes, plus(origin, scaled(step, leaves)))
     soup, triangle = volumes.soup, volumes.triangles[volume]
     track, written = _Track(soup.rows[triangle], soup.faces[triangle], a, b), end
-    for span in range(first, end):
+    span = first
+    while span < end and spans[span, START] < leaves:
         if written + 3 + 1 / SHORTEST_STEP >= len(spans):
             return -1
         start, stop, share = spans[span, START], spans[span, END], share_of(spans, span)
@@ -244,6 +246,11 @@ def _cut(
                 )
                 along, near = reached, depth
         written = _append(spans, end, written, max(start, leaves), stop, share)
+        span += 1
+    if written + end - span > len(spans):
+        return -1
+    _move(spans, span, spans, written, end - span)  # those past the volume
+    written += end - span
     _move(spans, end, spans, first, written - end)
     return first + written - end
 
@@ -306,7 +313,7 @@ def _to_next_texel(place: float, speed: float) -> float:
 @inlined
 def _append(spans: Float64s, first: int, end: int, start: float, stop: float, share: Vector) -> int:
     """Adds a span to rows `first` to `end`, or makes the last one longer. Returns their new end."""
-    if not start < stop or share == (0.0, 0.0, 0.0):
+    if not start < stop or max(share) < DARK:
         return end
     if end > first and spans[end - 1, END] == start and share_of(spans, end - 1) == share:
         spans[end - 1, END] = stop
