@@ -16,7 +16,6 @@ from volumes.casting.caster_set import heading_of, position_of
 from volumes.casting.contact import ROUNDING
 from volumes.casting.fragments import NORMAL_SCALE, Fragments
 from volumes.casting.slicing import Slices
-from volumes.casting.view_samples import ViewSamples
 from volumes.frame import guest_drawing
 from volumes.frame.camera_view import CameraView
 from volumes.frame.culling import Culling
@@ -284,10 +283,10 @@ class Frame:
         """Takes images of the layer that a pass has drawn anyway, so that they are not drawn again."""
         self._drawn |= {"depth": depth} | ({"g-buffer": g_buffer} if g_buffer else {})
 
-    def sample_at(self, pixel: tuple[int, int]) -> ViewSamples:
-        """The one at (x, y) from the top left, or none if that pixel shows no surface."""
+    def shown_at(self, pixel: tuple[int, int]) -> Shown:
+        """The view sample at (x, y) from the top left, or none if that pixel shows no surface."""
         shown = self.shown
-        return shown.only((shown.columns == pixel[0]) & (shown.lines == self.size[1] - 1 - pixel[1])).samples
+        return shown.only((shown.columns == pixel[0]) & (shown.lines == self.size[1] - 1 - pixel[1]))
 
     @property
     def _shown_stamp(self) -> object:

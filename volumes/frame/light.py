@@ -52,6 +52,16 @@ class FrameLight:
         lit = aabb_around(table.bounds[self.lit])
         return lit if self.reach is None else intersection(lit, self.reach)
 
+    def reaches(self, point: Floats, row: int) -> bool:
+        """Whether it would shine on this point of a row in view, if nothing were in the way."""
+        if not (self.lit[row] and isinstance(self.source, PointLight)):
+            return bool(self.lit[row])
+        offset, cone = point - self.position[:3], _cone(self.source)
+        distance = math.hypot(*offset)
+        return distance <= self.source.radius and bool(
+            not cone or offset @ cone[0] >= distance * math.cos(cone[1])
+        )
+
     def seen_from(self, origin: Floats) -> Floats:
         """The homogeneous position, measured from `origin`."""
         return measured_from(origin, self.position)

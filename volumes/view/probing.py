@@ -6,6 +6,7 @@ from typing import NamedTuple
 from volumes.arrays import Floats
 from volumes.casting.soft.definition import LightCoverage
 from volumes.frame.frame import Frame
+from volumes.frame.light import FrameLight
 from volumes.render.overlays.pixel import Explanation, explain
 from volumes.render.overlays.slices import MINUS
 from volumes.render.overlays.subject import casting_light
@@ -30,6 +31,8 @@ class Probed(NamedTuple):
     texel: Texel | None = None  # of a depth map
     seen_light: SeenLight | None = None  # with its samples
     path: LightPath | None = None  # past per-triangle volumes
+    other_light: int | None = None  # which these are about, if the chosen one does not reach the pixel
+    out_of_reach: bool = False  # of every light that casts shadows
 
 
 def can_probe(technique: Technique) -> bool:
@@ -37,9 +40,20 @@ def can_probe(technique: Technique) -> bool:
 
 
 def probe(frame: Frame, technique: Technique, light_index: int, pixel: tuple[int, int]) -> Probed:
-    light = casting_light(frame, technique, light_index)
-    if light is None:
+    """Explains the light of that index if it reaches the pixel, or else the first that does."""
+    chosen, shown = casting_light(frame, technique, light_index), frame.shown_at(pixel)
+    if chosen is None:
         return Probed()
+    if not len(shown.rows):
+        return _explained(frame, technique, chosen, pixel)
+    for light in chosen, *frame.lights(stand_ins=technique.uses_stand_ins):
+        if light.casters.any() and light.reaches(shown.samples.points[0], shown.rows[0]):
+            other = None if light.index == chosen.index else light.index
+            return _explained(frame, technique, light, pixel)._replace(other_light=other)
+    return Probed(out_of_reach=True)
+
+
+def _explained(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple[int, int]) -> Probed:
     if Workings.DEPTH_MAPS in technique.can_show:
         return Probed(texel=texel_at(frame, technique, light, pixel))
     tested = technique.tested_triangles(frame, light)
@@ -52,7 +66,7 @@ def probe(frame: Frame, technique: Technique, light_index: int, pixel: tuple[int
     if coverage is None:
         decides = path and path.culprit and not crossings.stencil["own"]  # or else the count does
         return Probed(path=path) if decides else Probed(crossings)
-    point = frame.sample_at(pixel).points[0]
+    point = frame.shown_at(pixel).samples.points[0]
     return Probed(crossings, seen_light=SeenLight(coverage, point, light.index))
 
 

@@ -38,7 +38,7 @@ class LightPath:
 
 def light_path(frame: Frame, light: FrameLight, casters: Bools, pixel: tuple[int, int]) -> LightPath | None:
     """Among some of the light's `casters`. `pixel` is from the top left, and may show no surface."""
-    sample = frame.sample_at(pixel)
+    sample = frame.shown_at(pixel).samples
     if not len(sample.points):
         return None
     rows, point = np.flatnonzero(casters).tolist(), sample.points[0]

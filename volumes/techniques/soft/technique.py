@@ -100,7 +100,7 @@ def coverage_at(
     frame: Frame, light: FrameLight, pixel: tuple[int, int], samples: int = 256
 ) -> LightCoverage | None:
     """A light with a size, as the point at `pixel` (x, y from the top left) sees it, if there is one."""
-    sample = frame.sample_at(pixel)
+    sample = frame.shown_at(pixel).samples
     if not len(sample.points):
         return None
     emitter = emitter_of(light.source, light.position)

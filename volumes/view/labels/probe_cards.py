@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import numpy as np
 from slimgui import imgui
@@ -52,13 +52,25 @@ def draw_probe(view: View, picture: Picture, area: Area) -> None:
         _ray_in_scene(probed.crossings, frustum, area)
         if "slice" not in picture.sides[0].findings.shown:  # which shows the same crossings and sums
             _crossings_card(view, probed.crossings, picture.sides[0].technique, area)
+    elif probed.out_of_reach:
+        with _card(view, area, "Out of reach", "No light that casts shadows has this point in its reach."):
+            pass
+    if probed.other_light is not None:
+        with _window(view, area):  # this adds to the card
+            widgets.note(
+                f"This is light {probed.other_light + 1}. The chosen one does not reach here.", WIDTH + 10
+            )
+
+
+def _window(view: View, area: Area) -> AbstractContextManager[None]:
+    x, y = area.corner(1, 0)
+    imgui.set_next_window_bg_alpha(0.95)
+    return widgets.card("pixel", (x, y + CAPTION_HEIGHT * (view.rival is not None)), (1, 0), clickable=True)
 
 
 @contextmanager
 def _card(view: View, area: Area, heading: str, reason: str) -> Iterator[None]:
-    x, y = area.corner(1, 0)
-    imgui.set_next_window_bg_alpha(0.95)
-    with widgets.card("pixel", (x, y + CAPTION_HEIGHT * (view.rival is not None)), (1, 0), clickable=True):
+    with _window(view, area):
         widgets.heading(heading)
         if area.interactive:
             imgui.same_line(WIDTH - 12)
