@@ -1,7 +1,5 @@
 """The dark level is exact, sealed and joined up, and its control builds the frame."""
 
-from itertools import pairwise
-
 import numpy as np
 import pytest
 import shapely
@@ -9,11 +7,19 @@ from attrs import evolve
 
 import volumes as sv
 from tests.support.lessons import EXACT, wrong
+from tests.support.painting import headless
+from volumes.cache import Cache
+from volumes.casting.caster_set import caster_set_of
+from volumes.frame.frame import Frame
 from volumes.gallery.dungeon import window
 from volumes.gallery.dungeon.lesson import DUNGEON, STAGES
 from volumes.gallery.dungeon.rooms import LANDING
 from volumes.gallery.kit.modelling import Y, Z
+from volumes.gl.device import Device
+from volumes.render.overlays import optimisations_for
 from volumes.scene.materials import to_linear
+from volumes.view.probing import probe
+from volumes.view.walking import Obstacles, Walker
 
 SIZE = 240, 135
 UP = LANDING + 1.6
@@ -66,11 +72,34 @@ def test_it_is_sealed(small, built):
             assert not np.isnan(small.visibility(scene, sv.NoShadows())).any()
 
 
-def test_the_rooms_are_joined_and_their_walls_stand_between(built):
-    solid = evolve(built, objects=[evolve(thing, casts=True) for thing in built.objects if not thing.rig])
-    for here, there in pairwise(ROUTE):
-        assert not solid.blocks(sv.PointLight(here), np.add(there, [(0, 0, 0), (0, -0.6, 0)])).any()
-    assert solid.blocks(sv.PointLight(ROUTE[1]), ROUTE[3:-1]).all()
+def test_one_can_walk_through_every_room_but_not_through_the_gate(built):
+    casters = caster_set_of(Cache(), [thing for thing in built.objects if not thing.rig])
+    obstacles, walker = Obstacles(casters, np.ones(len(casters), bool)), Walker(np.array([-2.2, 0, -4]), 1.6)
+
+    def walk_to(place):
+        way = (place - walker.eye) * (1, 0, 1) / walker.height
+        for _ in range(10):
+            walker.walk(obstacles, way / 2, 0.2)
+        walker.walk(obstacles, 0 * way, 1)
+        return walker.eye
+
+    for place in ROUTE:
+        assert walk_to(place) == pytest.approx(place, abs=0.05)
+    assert walk_to(ROUTE[0])[Z] < -4.8
+
+
+@pytest.mark.parametrize(
+    ("place", "pixel", "light", "reached"),
+    [("landing", (120, 120), None, True), ("crypt", (120, 67), 5, True), ("crypt", (235, 5), None, False)],
+)
+def test_the_probe_explains_a_light_that_reaches_the_pixel(built, place, pixel, light, reached):
+    with headless():
+        frame = Frame(
+            Device(), seen_from(built, *PLACES[place]), SIZE, optimisations=optimisations_for({"volumes"})
+        )
+        probed = probe(frame, sv.Stencil(), 0, pixel)
+    assert (probed.other_light, probed.out_of_reach) == (light, not reached)
+    assert not reached or probed.crossings.zfail == probed.crossings.stencil["zfail"]
 
 
 def test_the_beam_has_the_colours_of_the_panes_that_it_crosses(small):

@@ -75,10 +75,10 @@ def grate(outline: Any, spacing: float, rails: Any) -> Trimesh:
 def fan(radius: float, blades: int) -> Trimesh:
     """It turns about z."""
     outline = radius * np.array(
-        [(0.1, 0.1), (0.5, 0.84), (0.18, 0.97), (-0.18, 0.97), (-0.5, 0.84), (-0.1, 0.1)]
+        [(0.1, 0.1), (0.44, 0.88), (0.18, 0.97), (-0.18, 0.97), (-0.44, 0.88), (-0.1, 0.1)]
     )
-    blade = copies(sheet(shapely.Polygon(outline), IRON), turned(Y, 14))
-    hub = lathe(radius * np.array([(0.2, -0.08), (0.2, 0.08), (0.08, 0.16)]), IRON, 8)
+    blade = copies(sheet(shapely.Polygon(outline), IRON), turned(Y, 4))
+    hub = lathe(radius * np.array([(0.17, -0.03), (0.17, 0.04), (0.07, 0.1)]), IRON, 8)
     return merged(copies(blade, turned(Z, np.arange(blades) * 360 / blades)), copies(hub, turned(X, 90)))
 
 

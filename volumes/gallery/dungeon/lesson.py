@@ -24,10 +24,9 @@ def _build_up_to(setup: Setup, stage: str) -> None:
 DUNGEON = Lesson(
     name="dungeon",
     title="The dark level",
-    text="Doom 3 (2004) drew depth first. Then for each light it set a scissor rectangle, counted the "
-    "volumes, by z-fail if need be, and added a bump-mapped pass where the count was 0. So each light cost "
-    "two more passes, and levels stayed dark: about two lights on a surface. A modest PC drew 20 frames a "
-    "second at 640x480. The true shafts are our addition.",
+    text="Doom 3 (2004) drew depth first. Then each light set a scissor rectangle, counted its volumes, by "
+    "z-fail if need be, and added a bump-mapped pass where the count was 0. At two passes a light, levels "
+    "stayed dark, and a modest PC drew 20 frames a second at 640x480.",
     hint="Walk with W, A, S and D.",
     build=build,
     control=Control(

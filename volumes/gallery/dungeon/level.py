@@ -23,7 +23,7 @@ from volumes.gallery.kit.skies import Motion, by_night, swing
 from volumes.scene.lights import Light, torch
 
 PERIOD = 24  # seconds
-DENSITY = 0.01  # of the haze
+DENSITY = 0.03  # of the haze
 GLOWING = sv.Material((1, 1, 1), unlit=True)
 FAN = moved(rooms.FAN_HOLE.outline.centroid.x, rooms.FAN_HOLE.outline.centroid.y, -4.55)
 BOILER = moved(-3.6, 0, -10, turn=20)
@@ -33,7 +33,7 @@ WARM, RED, COLD = (1, 0.66, 0.34), (2, 0.4, 0.1), (0.35, 0.7, 1)
 def level() -> sv.Scene:
     brick, stone, steel = materials.brick(), materials.stone(), materials.steel()
     design = window.panes()
-    fan, walker = wearing(steel, fittings.fan(1.12, 4)), robot.robot(detail=0.42)
+    fan, walker = wearing(steel, fittings.fan(1.26, 4)), robot.robot(detail=0.42)
     gate = [
         wearing(stone, rooms.lining(rooms.GATEWAY)),
         wearing(steel, copies(fittings.grate(rooms.GATEWAY.outline, 0.25, [0.6, 1.8]), upright(Z, -4.7))),
@@ -64,18 +64,23 @@ def level() -> sv.Scene:
 
     moon = window.moonlight(design)
     moon.objects = [glass, shell["floor"], walker]
-    way = np.array([0.22, -1, 0.9])
-    behind_fan = sv.SpotLight(FAN[:3, 3] - 6 * way, way, 8, beam=7, color=COLD, intensity=3, radius=16)
+    way = np.array([0.02, -1, 0.76])
+    behind_fan = sv.SpotLight(
+        FAN[:3, 3] - 6 * way, way, 8, beam=7, color=COLD, intensity=2.6, radius=16, haze_intensity=1.6
+    )
     behind_fan.objects = [fan, shell["north"], shell["floor"], walker]
     hand = torch()
     hand.angle, hand.beam, hand.radius = 21, 6, 14
-    hand.intensity = 2.4
+    hand.intensity, hand.attenuation = 2.6, (1, 0, 0.06)
+    # Only the beams show in the haze. The other lights would veil them, and take time.
+    for light in hand, *(lamp.light for lamp in lamps):
+        light.haze_intensity = 0
     lights: list[Light] = [*(lamp.light for lamp in lamps), moon, behind_fan, hand]
 
     objects = [*hall, *corridor, *crypt, *boiler_room, *glowing]
     objects += [part for lamp in lamps for part in lamp.parts]
 
-    camera = sv.Camera((2.5, LANDING + 1.6, 3.2), (-1.1, 2.0, -2.6), fov=60, near=0.1)
+    camera = sv.Camera((2.5, LANDING + 1.6, 3.2), (-1, 1.8, -2.6), fov=60, near=0.1)
     motions: list[Motion] = [partial(_turn, fan), partial(_walk, walker)]
     scene = by_night(objects, lights, camera, *motions, *(lamp.swing for lamp in lamps), period=PERIOD)
     scene.background = sv.Background((0, 0, 0))
@@ -146,7 +151,7 @@ def _hall(stone: sv.Material, steel: sv.Material) -> list[sv.Object]:
         ),
     ]
     steelwork = [
-        copies(fittings.crate(0.9), moved([3.25, 2.2], 0, [-3.9, -3.7], turn=[3, -16])),
+        copies(fittings.crate(0.9), moved([3.2, 3.25], [0, 0.9], -3.75, turn=[-8, 14])),
         copies(fittings.drum(COPPER), moved([-3.4, -3.3], 0, [1.3, 2.1])),
         fittings.pipe([(-0.45, 0, -4.32), (-0.45, 1.6, -4.32), (4, 1.6, -4.32)], 0.08),
         copies(fittings.surround(rooms.FAN_HOLE.outline, 0.2), upright(Z, -4.52)),

@@ -52,7 +52,7 @@ def glowing(design: glazing.Design) -> Trimesh:
 
 def moonlight(design: glazing.Design) -> Projector:
     """Each texel of its picture has the tint of the pane that the texel's ray crosses."""
-    way, distance = unit(np.array([1, -1.2, 0.2])), 12
+    way, distance = unit(np.array([1, -1.3, 0.3])), 12
     lens = Camera(MIDDLE - distance * way, MIDDLE, fov=11.5)
     starts, steps = lens.rays((SIDE, SIDE))
     crossings = starts + steps * (GLASS - starts[..., :1]) / steps[..., :1]
@@ -60,4 +60,6 @@ def moonlight(design: glazing.Design) -> Projector:
     for pane, tint in design:
         picture[shapely.contains_xy(pane, crossings[..., Z], crossings[..., Y])] = tint
     texture = Texture((255 * to_srgb(picture)).astype(np.uint8))
-    return Projector(lens.eye, way, texture, fov=lens.fov, intensity=4.5, radius=distance + 9)
+    return Projector(
+        lens.eye, way, texture, fov=lens.fov, intensity=4.5, haze_intensity=1.3, radius=distance + 9
+    )
