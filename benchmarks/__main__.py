@@ -21,6 +21,7 @@ NAMES = (
     "flat",
     "outline",
     "soft",
+    "haze",
     "accuracy",
 )
 

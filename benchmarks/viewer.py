@@ -1,4 +1,4 @@
-"""Frames a second of the real window at 960x540, under an Xvfb of its own, with hard and soft shadows."""
+"""Frames a second of the real window at 960x540, under an Xvfb of its own, with soft shadows and haze too."""
 
 import json
 import os
@@ -28,7 +28,7 @@ def measure() -> dict:
         with viewer_in(open_window(SIZE), session) as viewer:
             with_panel = _timed(viewer)
             session.panel_shown = False
-            return {"with panel": with_panel, "scene alone": _timed(viewer), **_soft(viewer)}
+            return {"with panel": with_panel, "scene alone": _timed(viewer), **_soft(viewer), **_hazy(viewer)}
 
 
 def _soft(viewer) -> dict:
@@ -43,6 +43,15 @@ def _soft(viewer) -> dict:
     session.view.overlays = set()
     session.switch(RAYTRACED)
     return results | {"soft, rays": _timed(viewer, FRAMES // 4) | _sharpening(viewer)}
+
+
+def _hazy(viewer) -> dict:
+    results = {}
+    for name in "shafts", "dungeon":
+        viewer.session.open(LESSONS[name])
+        viewer.session.view.choose(LESSONS[name].control.cure)
+        results[name] = _timed(viewer) | _sharpening(viewer)
+    return results
 
 
 def _sharpening(viewer) -> dict:
