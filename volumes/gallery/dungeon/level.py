@@ -23,7 +23,7 @@ from volumes.gallery.kit.skies import Motion, by_night, swing
 from volumes.scene.lights import Light, torch
 
 PERIOD = 24  # seconds
-DENSITY = 0.03  # of the haze
+DENSITY = 0.024  # of the haze
 GLOWING = sv.Material((1, 1, 1), unlit=True)
 FAN = moved(rooms.FAN_HOLE.outline.centroid.x, rooms.FAN_HOLE.outline.centroid.y, -4.55)
 BOILER = moved(-3.6, 0, -10, turn=20)
