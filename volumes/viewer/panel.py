@@ -53,7 +53,9 @@ class Panel:
             "Cost": lambda: self._costs.draw(session, picture),
         }
         usual_padding = imgui.get_style().frame_padding
-        imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, 3))  # or the tabs would not fit
+        imgui.push_style_var(
+            imgui.StyleVar.FRAME_PADDING, (2.5, 3)
+        )  # so that the tabs fit, even beside a scrollbar
         if imgui.begin_tab_bar("tabs", imgui.TabBarFlags.DRAW_SELECTED_OVERLINE):
             for name, draw_tab in tabs.items():
                 flags = imgui.TabItemFlags.SET_SELECTED if name == opened else imgui.TabItemFlags.NONE
