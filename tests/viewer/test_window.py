@@ -250,8 +250,10 @@ def test_walking_with_a_torch_into_a_wall_and_looking_round(screen, tmp_path):
         user.xdotool("keydown", "d")
         corner = pytest.approx((2 - 1.6 * RADIUS, 1.6, 1.6 * RADIUS - 2), abs=1e-3)
         user.until("the corner", lambda: camera()[0] == corner)
-        user.xdotool("keyup", "w", "keyup", "d", "mousemove_relative", "--", -100, 0)
-        user.until("a turn to the left", lambda: camera()[1][0] == pytest.approx(-np.sin(0.3), abs=0.02))
+        user.xdotool("keyup", "w", "keyup", "d")
+        # More than one move, since pyglet drops the first after it takes the mouse.
+        left = "mousemove_relative", "--", -50, 0
+        user.until("a turn to the left", lambda: user.xdotool(*left) or camera()[1][0] < -0.2)
         user.sees_scene("the torch to come along", lambda scene: scene[150:250].max() > 150)
         user.xdotool("click", 1)
         user.until(
