@@ -6,6 +6,7 @@ from trimesh import creation
 
 import volumes as sv
 from tests.support.stages import placed
+from volumes.gallery.kit.modelling import X, turned
 
 SIZE = 203, 131  # no whole number of tiles
 
@@ -21,6 +22,7 @@ def random_room(seed):
         sv.Object(creation.box((12, 1, 12)), placed((0, -4, 0)), material=sv.Material(color))
         for color in ((1, 0, 0), (0, 1, 0))
     ]
+    wall = sv.Object(creation.annulus(7, 7.5, 8, sections=5), turned(X, 90), casts=False)
     slide = sv.Texture(np.full((4, 9), 255, np.uint8))
     places, ways = random.uniform(-3, 3, (2, 4, 3))
     lights = [
@@ -31,7 +33,7 @@ def random_room(seed):
         sv.DirectionalLight(ways[3], intensity=0.3, objects=boxes[:3]),
     ]
     camera = sv.Camera(places[3], (0, -2, 0), fov=random.uniform(40, 110))
-    return sv.Scene([*boxes, *ground], lights, camera, background=sv.Background([(0, 0, 1), (1, 1, 0)]))
+    return sv.Scene([*boxes, *ground, wall], lights, camera, background=sv.Background([(0, 0, 1), (1, 1, 0)]))
 
 
 @pytest.mark.parametrize("technique", ["stencil", "map"])
@@ -43,6 +45,7 @@ def test_the_picture_is_the_same_without(technique):
         for seed in range(6):
             scene = random_room(seed)
             assert np.array_equal(usual.render(scene, technique), plain.render(scene, technique))
+            assert usual.stats.triangles != plain.stats.triangles  # so it was used
 
 
 @pytest.mark.parametrize(("disable", "counted"), [((), False), ("depth-first", True)])

@@ -15,9 +15,7 @@ from volumes.gallery.kit.glazing import disc, pointed_arch, sheet
 from volumes.gallery.kit.modelling import X, Y, Z, copies, grid_faces, painted
 
 UNTINTED = 255  # as a vertex colour
-SILL = (
-    0.04  # under each door. So a door is a hole within its wall, and the floor meets the wall with no crack.
-)
+SILL = 0.04  # under each door, so that the wall's lower edge is whole and meets the floor with no crack
 LANDING = 0.72  # the height of the hall's landing, and of the corridor's south end
 
 

@@ -44,10 +44,8 @@ def glowing(design: glazing.Design) -> Trimesh:
         glazing.sheet(pane, 255 * to_srgb(shade * np.array(tint)))
         for (pane, tint), shade in zip(design, shades, strict=True)
     ]
-    behind = copies(
-        glazing.sheet(WINDOW.outline.buffer(0.02, join_style="mitre"), (20, 21, 26)), moved(z=0.01)
-    )
-    return copies(merged(*glass, behind), upright(X, GLASS))
+    lead = glazing.sheet(WINDOW.outline.buffer(0.02, join_style="mitre"), (20, 21, 26))
+    return copies(merged(*glass, copies(lead, moved(z=0.01))), upright(X, GLASS))
 
 
 def moonlight(design: glazing.Design) -> Projector:
@@ -60,6 +58,4 @@ def moonlight(design: glazing.Design) -> Projector:
     for pane, tint in design:
         picture[shapely.contains_xy(pane, crossings[..., Z], crossings[..., Y])] = tint
     texture = Texture((255 * to_srgb(picture)).astype(np.uint8))
-    return Projector(
-        lens.eye, way, texture, fov=lens.fov, intensity=4.5, haze_intensity=1.3, radius=distance + 9
-    )
+    return Projector(lens.eye, way, texture, fov=lens.fov, intensity=4.5, radius=distance + 9)
