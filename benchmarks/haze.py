@@ -14,6 +14,7 @@ from benchmarks import scenes
 from benchmarks.frame_timing import seconds_to_finish
 from volumes.comparing.comparison import _nudged
 from volumes.compiling import Policy, following
+from volumes.frame.frame import HazeEffort
 
 SIZE, FRAMES, TRUTH = (480, 270), 3, sv.RayTraced(1024)
 MARCHES = (1024, 16), (1024, 32), (1024, 64), (1024, 128), (2048, 256), (4096, 512), (4096, 1024)
@@ -26,7 +27,7 @@ def hazy(scene, density):
 
 def drawn(renderer, scene, technique, stride):
     with renderer._frame(scene, technique, 0) as frame:
-        frame.haze_stride = stride
+        frame.haze_effort = HazeEffort(stride)
         return renderer._drawn(frame, technique).pixels().astype(float)
 
 

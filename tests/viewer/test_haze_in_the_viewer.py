@@ -21,7 +21,7 @@ SIZE = 160, 120
 def small_drafts(monkeypatch):
     monkeypatch.setattr(painting, "SETTLING_SECONDS", 0)
     monkeypatch.setattr(painting, "DRAFT_RAYS", SIZE[0] * SIZE[1] // 9 + 1)
-    monkeypatch.setattr(drafts, "TRACING_SECONDS", 0)
+    monkeypatch.setattr(painting, "HAZE_SECONDS", 1e9)
 
 
 def pixels(picture):
@@ -83,20 +83,20 @@ def test_a_draft_keeps_the_haze_off_a_near_object():
     assert draft[40:80, 78].min() > 10 and draft[40:80, 80:].max() <= 1
 
 
-def test_rays_through_haze_are_traced_a_few_at_a_time():
-    view = shafts(technique=sv.RayTraced(64))
+@pytest.mark.parametrize("technique", [sv.Stencil(), sv.RayTraced(64)])
+def test_slow_haze_is_finished_a_few_rays_at_a_time_behind_a_draft(monkeypatch, technique):
+    monkeypatch.setattr(painting, "HAZE_SECONDS", 0)
+    monkeypatch.setattr(drafts, "TRACING_SECONDS", 1e-3)
+    view = shafts(technique=technique, rival=set_to("shafts", "signed sum").technique, samples=4)
     with headless():
-        painter, paintings = painting.Painter(gradual=True), 1
-        first = pixels(picture := painter.paint(view))
+        painter, shown = painting.Painter(gradual=True), []
         while not painter.is_current(view):
-            picture, paintings = painter.paint(view), paintings + 1
-        last = pixels(picture)
-    with sv.Renderer(SIZE, headless=True) as renderer:
-        assert (
-            paintings > 2
-            and (first != last).any()
-            and (last == renderer.render(view.scene, view.technique)).all()
-        )
+            shown.append(pixels(painter.paint(view)))
+        rival = painter.paint(view).sides[1].target.read()[..., :3]
+    with sv.Renderer(SIZE, samples=4, headless=True) as renderer:
+        assert (shown[-1] == renderer.render(view.scene, technique)).all()
+        assert (rival == renderer.render(view.scene, view.rival)).all()
+    assert len(shown) > 2 and all(0 < abs(each - shown[-1]).mean() < 1.5 for each in shown[:-1])
 
 
 def test_haze_is_the_last_pass_to_step_through():

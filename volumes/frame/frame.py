@@ -50,6 +50,14 @@ class Sample(NamedTuple):
     shift: tuple[float, float] = (0.0, 0.0)  # from the pixel's centre
 
 
+class HazeEffort(NamedTuple):
+    """How a window saves time on haze."""
+
+    stride: int = 1  # a draft has it for pixels this far apart
+    jobs: dict[Hashable, Any] | None = None  # if given, the work that is not done in time is left here
+    deadline: float = 0.0
+
+
 class Frame:
     """What a technique is given. `size`, `eye` and the methods under "For techniques" are public.
 
@@ -99,7 +107,7 @@ class Frame:
         self.trimmed: dict[Hashable, Any] = {}  # the volumes that were counted in rounds, for the fill view
         self.stepping = False  # whether someone looks at the picture after each pass
         self.haze_density = scene.haze.density if scene.haze else 0.0
-        self.haze_stride = 1  # a draft works the haze out for pixels this far apart
+        self.haze_effort = HazeEffort()
         self.stencil_target: Target | None = None  # where stencil passes are drawing
         self._drawn: dict[str, Any] = {}
 

@@ -55,7 +55,7 @@ def add_haze(frame: Frame, canvas: Canvas, technique: Technique, glass: Sequence
     switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)
     configure(blend="add")
     sky = 1.1 if view.orthographic else 0.5
-    source = defines(STRIDE=frame.haze_stride) + glsl(__package__, "haze.glsl")
+    source = defines(STRIDE=frame.haze_effort.stride) + glsl(__package__, "haze.glsl")
     cover_screen(device, source, {"haze": image, "depths": canvas.target.depth, "sky": sky})
 
 
@@ -64,9 +64,9 @@ def haze_image(
 ) -> Float32s:
     """(height, width, 4), bottom row first: the light, and the opaque surface's value in the depth buffer.
 
-    It has one pixel in every `frame.haze_stride`, each way.
+    It has one pixel in every `frame.haze_effort.stride`, each way.
     """
-    view, stride = frame.view, frame.haze_stride
+    view, stride = frame.view, frame.haze_effort.stride
     stored = (canvas.target.read_depth_and_stencil()[::stride, ::stride] >> 8) / FAR_DEPTH
     (height, width), ends = stored.shape, view.depths_stored_as(stored.ravel())
     image = np.zeros((height * width, 4), np.float32)
@@ -104,7 +104,7 @@ def _scattered(frame: Frame, technique: Technique, segments: list[_Segments], wi
     pixels, starts, ends, _ = map(np.concatenate, zip(*segments, strict=True))
     order = np.argsort(pixels, kind="stable")
     lines, columns = np.divmod(pixels[order].astype(np.int32), np.int32(width))
-    rays = Rays(columns, lines, starts[order], ends[order], _lens(frame.view, frame.haze_stride))
+    rays = Rays(columns, lines, starts[order], ends[order], _lens(frame.view, frame.haze_effort.stride))
     total = np.zeros((len(order), 3), np.float32)
     for light in _lights(frame, technique):
         cut, source = within_light(frame, light, rays), light.source

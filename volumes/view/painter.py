@@ -10,7 +10,7 @@ import numpy as np
 from attrs import define
 
 from volumes.frame.camera_view import CameraView
-from volumes.frame.frame import Frame
+from volumes.frame.frame import Frame, HazeEffort
 from volumes.frame.stats import FrameStats
 from volumes.frame.table import SceneTable
 from volumes.gl import state
@@ -33,6 +33,7 @@ from volumes.view.probing import Probed, can_probe, probe
 
 DRAFT_PIXELS = 120_000  # about as many as rays can be traced for while things move
 DRAFT_RAYS = 33_000  # through the haze
+HAZE_SECONDS = 0.3  # for the haze of a still picture. The rest is spread over later paintings.
 SETTLING_SECONDS = 0.3  # without a change, before a draft is drawn again in full
 
 
@@ -111,7 +112,10 @@ class Painter:
                 self._picture = last
                 return last
         picture = self.paint_afresh(view, drafts, moving=moving)
-        if last is not None and last.timed and not moving:  # drawn again, it has reused all its work
+        if drafts and drafts.lacks_haze:  # a draft shows until the haze is whole
+            shown = last if last and last.draft else self.paint_afresh(view, Drafts(moving=True), moving=True)
+            picture = attrs.evolve(shown, drafts=drafts)
+        elif last is not None and last.timed and not moving:  # drawn again, it has reused all its work
             for side, drafted in zip(picture.sides, last.sides, strict=True):
                 side.stats = drafted.stats
         self._picture, self._painted_at = picture, perf_counter()
@@ -125,6 +129,7 @@ class Painter:
         pixels = max(round(size[0] * shrink), 1), max(round(size[1] * shrink), 1)
         samples = 1 if moving and self._rough_drafts else full_samples
         stride = math.ceil((pixels[0] * pixels[1] / DRAFT_RAYS) ** 0.5) if moving and view.haze else 1
+        deadline = perf_counter() + HAZE_SECONDS
         make_canvas, sides = partial(Canvas, self._device, pixels, samples=samples, srgb=srgb), []
         with checking() if any(map(is_users, view.techniques)) else nullcontext(), self._device.frame():
             for index, technique in enumerate(view.techniques):
@@ -137,7 +142,10 @@ class Painter:
                     if not (index and OVERLAYS[name].is_inset)  # it lies at the left, out of a rival's part
                     and not (view.step is not None and OVERLAYS[name].needs_whole_frame)
                 }
-                sides.append(self._side(view, technique, names, canvas, view.scale * shrink, drafts, stride))
+                haze = HazeEffort(
+                    stride, drafts.haze_jobs[index] if drafts and not moving else None, deadline
+                )
+                sides.append(self._side(view, technique, names, canvas, view.scale * shrink, drafts, haze))
             probed = self._probed(view, view.probe) if view.probe and can_probe(view.technique) else Probed()
         draft = bool(drafts and moving) or pixels != size or samples != full_samples or stride > 1
         return Picture(sides, view.scene, view.picture_stamp(), draft, probed, drafts, self.timed)
@@ -150,7 +158,7 @@ class Painter:
         canvas: Canvas,
         scale: float,
         drafts: Drafts | None,
-        haze_stride: int,
+        haze: HazeEffort,
     ) -> Side:
         start = perf_counter()
         view.pose()
@@ -167,7 +175,8 @@ class Painter:
             carrier=view.carrier,
         )
         frame = seen_by(camera=view.fitted(view.camera))
-        frame.stepping, frame.haze_stride = view.step is not None, haze_stride
+        frame.stepping = view.step is not None
+        frame.haze_effort = haze
         built = seen_by(camera=view.fitted(view.frozen)) if view.frozen else frame
         drafted = drafts.instead_of(technique) if drafts else technique
         shown = as_built_for(drafted, built) if view.frozen else drafted

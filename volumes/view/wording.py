@@ -63,6 +63,8 @@ def caption_of(view: View, side: int) -> tuple[str, str]:
 def note_on(view: View, picture: Picture, side: int) -> str:
     """Why a side does not show, or does not yet show, what its title leads one to expect."""
     technique, shown, drafts = view.techniques[side], picture.sides[side].findings.shown, picture.drafts
+    if drafts and drafts.lacks_haze:
+        return f"Sharpening the haze: {drafts.share_done:.0%}"
     if not view.has_sized_light:
         soft = Workings.PENUMBRAE in technique.can_show or any(
             OVERLAYS[name].needs_light_size for name in shown

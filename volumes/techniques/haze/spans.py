@@ -1,7 +1,6 @@
 """From the spans of rays that a light reaches, to the light that they send to the eye."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,12 +10,11 @@ from volumes.casting.haze.projectors import bounding_planes, slide_of
 from volumes.casting.haze.rays import Rays, Spans, whole_spans
 from volumes.casting.haze.texels import TriangleVolumes, alike_around, behind_patterns, triangle_volumes
 from volumes.casting.patterns import Soup
-from volumes.compiling import THREADS, in_threads, shares
+from volumes.compiling import in_threads, shares
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.aabb import aabb_around
-
-BAND = 4096  # rays. Their crossings then stay in the processor's cache.
+from volumes.techniques.haze.jobs import BAND, OverBand, in_bands
 
 
 def within_light(frame: Frame, light: FrameLight, rays: Rays) -> Rays:
@@ -31,10 +29,8 @@ def within_light(frame: Frame, light: FrameLight, rays: Rays) -> Rays:
     return cut
 
 
-def integrator(
-    frame: Frame, light: FrameLight, rays: Rays, spans_of: Callable[[Rays], Spans]
-) -> Callable[[Rays], Float32s]:
-    """A function that gives `Technique.scattered` for any band of these rays. Any thread may call it."""
+def integrator(frame: Frame, light: FrameLight, rays: Rays, spans_of: Callable[[Rays], Spans]) -> OverBand:
+    """It serves any band of these rays."""
     glow, view = _glow(frame, light), frame.view
     slide = slide_of(frame.device, light.source, light.position, view.eye, view.near, frame.scene.srgb)
     behind_slide = slide and volumes_of(frame, light, slide, np.full(len(slide.rows), np.inf), rays)
@@ -47,19 +43,6 @@ def integrator(
         return scattered
 
     return over_band
-
-
-def in_bands(over_band: Callable[[Rays], Float32s], rays: Rays) -> Float32s:
-    scattered, count = np.empty((len(rays.ends), 3), np.float32), -(-len(rays.ends) // BAND)
-    cuts = [len(rays.ends) * number // count for number in range(count + 1)]
-    waiting = iter([slice(*ends) for ends in pairwise(cuts)])  # a thread takes the next one when it is free
-
-    def work(_: int) -> None:
-        for band in waiting:
-            scattered[band] = over_band(rays.only(band))
-
-    in_threads(work, range(min(THREADS, count)))
-    return scattered
 
 
 def unshadowed(frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
@@ -78,7 +61,7 @@ def volumes_of(frame: Frame, light: FrameLight, soup: Soup, lengths: Floats, ray
     )
     alike: Pixels = frame.device.keep(key, lambda: (alike_around(patterns), patterns.textures))[0]
     return triangle_volumes(
-        soup, alike, lengths, light.seen_from(frame.eye), rays, draft=frame.haze_stride > 1
+        soup, alike, lengths, light.seen_from(frame.eye), rays, draft=frame.haze_effort.stride > 1
     )
 
 

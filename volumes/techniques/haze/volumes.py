@@ -13,8 +13,8 @@ from volumes.casting.opacity import DARKEST
 from volumes.casting.plan import Options, Surfaces, plan_volumes
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.frame.stats import timing
-from volumes.techniques.haze.spans import in_bands, integrator, volumes_of
+from volumes.techniques.haze.jobs import OverBand, worked_out
+from volumes.techniques.haze.spans import integrator, volumes_of
 
 ENDLESS = Options(Kind.INFINITE)
 
@@ -23,8 +23,9 @@ def between_volumes(
     frame: Frame, light: FrameLight, rays: Rays, options: Options = ENDLESS, *, in_order: bool = True
 ) -> Float32s:
     """`options` give the volumes their far end. `in_order` is as for `lit_spans`."""
-    with timing(frame.stats, "cpu_seconds"):
-        # The air between the eye and the near plane counts too, so the view's own culling is too keen.
+
+    def prepare() -> OverBand:
+        # The air between the eye and the near plane counts too.
         casters = light.casters & frame.culling.shadow_in_view(light.position, near=False)
         patterned = casters & frame.table.patterned
         faces = _counted(frame, light, casters & ~patterned, options, rays)
@@ -34,7 +35,9 @@ def between_volumes(
             spans = lit_spans(faces, band, in_order=in_order)
             return behind_patterns(triangles, band, spans) if triangles else spans
 
-        return in_bands(integrator(frame, light, rays, spans_of), rays)
+        return integrator(frame, light, rays, spans_of)
+
+    return worked_out(frame, light, rays, prepare)
 
 
 def _counted(frame: Frame, light: FrameLight, casters: Bools, options: Options, rays: Rays) -> Faces:

@@ -1,7 +1,7 @@
 """One ray from the eye to find the surface, and more from there to the light."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Annotated, ClassVar
 
@@ -18,14 +18,14 @@ from volumes.casting.soft.samples import MOST_SAMPLES, spread_samples
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.shown import Shown
-from volumes.frame.stats import timing
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.transforms import unit_rows
 from volumes.geometry.vectors import SKEW, xyz
 from volumes.scene.lights import has_size
 from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
+from volumes.techniques.haze.jobs import OverBand, worked_out
 from volumes.techniques.haze.marching import steps_thin_out_at
-from volumes.techniques.haze.spans import in_bands, integrator
+from volumes.techniques.haze.spans import integrator
 from volumes.techniques.raytraced.haze import traced_spans
 from volumes.techniques.raytraced.tracer import Embree, Tracer
 from volumes.techniques.sampled import mask_of, pixels_of, sampled_mask, shadowed_samples
@@ -65,11 +65,9 @@ class RayTraced(Technique):
         return BoundedTerm(mask=mask, has_horizon=emitter is not None)
 
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
-        with timing(frame.stats, "cpu_seconds"):
-            return in_bands(self.through_haze(frame, light, rays), rays)
+        return worked_out(frame, light, rays, partial(self._through_haze, frame, light, rays))
 
-    def through_haze(self, frame: Frame, light: FrameLight, rays: Rays) -> Callable[[Rays], Float32s]:
-        """`scattered`, for any band of these rays."""
+    def _through_haze(self, frame: Frame, light: FrameLight, rays: Rays) -> OverBand:
         tracer, emitter = tracer_of(frame, light.casters), Emitter(tuple(light.position.tolist()))
         if has_size(light.source):
             emitter = emitter_of(light.source, light.position)
