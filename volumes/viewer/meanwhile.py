@@ -55,7 +55,7 @@ class Meanwhile:
         view = evolve(
             view, technique=plain, rival=view.rival and plain, overlays=set(), probe=None, step=None
         )
+        view.haze_density = 0
         if self._level == NO_OBJECTS:
             view.scene = self._empty = self._empty or evolve(view.scene, objects=[], animations=[])
-            view.haze_density = 0
         return view
