@@ -31,6 +31,7 @@ from volumes.frame.surfaces.drawer import Drawer
 from volumes.frame.table import SceneTable
 from volumes.frame.triangles import NO_COLOR, draw_triangles
 from volumes.geometry.transforms import unit_rows
+from volumes.gl.api import GL
 from volumes.gl.device import Device
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
@@ -244,6 +245,17 @@ class Frame:
             self._drawn["g-buffer"] = make(self._draw_layer)
         target: Target = self._drawn["g-buffer"]
         return target
+
+    def read_depths(self, target: Target) -> NDArray[np.uint32]:
+        """What a `target` that holds the layer's depth stores, bottom row first, above 8 bits of stencil.
+
+        It is read only once, since reading waits for all the passes before it.
+        """
+        if "stored depths" not in self._drawn:
+            self._drawn["stored depths"] = target.read_depth_and_stencil()
+        GL.glFlush()  # the driver draws those passes while the caller works
+        stored: NDArray[np.uint32] = self._drawn["stored depths"]
+        return stored
 
     def read_g_buffer(self, index: int) -> NDArray[Any]:
         """One of its images, bottom row first. For a layer of glass, it is one row of its `pixels`."""

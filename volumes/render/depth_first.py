@@ -18,7 +18,7 @@ from volumes.gl.state import configure
 from volumes.gl.targets import FAR_DEPTH, Target
 from volumes.render.canvas import Canvas
 
-TILE = 12  # pixels a side
+TILE = 16  # pixels a side
 NEAR = 0.05  # of the view's depth. The box of a lamp that is so near gives a poor rectangle.
 FEW_TRIANGLES = 20_000  # more take too long to draw once again
 _TURNS = np.arange(8) * np.pi / 4  # a pyramid of eight sides stands for a cone
@@ -50,7 +50,7 @@ class Tiles:
     """What a tile shows lies close to the ray through its middle, between its least and greatest depth."""
 
     def __init__(self, frame: Frame, target: Target) -> None:
-        view, self._table, stored = frame.view, frame.table, target.read_depth_and_stencil()
+        view, self._table, stored = frame.view, frame.table, frame.read_depths(target)
         ends = np.array([_of_each_tile(pick, stored) >> 8 for pick in (np.minimum, np.maximum)])
         self._view, self._corners = view, TILE * np.indices(ends.shape[1:])[::-1].reshape(2, -1).T
         # This undoes the view's projection. A pixel that shows nothing gets the farthest depth.
