@@ -67,7 +67,7 @@ def haze_image(
     It has one pixel in every `frame.haze_effort.stride`, each way.
     """
     view, stride = frame.view, frame.haze_effort.stride
-    stored = (canvas.target.read_depth_and_stencil()[::stride, ::stride] >> 8) / FAR_DEPTH
+    stored = (frame.read_depths(canvas.target)[::stride, ::stride] >> 8) / FAR_DEPTH
     (height, width), ends = stored.shape, view.depths_stored_as(stored.ravel())
     image = np.zeros((height * width, 4), np.float32)
     image[:, 3] = stored.ravel()
