@@ -1,6 +1,7 @@
 """Haze against answers from calculus, and against brute force that shares no code with the product."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -336,6 +337,29 @@ def test_each_antialiasing_sample_gets_the_haze_up_to_its_own_surface():
         left, middle, right = renderer.render(scene)[12, 15:18, 0]
     near, far = between(scene, 0, 1)[0, 0, 0], (between(scene, 0, 3) + between(scene, 5, WALL))[0, 0, 0]
     assert [left, middle, right] == pytest.approx(255 * np.array([far, (near + far) / 2, near]), abs=1.1)
+
+
+def test_the_edge_of_a_beam_is_antialiased():
+    scene = hall([sv.Object(creation.box(bounds=[(0, 8, -50), (50, 9, 50)]))], height=3)
+    with sv.Renderer(SIZE, samples=4, headless=True) as renderer:
+        row = renderer.render(scene)[12, 15:18, 0]
+    assert row == pytest.approx(255 * between(scene, 0, WALL)[0, 0, 0] * np.array([1, 0.5, 0]), abs=1.1)
+
+
+@pytest.mark.parametrize("technique", ["stencil", "map", "raytraced"])
+@pytest.mark.parametrize("density", [1e-300, 1e-12, 1e3, 1e300])
+def test_the_sky_is_full_of_light_at_any_density(small, technique, density):
+    scene = hall([roof(2, 5)], haze=sv.Haze(density))
+    del scene.objects[0]
+    assert_close(small.scattered(scene, technique), 1)
+
+
+def test_a_mirror_that_is_drawn_once_is_drawn_again_for_haze():
+    scene = sv.load_scene(Path(__file__).parents[2] / "meshes/mirror.x3dv")
+    with sv.Renderer(SIZE, headless=True) as used, sv.Renderer(SIZE, headless=True) as fresh:
+        used.render(scene)
+        scene.haze = sv.Haze(0.02)
+        assert (used.render(scene) == fresh.render(scene)).all()
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e-6, 0), (1e6, 0), (1, 1e6)])

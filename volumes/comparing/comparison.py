@@ -14,6 +14,7 @@ from volumes.compiling import Policy, following
 from volumes.errors import InputError
 from volumes.formats.files import PathLike
 from volumes.frame.stats import FrameStats
+from volumes.render.haze import DARKEST_LEVEL
 from volumes.render.renderer import Renderer
 from volumes.render.visibility import TRUTH_SAMPLES, error_picture, graded_marks, mistakes_of
 from volumes.scene.lights import Light, has_size
@@ -34,7 +35,6 @@ USUAL_IF_SOFT: dict[str, Technique | str] = {
 TRUTH = "raytraced"
 TIMED_FRAMES = 5
 HAZE_PIXELS, HAZE_POINTS = 20_000, 512
-DARKEST_LEVEL = 3e-4  # in linear light
 NUDGE = 1e-9  # too little to see, but enough to spoil every cache
 DAZZLING = 1e4  # an intensity that shows wherever any of the light arrives
 NIGHT = EnvironmentLight(intensity=0)

@@ -90,7 +90,10 @@ def figures(result: Result) -> list[str]:
 def save_report(results: Sequence[Result], title: str, time: float, path: PathLike) -> None:
     suffix = checked_suffix(path, SUFFIXES)
     if suffix == ".json":
-        techniques = [asdict(result, filter=lambda field, _: field.repr is True) for result in results]
+        techniques = [
+            asdict(result, filter=lambda field, value: field.repr is True and value is not None)
+            for result in results
+        ]
         size = results[0].picture.shape[1::-1]
         report = {"title": title, "size": size, "time": time, "techniques": techniques}
         text = json.dumps(report, indent=2) + "\n"

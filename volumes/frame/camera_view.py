@@ -70,7 +70,7 @@ class CameraView(Frustum):
         view.projection, view.to_clip, view.shift = slide @ self.projection, slide @ self.to_clip, shift
         return view
 
-    def rays_through(self, columns: Ints, lines: Ints) -> tuple[Floats, Floats]:
+    def rays_through(self, columns: Ints | Floats, lines: Ints | Floats) -> tuple[Floats, Floats]:
         """For pixels from the lower left: where each one's ray has depth 0, and its step per unit depth."""
         places = (np.stack([columns, lines], axis=-1) + 0.5 + self.shift) * 2 / self.size - 1
         across = places * self.half @ self.axes[:2]

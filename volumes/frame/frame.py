@@ -41,6 +41,7 @@ from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
 
 DEPTH_ONLY = offscreen.DEPTH_ONLY
+DENSITIES = 1e-30, 1e30  # of haze, so that float32 holds its distances
 
 
 class Sample(NamedTuple):
@@ -107,7 +108,9 @@ class Frame:
         self.first_answers: dict[Hashable, Any] = {}  # what later samples may take from the first
         self.trimmed: dict[Hashable, Any] = {}  # the volumes that were counted in rounds, for the fill view
         self.stepping = False  # whether someone looks at the picture after each pass
-        self.haze_density = scene.haze.density if scene.haze else 0.0
+        self.haze_density = (
+            float(np.clip(scene.haze.density, *DENSITIES)) if scene.haze and scene.haze.density else 0.0
+        )
         self.haze_effort = HazeEffort()
         self.stencil_target: Target | None = None  # where stencil passes are drawing
         self._drawn: dict[str, Any] = {}

@@ -1,7 +1,7 @@
 // Adds the light of the haze. A draft has it for only some pixels, and the others mix their neighbours'.
 uniform sampler2D haze;  // its alpha is the surface's value in the depth buffer
 uniform sampler2D depths;
-uniform float sky;       // the value in the depth buffer that stands for an infinite depth
+uniform float sky;       // a value of the depth buffer, past those of all surfaces
 out vec4 color;
 
 void main() {

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Float32s, Float64s, Floats, Ints
+from volumes.arrays import Bools, Float32s, Float64s, Floats, Ints
 from volumes.casting.haze.rays import Lens, Rays
 from volumes.compiling import each, kernel
+from volumes.errors import InputError
 from volumes.frame.camera_view import CameraView
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.shown import PixelList
+from volumes.geometry.aabb import largest
 from volumes.gl.api import GL
 from volumes.gl.programs import cover_screen, defines, glsl
 from volumes.gl.state import configure, switch
@@ -25,7 +27,8 @@ from volumes.techniques.haze.spans import unshadowed, within_light
 # In pixels. Each ray is this far off its pixel's centre, so that none meets an edge of a volume exactly.
 ASIDE = 1.3e-4, 0.7e-4
 FAR_VIEWER = 1e7  # sizes of the view: parallel rays are taken to come from so far away
-SAME_DEPTH = 1 / 256  # as a share. An antialiasing sample that is so close to the first takes its light.
+SAME_DEPTH, SAME_LIGHT = 1 / 256, 1 / 32  # as shares
+DARKEST_LEVEL = 3e-4  # of a picture, in linear light
 
 
 class GlassLayer(NamedTuple):
@@ -54,6 +57,7 @@ def add_haze(frame: Frame, canvas: Canvas, technique: Technique, glass: Sequence
     canvas.without_depth.bind()
     switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)
     configure(blend="add")
+    # Depths are compared as shares of their distance from this value. In perspective, it stands for infinity.
     sky = 1.1 if view.orthographic else 0.5
     source = defines(STRIDE=frame.haze_effort.stride) + glsl(__package__, "haze.glsl")
     cover_screen(device, source, {"haze": image, "depths": canvas.target.depth, "sky": sky})
@@ -83,19 +87,30 @@ def haze_image(
         segments.append(_Segments(pixels, starts[pixels], depths, passed[pixels]))
         starts[pixels], passed[pixels] = depths, layer.passed[own]
 
-    # An antialiasing sample takes the first one's light, if both see the same surface with no glass between.
+    # An antialiasing sample takes the first one's light, where that is even and both see the same surface.
     pixels, plain_ends = np.arange(len(ends)), np.where(starts > 0, np.nan, ends)
     if frame.sample.number:
         first_ends, first_image = frame.first_answers["haze"]
         same = np.isclose(plain_ends, first_ends, SAME_DEPTH, 0)
         image[same, :3], pixels = first_image[same, :3], np.flatnonzero(~same)
-    elif frame.sample.total > 1:
-        frame.first_answers["haze"] = plain_ends, image
     segments.append(_Segments(pixels, starts[pixels], ends[pixels], passed[pixels] if glass else passed))
 
     for some, light in zip(segments, _scattered(frame, technique, segments, width), strict=True):
         _add(image, some.pixels, light * some.passed, np.ones(3))
+    if frame.sample.total > 1 and not frame.sample.number:
+        is_even = _is_even(image.reshape(height, width, 4)[..., :3]).ravel()
+        frame.first_answers["haze"] = np.where(is_even, plain_ends, np.nan), image
     return image.reshape(height, width, 4)
+
+
+def _is_even(light: Float32s) -> Bools:
+    """Whether each pixel has nearly the same light as its four neighbours."""
+    is_even = np.ones(light.shape[:2], bool)
+    for image, flags in (light, is_even), (light.swapaxes(0, 1), is_even.T):
+        alike = largest(abs(image[1:] - image[:-1]) - SAME_LIGHT * image[1:]) < DARKEST_LEVEL
+        flags[1:] &= alike
+        flags[:-1] &= alike
+    return is_even
 
 
 def _scattered(frame: Frame, technique: Technique, segments: list[_Segments], width: int) -> list[Float32s]:
@@ -113,7 +128,9 @@ def _scattered(frame: Frame, technique: Technique, segments: list[_Segments], wi
         cut, blocked = cut.only(lit), source.shadow_intensity * bool(light.casters.any())
         color = source.intensity * source.haze_intensity * np.multiply(source.color, frame.scene.haze.color)
         if blocked > 0:
-            _add(total, order[lit], technique.scattered(frame, light, cut), blocked * color)
+            if np.shape(shares := technique.scattered(frame, light, cut)) != (len(lit), 3):
+                raise InputError(f"{type(technique).__name__}.scattered must return a colour for each ray")
+            _add(total, order[lit], shares, blocked * color)
         if blocked < 1:
             _add(total, order[lit], unshadowed(frame, light, cut), (1 - blocked) * color)
     return np.split(total, np.cumsum([len(some.pixels) for some in segments[:-1]], dtype=int))
@@ -137,15 +154,17 @@ def _lights(frame: Frame, technique: Technique) -> list[FrameLight]:
 
 def _lens(view: CameraView, stride: int) -> Lens:
     """For a picture that has one pixel in every `stride`."""
-    right, up, back = view.axes
-    pixel = 2 * view.half / view.size
-    first = (np.add(view.shift, ASIDE) + 0.5) * pixel - view.half
-    across = np.column_stack([stride * pixel[0] * right, stride * pixel[1] * up, first @ view.axes[:2]])
-    ahead, weight = np.outer(-back, (0, 0, 1)), np.append(-back, 0)
-    origins, steps = 0 * across, across + ahead
-    if view.orthographic:
-        size = max(view.extent, abs(view.near))
-        origins, steps, weight = across, ahead, np.append(-back / (FAR_VIEWER * size), 1)
-    x, y = (np.c_[view.axes[:2], (0, 0)] - np.outer(first, weight)) / (stride * pixel[:, None])
-    matrices = (tuple(map(tuple, matrix.tolist())) for matrix in (origins, steps, np.array([x, y, weight])))
-    return Lens._make([*matrices, tuple((-back).tolist())])
+    # Rays change linearly from pixel to pixel, so three of them give all.
+    columns, lines = stride * np.eye(2, 3) + np.reshape(ASIDE, (2, 1))
+    origins, steps = view.rays_through(columns, lines)
+    origins, steps = (np.column_stack([a - c, b - c, c]) for a, b, c in (origins - view.eye, steps))
+
+    (x, y, _, w), forward = view.to_clip, -view.axes[2]
+    if view.orthographic:  # with no perspective at all, a far cap at infinity would cover no pixel
+        w = w + np.append(forward, 0) / (FAR_VIEWER * view.extent)
+    x, y = (
+        (side / 2 * (row + w) - (0.5 + aside) * w) / stride
+        for row, side, aside in zip((x, y), view.size, ASIDE, strict=True)
+    )
+    matrices = (tuple(map(tuple, matrix.tolist())) for matrix in (origins, steps, np.array([x, y, w])))
+    return Lens._make([*matrices, tuple(forward.tolist())])

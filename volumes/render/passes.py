@@ -151,7 +151,7 @@ def generate_cube_maps(frame: Frame, technique: Technique) -> None:
                 frame.drawer.generated[mirror][wanted] = frame.device.keep(
                     (mirror, wanted),
                     partial(_around, frame, mirror, bounds, wanted.size, technique),
-                    stamp=object() if wanted.live else wanted.size,
+                    stamp=object() if wanted.live else (wanted.size, repr(frame.scene.haze)),
                 )
 
 

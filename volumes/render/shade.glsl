@@ -59,8 +59,8 @@ void main() {
 #endif
 #ifdef HAZE
     vec3 seen = at_centre(position);  // an orthographic view's rays start in the plane of the eye
-    float clear = exp(-haze_density * (viewer_position.w > 0.0 ? length(seen) : -dot(seen, viewer_position.xyz)));
-    always *= clear, direct *= clear;
+    float undimmed = exp(-haze_density * (viewer_position.w > 0.0 ? length(seen) : -dot(seen, viewer_position.xyz)));
+    always *= undimmed, direct *= undimmed;
 #endif
 #ifdef STENCILLED
     arriving = vec3(0.0);  // the stencil test lets only shadowed pixels through

@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Float64s, Floats, Int32s, Ints, unsigned
-from volumes.casting.haze.rays import Lens, Rays, Spans, put_span
+from volumes.arrays import Float64s, Floats, Int32s, Int64s, Ints, unsigned
+from volumes.casting.haze.rays import SPAN_WIDTH, Lens, Rays, Spans, put_span
 from volumes.casting.haze.scanlines import Polygons, Runs, on_screen, pixels_covered, put_edge, runs_of
 from volumes.compiling import inlined, kernel
 from volumes.geometry.pool import Ragged
 from volumes.geometry.vectors import Homogeneous, Vector, cross, dot, minus, plus, point, scaled, taxicab
 
-OPAQUE = 1  # the number of the first tint. A `kind` is such a number, with a minus where rays leave.
+OPAQUE, FIRST_TINT = (
+    1,
+    2,
+)  # the kinds of volume. A face has the kind of its own, with a minus if rays leave there.
 
 
 class Faces(NamedTuple):
@@ -29,23 +32,34 @@ class Faces(NamedTuple):
     logarithms: Float64s  # of what each tint lets through
 
 
-def faces_of(triangles: Floats, tints: Ints, logarithms: Floats, light: Floats, rays: Rays) -> Faces:
-    """From (n, 3, 4) homogeneous triangles, each with the number of its volume's tint."""
+class _Crossings(NamedTuple):
+    """Those of ray i lie in the first two arrays, from `firsts[i]` to `ends[i]`."""
+
+    depths: Float64s
+    kinds: Int32s
+    firsts: Int64s
+    ends: Int64s
+    counts: Int32s  # of the opaque volumes that hold the start of each ray
+    logarithms: Float64s  # of what the tinted ones let through to there
+
+
+def faces_of(triangles: Floats, volume_kinds: Ints, logarithms: Floats, light: Floats, rays: Rays) -> Faces:
+    """From (n, 3, 4) homogeneous triangles, each with the kind of its volume."""
     x, y, z, w = light.tolist()
-    polygons, depths, kinds, ranks = _project(triangles, tints, (x, y, z, w), rays)
+    polygons, depths, kinds, ranks = _project(triangles, volume_kinds, (x, y, z, w), rays)
     order = np.argsort(ranks)
     in_order = Polygons(polygons.edges.take(order, axis=0), polygons.lines.take(order, axis=0))
     return Faces(in_order, depths.take(order, axis=0), kinds.take(order), np.asarray(logarithms, float))
 
 
-def lit_spans(faces: Faces, rays: Rays, *, in_order: bool = True) -> Spans:
-    """If not `in_order`, each volume takes its light away by itself, as in a plain signed sum."""
-    return _walk(faces, runs_of(faces.polygons, rays), rays, in_order)
+def lit_spans(faces: Faces, rays: Rays, *, count_once: bool = True) -> Spans:
+    """Unless overlapping shadows `count_once`, the result is that of a plain signed sum."""
+    return walk_in_order(faces, _collect(faces, runs_of(faces.polygons, rays), rays), rays, count_once)
 
 
 @kernel(small=0)
 def _project(
-    triangles: Floats, tints: Ints, light: Homogeneous, rays: Rays
+    triangles: Floats, volume_kinds: Ints, light: Homogeneous, rays: Rays
 ) -> tuple[Polygons, Float64s, Int32s, Float64s]:
     """The last array ranks the faces: rays cross them in nearly that order, which makes sorting quick."""
     most, lens, count = len(triangles), rays.lens, 0
@@ -71,7 +85,11 @@ def _project(
             weight = plus(weight, scaled(inside, corners[k][3]))
         for k in range(3):
             depths[count, 0, k], depths[count, 1, k] = depth[k], weight[k]
-        lines[count, 0], lines[count, 1], kinds[count] = bottom, top, tints[i] if area > 0 else -tints[i]
+        lines[count, 0], lines[count, 1], kinds[count] = (
+            bottom,
+            top,
+            volume_kinds[i] if area > 0 else -volume_kinds[i],
+        )
         ranks[count] = _rank(corners[0], light, viewer)
         count += 1
     return Polygons(edges, lines), depths, kinds, ranks[:count]
@@ -100,43 +118,53 @@ def _rank(corner: Homogeneous, light: Homogeneous, viewer: Vector) -> float:
 
 
 @kernel(small=0)
-def _walk(faces: Faces, covering: Runs, rays: Rays, in_order: bool) -> Spans:
+def _collect(faces: Faces, covering: Runs, rays: Rays) -> _Crossings:
+    """z-fail for the start of each ray: a volume that it leaves after that, and has not entered, holds it."""
     runs, slots = covering
-    depths, kinds, filled = np.empty(slots[-1]), np.empty(slots[-1], np.int32), slots[:-1].copy()
-    # At each ray's start: the count of opaque volumes, and the logarithm of what the tinted ones let through.
-    counts, logarithms = np.zeros(len(filled), np.int32), np.zeros((len(filled), 3))
+    depths, kinds, ends = np.empty(slots[-1]), np.empty(slots[-1], np.int32), slots[:-1].copy()
+    counts, logarithms = np.zeros(len(ends), np.int32), np.zeros((len(ends), 3))
     for run in range(len(runs)):
         face, line = runs[run, 0], float(rays.lines[runs[run, 1]])
-        above, below, kind = point(faces.depths[face], 0), point(faces.depths[face], 1), faces.kinds[face]
+        numerator, denominator = point(faces.depths[face], 0), point(faces.depths[face], 1)
+        kind = faces.kinds[face]
         change, tint = _effect(faces, kind)
         for ray in range(unsigned(runs[run, 1]), unsigned(runs[run, 2])):
             pixel = float(rays.columns[ray]), line, 1.0
-            depth = dot(above, pixel) / abs(dot(below, pixel))
+            depth = dot(numerator, pixel) / abs(dot(denominator, pixel))
             if depth > rays.starts[ray]:
                 counts[ray] -= change
-                for k in range(0 if change else 3):
-                    logarithms[ray, k] -= tint[k]
+                if not change:
+                    for k in range(3):
+                        logarithms[ray, k] -= tint[k]
                 if depth < rays.ends[ray]:
-                    slot = unsigned(filled[ray])
+                    slot = unsigned(ends[ray])
                     depths[slot], kinds[slot] = depth, kind
-                    filled[ray] += 1
+                    ends[ray] += 1
+    return _Crossings(depths, kinds, slots, ends, counts, logarithms)
 
-    spans = np.empty(((filled - slots[:-1]).sum() + len(filled), 5))
-    firsts, total = np.zeros(len(slots), np.int64), 0
-    for ray in range(len(filled)):
-        _sort(depths, kinds, slots[ray], filled[ray])
+
+@kernel(small=0)
+def walk_in_order(faces: Faces, crossings: _Crossings, rays: Rays, count_once: bool) -> Spans:
+    """Goes along each ray from crossing to crossing, and keeps the spans that no opaque volume holds."""
+    depths, kinds, firsts, ends, counts, logarithms = crossings
+    spans = np.empty(((ends - firsts[:-1]).sum() + len(ends), SPAN_WIDTH))
+    first_spans, total = np.zeros(len(firsts), np.int64), 0
+    for ray in range(len(ends)):
+        _sort(depths, kinds, firsts[ray], ends[ray])
         start, count, logarithm = rays.starts[ray], counts[ray], point(logarithms, ray)
-        for slot in range(slots[ray], filled[ray] + 1):
-            end = depths[slot] if slot < filled[ray] else rays.ends[ray]
-            lit = 1.0 * (count <= 0) if in_order else 1.0 - count
+        for slot in range(firsts[ray], ends[ray] + 1):
+            is_last = slot == ends[ray]
+            end = rays.ends[ray] if is_last else depths[slot]
+            # A plain signed sum takes the light away once for each volume.
+            lit = 1 - (min(count, 1) if count_once else count)
             if lit and start < end:
                 put_span(spans, total, start, end, scaled(_let_through(logarithm), lit))
                 total += 1
-            if slot < filled[ray]:
+            if not is_last:
                 change, tint = _effect(faces, kinds[slot])
                 start, count, logarithm = end, count + change, plus(logarithm, tint)
-        firsts[ray + 1] = total
-    return Ragged(spans, firsts)
+        first_spans[ray + 1] = total
+    return Ragged(spans, first_spans)
 
 
 @inlined
@@ -144,7 +172,7 @@ def _effect(faces: Faces, kind: int) -> tuple[int, Vector]:
     """What crossing a face adds to the count and to the logarithm."""
     if abs(kind) == OPAQUE:
         return kind, (0.0, 0.0, 0.0)
-    return 0, scaled(point(faces.logarithms, abs(kind) - OPAQUE - 1), 1.0 if kind > 0 else -1.0)
+    return 0, scaled(point(faces.logarithms, abs(kind) - FIRST_TINT), 1.0 if kind > 0 else -1.0)
 
 
 @inlined

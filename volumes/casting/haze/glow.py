@@ -22,7 +22,7 @@ GAUSS = math.sqrt(3 / 5) / 2  # the outer two of the rule's three points, from t
 # A piece is at most so long, for the light to change gently over it:
 LONGEST_IN_HAZE = 2.0  # density times distance
 LONGEST_BY_LAMP = 0.6  # of the distance to the lamp
-LONGEST_IN_CONE = 0.35  # of a spot's angle, or else all of its beam's
+LONGEST_IN_CONE = 0.35  # of a spot's angle. Or as much as the angle of its beam, if that is more.
 SHORT = 0.06  # of the longest. For a shorter piece, its middle is enough.
 
 
@@ -95,13 +95,13 @@ def integrate(glow: Glow, rays: Rays, spans: Spans, out: Float32s) -> None:
         if spans.starts[ray] < spans.starts[ray + 1]:
             origin, step = ray_of(rays, ray)
             offset, start, end = minus(origin, glow.position), rays.starts[ray], rays.ends[ray]
-            unfaded = _in_ball(offset, step, glow.full, start, end)
+            at_full = _in_ball(offset, step, glow.full, start, end)
             in_beam = start, end
             if glow.beam < glow.angle:
                 in_beam = _in_cone(offset, step, glow.axis, beam_cosine, start, end)
             for span in range(spans.starts[ray], spans.starts[ray + 1]):
                 start, end = spans.values[span, START], spans.values[span, END]
-                light = _over_span(glow, offset, step, start, end, unfaded, in_beam)
+                light = _over_span(glow, offset, step, start, end, at_full, in_beam)
                 total = plus(total, scaled(share_of(spans.values, span), light))
         out[ray, 0], out[ray, 1], out[ray, 2] = total
 
@@ -113,26 +113,28 @@ def _over_span(
     step: Vector,
     start: float,
     end: float,
-    unfaded: tuple[float, float],
+    at_full: tuple[float, float],
     in_beam: tuple[float, float],
 ) -> float:
-    """The ray's origin is `offset` from the lamp. The light has a kink at each end of the last two ranges."""
+    """The ray's origin is `offset` from the lamp.
+
+    The light has a kink at each end of `at_full` and `in_beam`, where it begins to fall off.
+    """
     length, total, least = math.sqrt(dot(step, step)), 0.0, 1e-4 * (end - start)
     density = glow.density * length  # for each unit of depth
     while start < end:
         here, at_edge = plus(offset, scaled(step, start)), not in_beam[0] <= start < in_beam[1]
-        longest = LONGEST_IN_HAZE / density + start
+        longest = LONGEST_IN_HAZE / density + start  # far pieces add little, so they may be longer
         if at_edge or glow.halved < math.inf:
             distance = math.sqrt(dot(here, here))
             longest = min(longest, LONGEST_BY_LAMP * max(distance, 0.0 if at_edge else glow.halved) / length)
         if at_edge:
             swept = cross(here, step)
-            turning = math.sqrt(dot(swept, swept)) / dot(
-                here, here
-            )  # as the lamp sees it, for a unit of depth
+            # The angle that a unit of depth takes up, as the lamp sees it.
+            turning = math.sqrt(dot(swept, swept)) / dot(here, here)
             longest = min(longest, max(LONGEST_IN_CONE * glow.angle, glow.beam) / turning)
         stop = min(end, start + (longest if longest > least else least))
-        for kink in unfaded + in_beam:
+        for kink in at_full + in_beam:
             stop = kink if start < kink < stop else stop
 
         width, middle = stop - start, (start + stop) / 2

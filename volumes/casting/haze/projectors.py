@@ -1,4 +1,7 @@
-"""A projector in haze is a plain light that shines through a slide, and only within some planes."""
+"""A projector in haze is a plain light that shines through its picture, and only within some planes.
+
+The picture becomes a pane of stained glass. In a theatre, such a pane in front of a lamp is called a gobo.
+"""
 
 from functools import partial
 
@@ -17,7 +20,7 @@ from volumes.scene.projectors import ParallelProjector, PointProjector, Projecto
 from volumes.scene.textures import CUBE_VIEWS, CubeMap, Texture, TextureStage
 
 SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
-CLOSE = 1e-6  # of the distances involved: a lamp's slide is so near to it that no air between them shows
+CLOSE = 1e-6  # of the distances involved: a lamp's gobo is so near to it that no air between them shows
 
 
 def bounding_planes(light: Light, eye: Floats) -> Floats:
@@ -38,7 +41,7 @@ def bounding_planes(light: Light, eye: Floats) -> Floats:
     return np.column_stack([normals, own[:, 3] + normals @ (eye - light.position)])
 
 
-def slide_of(
+def gobo_of(
     cache: Cache, light: Light, position: Floats, eye: Floats, scale: float, srgb: bool
 ) -> Soup | None:
     """A projector's picture as stained glass, measured from the eye. `scale` is a length that can be seen."""
@@ -56,7 +59,7 @@ def slide_of(
             panes = [np.c_[(2 * SQUARE - 1) * half_picture(light), -np.ones(4)]]
         else:
             panes = [ahead + (2 * SQUARE - 1) @ [np.cross(ahead, up), up] for ahead, up in CUBE_VIEWS]
-    key = "slide", light.texture
+    key = "gobo", light.texture
     objects = cache.keep(key, partial(_glazed, panes, light.texture), stamp=np.array(panes).tobytes())
     for thing in objects:
         thing.transform = transform

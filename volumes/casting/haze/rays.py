@@ -4,7 +4,7 @@ For each light, a band of rays goes through these steps:
 
 1. `glow.py` cuts each ray down to the light's radius and cone.
 2. `crossings.py` puts the ray's crossings of shadow volumes in order, and keeps the spans between shadows.
-3. `texels.py` cuts those spans where they lie behind leaves, stained glass or a projector's slide.
+3. `texels.py` cuts those spans where they lie behind leaves, stained glass or a projector's picture.
 4. `glow.py` integrates the light over what is left.
 
 All positions are measured from the eye. A place on a ray is given by its depth along the view's axis.
@@ -22,7 +22,7 @@ from volumes.geometry.vectors import Homogeneous, Matrix, Vector, times
 # For each ray, its spans in order. A span is a row of five numbers: the depths of its START and its END, and
 # the SHARE of red, green and blue that gets there.
 Spans: TypeAlias = Ragged
-START, END, SHARE = range(3)
+START, END, SHARE, SPAN_WIDTH = 0, 1, 2, 5
 
 
 class Lens(NamedTuple):
@@ -55,7 +55,7 @@ class Rays(NamedTuple):
 
 def whole_spans(rays: Rays) -> Spans:
     """Those of rays that nothing shadows."""
-    values = np.ones((len(rays.ends), 5))
+    values = np.ones((len(rays.ends), SPAN_WIDTH))
     values[:, START], values[:, END] = rays.starts, rays.ends
     return Ragged(values, np.arange(len(values) + 1, dtype=np.int64))
 

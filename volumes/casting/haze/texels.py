@@ -11,7 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from volumes.arrays import Float64s, Floats, Int32s, Pixels, unsigned
-from volumes.casting.haze.rays import END, START, Rays, Spans, put_span, ray_of, share_of, where_positive
+from volumes.casting.haze.rays import (
+    END,
+    SPAN_WIDTH,
+    START,
+    Rays,
+    Spans,
+    put_span,
+    ray_of,
+    share_of,
+    where_positive,
+)
 from volumes.casting.haze.scanlines import Polygons, Runs, on_screen, pixels_covered, put_edge, runs_of
 from volumes.casting.patterns import PLAIN, Patterns, Soup, coordinates_at, through
 from volumes.casting.silhouettes.kernel import facing_sign
@@ -39,7 +49,8 @@ SHORTEST_STEP = 1 / 4096  # so that a texture which repeats without end takes a 
 DRAFT_STEP = 1 / 16  # the shortest in a draft
 DARK = 1e-4  # of the light. A span that gets less is dropped, which ends the work behind many blended leaves.
 NEAR_CAP, FAR_CAP = 3, 4  # the planes of a volume that follow its three sides
-_PAIRS = (0, 1, 2, 3), (1, 2, 0, 3), (2, 0, 1, 3), (0, 3, 1, 2), (1, 3, 0, 2), (2, 3, 0, 1)  # and the others
+# The two ends of each line through two of four corners, and then the other two corners.
+_PAIRS = (0, 1, 2, 3), (1, 2, 0, 3), (2, 0, 1, 3), (0, 3, 1, 2), (1, 3, 0, 2), (2, 3, 0, 1)
 
 
 class TriangleVolumes(NamedTuple):
@@ -101,9 +112,9 @@ def behind_patterns(volumes: TriangleVolumes, rays: Rays, spans: Spans) -> Spans
     """The spans, each times what the triangles let through."""
     runs, firsts = runs_of(volumes.polygons, rays), np.zeros(len(spans.starts), np.int64)
     triangles, room, done = _by_ray(runs), len(spans.values) + 2**16, 0
-    values = np.empty((0, 5))
+    values = np.empty((0, SPAN_WIDTH))
     while done < len(rays.ends):  # a kernel that makes no arrays is much faster, so more room is made here
-        values, room = np.concatenate([values[: firsts[done]], np.empty((room, 5))]), 2 * room
+        values, room = np.concatenate([values[: firsts[done]], np.empty((room, SPAN_WIDTH))]), 2 * room
         done = _cut_all(volumes, triangles, rays, spans, done, Ragged(values, firsts))
     return Ragged(values, firsts)
 
@@ -114,7 +125,7 @@ def _project(
 ) -> tuple[Polygons, Float64s, Int32s]:
     most, lens, count = len(corners), rays.lens, 0
     edges, lines = np.zeros((most, 4, 3)), np.empty((most, 2), np.int32)
-    planes, triangles = np.zeros((most, 5, 4)), np.empty(most, np.int32)
+    planes, triangles = np.zeros((most, FAR_CAP + 1, 4)), np.empty(most, np.int32)
     left, right = rays.columns.min(), rays.columns.max() + 1
     vanishing = scaled(on_screen(lens, light), -1.0)
     for i in range(most):
@@ -209,7 +220,7 @@ def _cut(
     The rows after them are working memory. If they are too few, it returns -1.
     """
     planes, enters, leaves = volumes.planes[volume], spans[first, START], spans[end - 1, END]
-    for plane in range(5):
+    for plane in range(FAR_CAP + 1):
         normal = point(planes, plane)
         enters, leaves = where_positive(
             dot(normal, origin) + planes[plane, 3], dot(normal, step), enters, leaves
@@ -233,13 +244,13 @@ def _cut(
         written = _append(spans, end, written, start, min(stop, enters), share)
         near, far = max(start, enters), min(stop, leaves)
         if near < far:
-            along = _seen_from((near - enters) / (leaves - enters), b_scale, a_scale)
-            last = _seen_from((far - enters) / (leaves - enters), b_scale, a_scale)
+            along = _in_perspective((near - enters) / (leaves - enters), b_scale, a_scale)
+            last = _in_perspective((far - enters) / (leaves - enters), b_scale, a_scale)
             while near < far:
-                reached = min(along + _stride(volumes, track, along), last)
+                reached = min(along + _step_length(volumes, track, along), last)
                 weights = plus(a, scaled(minus(b, a), (along + reached) / 2))
                 red, green, blue = through(soup.transmittances, track.row, track.face, weights)
-                depth = enters + (leaves - enters) * _seen_from(reached, a_scale, b_scale)
+                depth = enters + (leaves - enters) * _in_perspective(reached, a_scale, b_scale)
                 depth = min(max(depth, near), far) if reached < last else far
                 written = _append(
                     spans, end, written, near, depth, (share[0] * red, share[1] * green, share[2] * blue)
@@ -256,9 +267,9 @@ def _cut(
 
 
 @inlined
-def _seen_from(share: float, scale: float, other_scale: float) -> float:
-    """From a share of the ray to one of its track, or back. They differ, since a lamp sees in perspective."""
-    return share * scale / (share * scale + (1 - share) * other_scale)
+def _in_perspective(part: float, scale: float, other_scale: float) -> float:
+    """From a fraction of the ray to one of its track, or back. For a sun they are the same."""
+    return part * scale / (part * scale + (1 - part) * other_scale)
 
 
 @inlined
@@ -271,17 +282,17 @@ def _weights(planes: Float64s, place: Vector) -> tuple[Vector, float]:
 
 
 @inlined
-def _stride(volumes: TriangleVolumes, track: _Track, along: float) -> float:
-    """How far one answer holds, from the share `along` of the track on."""
+def _step_length(volumes: TriangleVolumes, track: _Track, along: float) -> float:
+    """How far one answer holds, from the fraction `along` of the track on."""
     row, face, a, b = track
     pattern, patterns = volumes.soup.transmittances.pattern_of[row], volumes.soup.transmittances.patterns
     if pattern == PLAIN:
         return 1.0
     colors, own = patterns.colors.values, patterns.colors.starts[pattern] + face
-    stride, layouts = 1.0, patterns.textures.layouts
+    length, layouts = 1.0, patterns.textures.layouts
     for k in range(4):
         if colors[own, 0, k] != colors[own, 1, k] or colors[own, 0, k] != colors[own, 2, k]:
-            stride = LONGEST_STEP
+            length = LONGEST_STEP
     for stage in range(patterns.first_stages[pattern], patterns.first_stages[pattern + 1]):
         texture = patterns.texture_of[stage]
         width, height, smooth = layouts[texture, WIDTH], layouts[texture, HEIGHT], layouts[texture, SMOOTH]
@@ -292,16 +303,14 @@ def _stride(volumes: TriangleVolumes, track: _Track, along: float) -> float:
         across, up = (last_u - u) * width, (last_v - v) * height
         x, y = u * width + along * across, v * height + along * up
         column, line = texel_place(patterns.textures, texture, math.floor(x), math.floor(y))
-        clear = (
-            volumes.alike[layouts[texture, FIRST] + line * width + column] - 1.0
-        )  # a filter reads one more
-        if clear > 0:
-            stride = min(stride, clear / max(abs(across), abs(up)))
+        even = volumes.alike[layouts[texture, FIRST] + line * width + column] - 1.0  # a filter reads one more
+        if even > 0:
+            length = min(length, even / max(abs(across), abs(up)))
         elif smooth:
-            stride = min(stride, 1 / max(abs(across), abs(up)), LONGEST_STEP)
+            length = min(length, 1 / max(abs(across), abs(up)), LONGEST_STEP)
         else:
-            stride = min(stride, _to_next_texel(x, across), _to_next_texel(y, up))
-    return max(stride, volumes.shortest_step)
+            length = min(length, _to_next_texel(x, across), _to_next_texel(y, up))
+    return max(length, volumes.shortest_step)
 
 
 @inlined
@@ -325,5 +334,5 @@ def _append(spans: Float64s, first: int, end: int, start: float, stop: float, sh
 @inlined
 def _move(source: Float64s, first: int, target: Float64s, place: int, count: int) -> None:
     for i in range(count):
-        for k in range(5):
+        for k in range(SPAN_WIDTH):
             target[unsigned(place + i), k] = source[unsigned(first + i), k]

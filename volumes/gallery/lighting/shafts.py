@@ -28,12 +28,12 @@ class SignedSum(sv.Stencil):
     """
 
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
-        return between_volumes(frame, light, rays, in_order=False)
+        return between_volumes(frame, light, rays, count_once=False)
 
 
 def build() -> Setup:
     lamp = sv.SpotLight((0, 6.1, 0), (0, -1, 0), 36, beam=31, color=(1, 0.86, 0.62), intensity=2.2)
-    lamp.attenuation = 1, 0, 0.035
+    lamp.attenuation, lamp.haze_intensity = (1, 0, 0.035), 2.5
     wheel = sv.Object(_wheel(), moved(y=4.8))
     plates = [
         sv.Object(_flat(glazing.disc(radius, sides=24), color), moved(y=height))
@@ -49,7 +49,7 @@ def build() -> Setup:
     ]
     drifts = [partial(_drift, plate, reach) for plate, reach in zip(plates, (0.9, 0, -1.5), strict=True)]
     scene = by_night(objects, [lamp], view((0, 2.7, 0), 0, 14, 9.2), spinning(wheel), *drifts, period=24)
-    scene.environment.intensity, scene.haze = 1, sv.Haze(0.04, (2.5, 2.5, 2.5))
+    scene.environment.intensity, scene.haze = 1, sv.Haze(0.04)
     return Setup(scene, sv.Stencil())
 
 
@@ -76,8 +76,10 @@ SHAFTS = Lesson(
     hint="Watch the shaft as the plates move apart.",
     build=build,
     control=among(
-        "Haze", {"signed sum": SignedSum, "in order": sv.Stencil, "marched": sv.ShadowMap}, cure="in order"
+        "Haze",
+        {"signed sum": SignedSum, "in order": sv.Stencil, "marched": partial(sv.ShadowMap, haze_steps=12)},
+        cure="in order",
     ),
-    code=("volumes.casting.haze.crossings:_walk", "volumes.casting.haze.glow:integrate"),
+    code=("volumes.casting.haze.crossings:walk_in_order", "volumes.casting.haze.glow:integrate"),
     reading=("Billeter 2010",),
 )

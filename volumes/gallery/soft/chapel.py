@@ -54,7 +54,8 @@ def build() -> Setup:
     ]
     camera = sv.Camera((4.2, 4.2, 13.1), (0.75, 1.6, 2), fov=46, near=0.2)
     scene = by_night(objects, [sun, candlelight], camera, swaying(sun, 20), period=40)
-    scene.haze = sv.Haze(0.02, (3.5, 3.5, 3.5))
+    scene.haze = sv.Haze(0.02)
+    sun.haze_intensity, candlelight.haze_intensity = 3.5, 2
     sun.objects = scene.objects  # so that the air outside stays dark
     scene.environment = sv.EnvironmentLight((0.03, 0.03, 0.075), ground=(0.085, 0.06, 0.11))
     return Setup(scene, sv.SoftVolumes())

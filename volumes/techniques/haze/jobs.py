@@ -54,7 +54,7 @@ class HazeJob:
                 self._over_band = None  # which frees its volumes
 
 
-def worked_out(frame: Frame, light: FrameLight, rays: Rays, prepare: Callable[[], OverBand]) -> Float32s:
+def run_job(frame: Frame, light: FrameLight, rays: Rays, prepare: Callable[[], OverBand]) -> Float32s:
     """It may be unfinished, if the frame's `haze_effort` allows that."""
     _, jobs, deadline = frame.haze_effort
     with timing(frame.stats, "cpu_seconds"):

@@ -6,14 +6,14 @@ uniform float thinning, density;
 out vec4 scattered;
 
 float depth_at(vec2 ends, float steps) {
-    float share = mix(ends.x, ends.y, steps / float(step_count));
-    return thinning * share / max(1.0 - share, 1e-7);
+    float along = steps / float(step_count);
+    return thinning / ((1.0 - along) * ends.x + along * ends.y) - thinning;
 }
 
 void main() {
     vec4 listed = texelFetch(rays, ivec2(gl_FragCoord.xy), 0);
     vec3 origin = ray_origins * vec3(listed.xy, 1.0), ahead = ray_steps * vec3(listed.xy, 1.0), sum = vec3(0.0);
-    vec2 ends = listed.zw / (listed.zw + thinning);
+    vec2 ends = thinning / (listed.zw + thinning);
     float fading = -density * length(ahead), before = exp(fading * listed.z);
     for (int i = 0; i < step_count; i++) {
         position = origin + depth_at(ends, float(i) + 0.5) * ahead;

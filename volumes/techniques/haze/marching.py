@@ -25,7 +25,7 @@ ROW = 256  # The rays are a list, which goes to the shader in pieces, each as a 
 
 
 def steps_thin_out_at(frame: Frame) -> float:
-    """A depth. Steps are even in depth / (depth + this), so that a few can cover a ray to the sky."""
+    """A depth. Steps are even in 1 / (depth + this), so that a few can cover a ray to the sky."""
     return min(1 / frame.haze_density, frame.view.farthest)
 
 

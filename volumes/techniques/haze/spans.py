@@ -6,7 +6,7 @@ import numpy as np
 
 from volumes.arrays import Float32s, Floats, Pixels
 from volumes.casting.haze.glow import Glow, cut_to_light, glow_of, integrate
-from volumes.casting.haze.projectors import bounding_planes, slide_of
+from volumes.casting.haze.projectors import bounding_planes, gobo_of
 from volumes.casting.haze.rays import Rays, Spans, whole_spans
 from volumes.casting.haze.texels import TriangleVolumes, alike_around, behind_patterns, triangle_volumes
 from volumes.casting.patterns import Soup
@@ -32,14 +32,12 @@ def within_light(frame: Frame, light: FrameLight, rays: Rays) -> Rays:
 def integrator(frame: Frame, light: FrameLight, rays: Rays, spans_of: Callable[[Rays], Spans]) -> OverBand:
     """It serves any band of these rays."""
     glow, view = _glow(frame, light), frame.view
-    slide = slide_of(frame.device, light.source, light.position, view.eye, view.near, frame.scene.srgb)
-    behind_slide = slide and volumes_of(frame, light, slide, np.full(len(slide.rows), np.inf), rays)
+    gobo = gobo_of(frame.device, light.source, light.position, view.eye, view.near, frame.scene.srgb)
+    behind_gobo = gobo and volumes_of(frame, light, gobo, np.full(len(gobo.rows), np.inf), rays)
 
     def over_band(band: Rays) -> Float32s:
         spans, scattered = spans_of(band), np.empty((len(band.ends), 3), np.float32)
-        integrate(
-            glow, band, behind_patterns(behind_slide, band, spans) if behind_slide else spans, scattered
-        )
+        integrate(glow, band, behind_patterns(behind_gobo, band, spans) if behind_gobo else spans, scattered)
         return scattered
 
     return over_band

@@ -13,16 +13,16 @@ from volumes.casting.opacity import DARKEST
 from volumes.casting.plan import Options, Surfaces, plan_volumes
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.techniques.haze.jobs import OverBand, worked_out
+from volumes.techniques.haze.jobs import OverBand, run_job
 from volumes.techniques.haze.spans import integrator, volumes_of
 
 ENDLESS = Options(Kind.INFINITE)
 
 
 def between_volumes(
-    frame: Frame, light: FrameLight, rays: Rays, options: Options = ENDLESS, *, in_order: bool = True
+    frame: Frame, light: FrameLight, rays: Rays, options: Options = ENDLESS, *, count_once: bool = True
 ) -> Float32s:
-    """`options` give the volumes their far end. `in_order` is as for `lit_spans`."""
+    """`options` give the volumes their far end. `count_once` is as for `lit_spans`."""
 
     def prepare() -> OverBand:
         # The air between the eye and the near plane counts too.
@@ -32,12 +32,12 @@ def between_volumes(
         triangles = _one_by_one(frame, light, patterned, options, rays) if patterned.any() else None
 
         def spans_of(band: Rays) -> Spans:
-            spans = lit_spans(faces, band, in_order=in_order)
+            spans = lit_spans(faces, band, count_once=count_once)
             return behind_patterns(triangles, band, spans) if triangles else spans
 
         return integrator(frame, light, rays, spans_of)
 
-    return worked_out(frame, light, rays, prepare)
+    return run_job(frame, light, rays, prepare)
 
 
 def _counted(frame: Frame, light: FrameLight, casters: Bools, options: Options, rays: Rays) -> Faces:

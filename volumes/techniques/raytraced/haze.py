@@ -4,11 +4,10 @@ Where two neighbouring points disagree, more points between them find the edge o
 or a shadow that fits between two of the first points can be missed.
 """
 
-from collections.abc import Callable
-
 import numpy as np
+from attrs import frozen
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.haze.rays import Rays, Spans
 from volumes.casting.soft import emitter as shape
 from volumes.casting.soft.emitter import Emitter
@@ -19,73 +18,114 @@ from volumes.geometry.vectors import xyz
 from volumes.techniques.raytraced.tracer import Tracer
 
 HALVINGS = 6
+GAP = 2**HALVINGS  # places from one of the first points to the next
 EDGE = 0.05  # of the light. Two points that differ by more have an edge between them.
-MOST_POINTS = 2**17  # at once, to limit the memory
+CROWD = 8  # times as many points go into a penumbra
+LIGHT_SAMPLES = 1024
+
+
+@frozen(eq=False)
+class _Points:
+    """Each ray has so many `places` for a point. Its key is the ray's number times that, plus its place."""
+
+    rays: Rays
+    places: int
+    eye: Floats
+    thinning: float  # from `steps_thin_out_at`
+
+    def depths(self, rays: Ints, places: Floats) -> Floats:
+        """The `places` may have fractions. They run from 0 at a ray's start to `self.places` at its end."""
+        starts, ends = self.rays.starts[rays], self.rays.ends[rays]
+        first, last = (self.thinning / (depths + self.thinning) for depths in (starts, ends))
+        along = places / self.places
+        return np.asarray(self.thinning / ((1 - along) * first + along * last) - self.thinning)
+
+    def in_world(self, keys: Ints) -> Floats:
+        (origins, steps), (rays, places) = self.rays.in_space(), np.divmod(keys, self.places)
+        return np.asarray(self.eye + origins[rays] + self.depths(rays, places + 0.5)[:, None] * steps[rays])
+
+    def differences(self, keys: Ints, shares: Floats) -> Floats:
+        """From each point to the next, if that is on the same ray."""
+        same_ray = np.diff(keys // self.places) == 0
+        return np.asarray(largest(abs(np.diff(shares, axis=0))) * same_ray)
 
 
 def traced_spans(
-    tracer: Tracer, emitter: Emitter, rays: Rays, eye: Floats, *, points: int, thinning: float
+    tracer: Tracer, emitter: Emitter, rays: Rays, eye: Floats, *, count: int, thinning: float
 ) -> Spans:
-    """Each ray starts with so many `points`, spread as `steps_thin_out_at` says."""
-    places = (max(points, 2) - 1 << HALVINGS) + 1  # on each ray, where a point may be
-    origins, steps = rays.in_space()
-    nearest, farthest = (depths / (depths + thinning) for depths in (rays.starts, rays.ends))
-    sized = bool(emitter.radius or any(emitter.right))
+    """Each ray starts with `count` points."""
+    points = _Points(rays, (max(count, 2) - 1) * GAP + 1, eye, thinning)
+    keys: Ints = np.add.outer(
+        points.places * np.arange(len(rays.ends)), np.arange(0, points.places, GAP)
+    ).ravel()
+    has_size = emitter.radius or any(emitter.right)
+    keys, shares = (_soft if has_size else _hard)(tracer, emitter, points, keys)
 
-    def depths_at(own: Ints, along: Floats) -> Floats:
-        shares = nearest[own] + along * (farthest[own] - nearest[own])
-        return np.asarray(thinning * shares / (1 - shares))
+    # Each point stands for its ray as far as halfway to its neighbours.
+    owners, places = np.divmod(keys, points.places)
+    halfway, same_ray = (places[1:] + places[:-1] + 1) / 2, np.diff(owners) == 0
+    starts = np.append(0, np.where(same_ray, halfway, 0))
+    ends = np.append(np.where(same_ray, halfway, points.places), points.places)
+    lit = np.flatnonzero(largest(shares) > 0)
+    bounds = (points.depths(owners[lit], own[lit]) for own in (starts, ends))
+    firsts = np.searchsorted(owners[lit], np.arange(len(rays.ends) + 1)).astype(np.int64)
+    return Ragged(np.column_stack([*bounds, shares[lit]]), firsts)
+
+
+def _hard(tracer: Tracer, emitter: Emitter, points: _Points, keys: Ints) -> tuple[Ints, Floats]:
+    """The keys in order, and the share of the light at each. The gap at each edge is halved many times."""
 
     def trace(keys: Ints) -> Floats:
-        own, place = np.divmod(keys, places)
-        starts = eye + origins[own] + depths_at(own, (place + 0.5) / places)[:, None] * steps[own]
-        if not sized:
-            return tracer.along(starts, emitter.centre[:3] - emitter.centre[3] * starts, emitter.centre[3])
-        turns = (place >> HALVINGS) * 7919 + rays.columns[own] * 31 + rays.lines[own].astype(np.int64) * 101
-        return _to_one_sample(tracer, emitter, starts, turns % points, points)
+        starts = points.in_world(keys)
+        return tracer.along(starts, emitter.centre[:3] - emitter.centre[3] * starts, emitter.centre[3])
 
-    # A point's key is its ray's number times `places`, plus its own place.
-    firsts, all_keys, all_shares = np.arange(0, places, 1 << HALVINGS), [], []
-    for some in np.array_split(
-        np.arange(len(steps)), min(-(-len(steps) * points // MOST_POINTS), len(steps))
-    ):
-        keys: Ints = (places * some[:, None] + firsts).ravel()
-        keys, shares = (keys, trace(keys)) if sized else _with_edges(trace, keys, places)
-        all_keys.append(keys)
-        all_shares.append(shares)
-    keys, shares = np.concatenate(all_keys), np.concatenate(all_shares)
-
-    # Each point stands for the ray as far as halfway to its neighbours.
-    own, place = np.divmod(keys, places)
-    halfway = (place[1:] + place[:-1] + 1) / (2 * places)
-    starts = np.append(0, np.where(place[1:] > 0, halfway, 0))
-    ends = np.append(np.where(place[1:] > 0, halfway, 1), 1)
-    lit = np.flatnonzero(largest(shares) > 0)
-    values = np.column_stack([depths_at(own[lit], starts[lit]), depths_at(own[lit], ends[lit]), shares[lit]])
-    return Ragged(values, np.searchsorted(own[lit], np.arange(len(steps) + 1)).astype(np.int64))
-
-
-def _with_edges(trace: Callable[[Ints], Floats], keys: Ints, places: int) -> tuple[Ints, Floats]:
-    """The points' keys and shares, in order, with more of them at each edge and none between two like it."""
     shares = trace(keys)
     for _ in range(HALVINGS):
-        jumps = largest(abs(np.diff(shares, axis=0))) * (keys[1:] % places > 0)
-        kept = np.append(jumps > 0, False) | np.append(False, jumps > 0) | (keys % places % (places - 1) == 0)
-        edges = np.flatnonzero(jumps > EDGE)
+        differences, places = points.differences(keys, shares), keys % points.places
+        edges = np.flatnonzero(differences > EDGE)
         between = (keys[edges] + keys[edges + 1]) // 2
+        # A point that agrees with both of its neighbours says nothing new.
+        kept = _either_side(differences > 0) | (places == 0) | (places == points.places - 1)
         keys, shares = np.append(keys[kept], between), np.concatenate([shares[kept], trace(between)])
         order = np.argsort(keys, kind="stable")
         keys, shares = keys[order], shares[order]
     return keys, shares
 
 
-def _to_one_sample(tracer: Tracer, emitter: Emitter, starts: Floats, chosen: Ints, samples: int) -> Floats:
-    """Each point sends one ray to a light that has a size. Together, those of a pixel cover all of it."""
-    pattern, outside = (
-        spread_samples(samples, emitter.radius > 0),
-        ~np.asarray(shape.is_within(emitter, xyz(starts))),
-    )
-    u, v, shares = pattern.u[chosen[outside]], pattern.v[chosen[outside]], np.ones_like(starts)
+def _soft(tracer: Tracer, emitter: Emitter, points: _Points, keys: Ints) -> tuple[Ints, Floats]:
+    """The same, for a light with a size. Each point sends one ray, to a sample of the light.
+
+    A trial finds the penumbrae, which get more points. Its own answers are not used: to keep those that
+    happened to agree would bias the result.
+    """
+    # Seeded by the pixel, so that a ray gets the same answer in any band.
+    rays = points.rays
+    seeds = (rays.lines.astype(np.uint64) << 20 | rays.columns.astype(np.uint64)) + 1
+    for _ in range(2):
+        seeds = seeds * np.uint64(0x9E3779B97F4A7C15)
+        seeds ^= seeds >> 32
+
+    def trace(keys: Ints, trial: bool) -> Floats:
+        owners = keys // points.places
+        turns = np.arange(len(keys)) - np.searchsorted(owners, np.arange(len(seeds)))[owners]
+        firsts = (seeds >> (40 if trial else 50)).astype(np.int64)[owners]
+        return _to_samples(tracer, emitter, points.in_world(keys), (firsts + 633 * turns) % LIGHT_SAMPLES)
+
+    gaps = points.differences(keys, trace(keys, trial=True)) > 0
+    gaps = _either_side(_either_side(gaps))[1:-1] & (np.diff(keys // points.places) == 0)
+    keys = np.sort(np.append(keys, keys[:-1][gaps, None] + np.arange(1, CROWD) * (GAP // CROWD)))
+    return keys, trace(keys, trial=False)
+
+
+def _either_side(flags: Bools) -> Bools:
+    """From a flag for each gap in a row, to one for each point: whether a gap beside it has one."""
+    return np.asarray(np.append(flags, False) | np.append(False, flags))
+
+
+def _to_samples(tracer: Tracer, emitter: Emitter, starts: Floats, samples: Ints) -> Floats:
+    pattern = spread_samples(LIGHT_SAMPLES, emitter.radius > 0)
+    outside = ~np.asarray(shape.is_within(emitter, xyz(starts)))
+    u, v, shares = pattern.u[samples[outside]], pattern.v[samples[outside]], np.ones_like(starts)
     view = shape.seen_from(emitter, xyz(starts[outside]))
     rays = np.array(shape.ray_to(view, u, v)).T
     if emitter.centre[3]:

@@ -23,7 +23,7 @@ from volumes.geometry.transforms import unit_rows
 from volumes.geometry.vectors import SKEW, xyz
 from volumes.scene.lights import has_size
 from volumes.techniques.base import BoundedTerm, ShadowTerm, Technique
-from volumes.techniques.haze.jobs import OverBand, worked_out
+from volumes.techniques.haze.jobs import OverBand, run_job
 from volumes.techniques.haze.marching import steps_thin_out_at
 from volumes.techniques.haze.spans import integrator
 from volumes.techniques.raytraced.haze import traced_spans
@@ -34,7 +34,7 @@ CLEARANCE = 1e-7  # of the casters' size: a shadow ray starts this far off its s
 SOFT_CLEARANCE = 4e-7  # the same for rays to samples: enough to stay off the surface in float32
 LEAST_COSINE = 0.02  # the least cosine between a pixel's ray and its surface that is allowed for
 BATCH = 8192  # points, so that the arrays stay in the processor's cache
-RAYS = 200_000  # in one step of a `Tracing`
+RAYS = 200_000  # at once, in a `Tracing` and in haze
 
 
 @define
@@ -65,7 +65,7 @@ class RayTraced(Technique):
         return BoundedTerm(mask=mask, has_horizon=emitter is not None)
 
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
-        return worked_out(frame, light, rays, partial(self._through_haze, frame, light, rays))
+        return run_job(frame, light, rays, partial(self._through_haze, frame, light, rays))
 
     def _through_haze(self, frame: Frame, light: FrameLight, rays: Rays) -> OverBand:
         tracer, emitter = tracer_of(frame, light.casters), Emitter(tuple(light.position.tolist()))
@@ -76,10 +76,16 @@ class RayTraced(Technique):
             tracer,
             emitter,
             eye=frame.eye,
-            points=int(self.samples),
+            count=int(self.samples),
             thinning=steps_thin_out_at(frame),
         )
-        return integrator(frame, light, rays, spans_of)
+        over_band, at_once = integrator(frame, light, rays, spans_of), max(RAYS // int(self.samples), 1)
+
+        def in_parts(band: Rays) -> Float32s:  # which limits the memory
+            firsts = range(0, len(band.ends), at_once)
+            return np.concatenate([over_band(band.only(slice(first, first + at_once))) for first in firsts])
+
+        return in_parts
 
 
 def tracer_of(frame: Frame, rows: Bools) -> Tracer:
