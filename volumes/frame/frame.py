@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from copy import copy
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -183,7 +184,10 @@ class Frame:
         """The lights that are on, for this layer. One that is asked for by number has no radius or cone."""
         numbers = range(len(self.scene.lights)) if only is None else [only]
         cull = "cull" in self.optimisations and only is None
-        return [one for index in numbers for one in self._light_passes(index, stand_ins=stand_ins, cull=cull)]
+        if (name := f"lights {stand_ins} {only}") not in self._drawn:
+            passes = (self._light_passes(index, stand_ins=stand_ins, cull=cull) for index in numbers)
+            self._drawn[name] = list(chain.from_iterable(passes))
+        return list(self._drawn[name])
 
     def draw(self, rows: Bools, fragment: str, *uniforms: Mapping[str, Any]) -> None:
         """Draws surfaces, as `Drawer.draw` does."""

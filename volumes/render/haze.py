@@ -1,7 +1,7 @@
 """The last pass: the light that haze scatters towards the eye. shade.glsl has dimmed the surfaces already."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from volumes.frame.shown import PixelList
 from volumes.geometry.aabb import largest
 from volumes.gl.api import GL
 from volumes.gl.programs import cover_screen, defines, glsl
-from volumes.gl.state import configure, switch
+from volumes.gl.state import configure, scissored, switch
 from volumes.gl.targets import FAR_DEPTH
 from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas
@@ -26,6 +26,7 @@ from volumes.techniques.haze.spans import unshadowed, within_light
 
 # In pixels. Each ray is this far off its pixel's centre, so that none meets an edge of a volume exactly.
 ASIDE = 1.3e-4, 0.7e-4
+STRIPS = 12
 FAR_VIEWER = 1e7  # sizes of the view: parallel rays are taken to come from so far away
 SAME_DEPTH, SAME_LIGHT = 1 / 256, 1 / 32  # as shares
 DARKEST_LEVEL = 3e-4  # of a picture, in linear light
@@ -60,7 +61,18 @@ def add_haze(frame: Frame, canvas: Canvas, technique: Technique, glass: Sequence
     # Depths are compared as shares of their distance from this value. In perspective, it stands for infinity.
     sky = 1.1 if view.orthographic else 0.5
     source = defines(STRIDE=frame.haze_effort.stride) + glsl(__package__, "haze.glsl")
-    cover_screen(device, source, {"haze": image, "depths": canvas.target.depth, "sky": sky})
+    for rectangle in _lit_rectangles(texels, frame.haze_effort.stride):
+        with scissored(rectangle):
+            cover_screen(device, source, {"haze": image, "depths": canvas.target.depth, "sky": sky})
+
+
+def _lit_rectangles(texels: Float32s, stride: int) -> Iterator[Ints]:
+    """In each of a few upright strips, the pixels that get any light. Beams leave much of a view dark."""
+    lit = (texels[..., 0] + texels[..., 1] + texels[..., 2]) > 0
+    for left in range(0, lit.shape[1], width := -(-lit.shape[1] // STRIPS)):
+        # A draft's pixel mixes the texel at its lower left with the next ones.
+        if len(lines := np.flatnonzero(lit[:, left : left + width + 1].any(axis=1))):
+            yield stride * np.array([(left, max(lines[0] - 1, 0)), (left + width, lines[-1] + 1)])
 
 
 def haze_image(
