@@ -46,7 +46,7 @@ from volumes.geometry.vectors import (
 # Of a track. Filtering makes the light change within a texel, so a large one is divided.
 LONGEST_STEP = 1 / 64
 SHORTEST_STEP = 1 / 4096  # so that a texture which repeats without end takes a limited time
-DRAFT_STEP = 1 / 16  # the shortest in a draft
+DRAFT_STEP = 1 / 12  # a draft takes even steps
 DARK = 1e-4  # of the light. A span that gets less is dropped, which ends the work behind many blended leaves.
 NEAR_CAP, FAR_CAP = 3, 4  # the planes of a volume that follow its three sides
 # The two ends of each line through two of four corners, and then the other two corners.
@@ -63,7 +63,7 @@ class TriangleVolumes(NamedTuple):
     triangles: Int32s  # in the soup
     soup: Soup
     alike: Pixels  # from `alike_around`
-    shortest_step: float
+    draft: bool
 
 
 class _Track(NamedTuple):
@@ -104,7 +104,7 @@ def triangle_volumes(
         *_project(soup.corners, lengths, (x, y, z, w), rays),
         soup,
         alike,
-        DRAFT_STEP if draft else SHORTEST_STEP,
+        draft,
     )
 
 
@@ -288,6 +288,8 @@ def _step_length(volumes: TriangleVolumes, track: _Track, along: float) -> float
     pattern, patterns = volumes.soup.transmittances.pattern_of[row], volumes.soup.transmittances.patterns
     if pattern == PLAIN:
         return 1.0
+    if volumes.draft:
+        return DRAFT_STEP
     colors, own = patterns.colors.values, patterns.colors.starts[pattern] + face
     length, layouts = 1.0, patterns.textures.layouts
     for k in range(4):
@@ -310,7 +312,7 @@ def _step_length(volumes: TriangleVolumes, track: _Track, along: float) -> float
             length = min(length, 1 / max(abs(across), abs(up)), LONGEST_STEP)
         else:
             length = min(length, _to_next_texel(x, across), _to_next_texel(y, up))
-    return max(length, volumes.shortest_step)
+    return max(length, SHORTEST_STEP)
 
 
 @inlined
