@@ -1,11 +1,10 @@
-"""The README's picture, and a contact sheet of the lessons."""
+"""A contact sheet of the lessons."""
 
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
 import volumes as sv
-from volumes.gallery.kit.skies import sun
 from volumes.gallery.lessons import LESSONS
 from volumes.render.overlays import draw_overlays
 from volumes.render.overlays.subject import Subject
@@ -38,12 +37,7 @@ def sheet(pictures, tile, columns):
 
 
 def main() -> None:
-    with sv.Renderer((2400, 1120), samples=4, headless=True) as renderer:
-        setup = LESSONS["courtyard"].build()
-        setup.scene.lights = [sun(72, 36)]  # lower than in the viewer, for longer shadows
-        courtyard = picture(renderer, setup)
-        courtyard.resize((1200, 560), Image.Resampling.LANCZOS).save(IMAGES / "courtyard.webp", quality=94)
-        renderer.size = 2 * TILE[0], 2 * TILE[1]
+    with sv.Renderer((2 * TILE[0], 2 * TILE[1]), samples=4, headless=True) as renderer:
         pictures = {name: picture(renderer, lesson.build()) for name, lesson in LESSONS.items()}
     sheet(pictures, TILE, 5).save(IMAGES / "lessons-sheet.webp", quality=80, method=6)
 

@@ -48,6 +48,17 @@ def test_the_picture_is_the_same_without(technique):
             assert usual.stats.triangles != plain.stats.triangles  # so it was used
 
 
+@pytest.mark.parametrize("technique", ["stencil", "per-triangle"])
+def test_the_first_light_is_shaded_with_the_ambient_light_and_only_rounds_differently(technique):
+    with sv.Renderer(SIZE) as merged, sv.Renderer(SIZE, disable="single-pass") as apart:
+        for seed in range(5):
+            scene = random_room(seed)
+            scene.lights = scene.lights[seed:] + scene.lights[:seed]
+            assert (
+                abs(merged.render(scene, technique).astype(int) - apart.render(scene, technique)).max() <= 2
+            )
+
+
 @pytest.mark.parametrize(("disable", "counted"), [((), False), ("depth-first", True)])
 def test_a_lamp_behind_a_wall_is_skipped(disable, counted):
     wall = sv.Object(creation.box((20, 20, 0.2)), casts=False)

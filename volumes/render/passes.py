@@ -75,11 +75,17 @@ def opaque_passes(
     frame: Frame, canvas: Canvas, technique: Technique, lights: list[FrameLight]
 ) -> Iterator[str]:
     lights = [light for light in lights if light.lit.any()]
+    merges = "single-pass" in frame.optimisations and canvas.samples == 1
     if depth_first_pays(frame, canvas, lights):
-        tiles = draw_depth(frame, canvas)
-        yield from ambient_and_depth(frame, canvas, has_depth=True)
-        lights = tiles.narrowed(lights)
-    elif "single-pass" in frame.optimisations and canvas.samples == 1 and lights:
+        lights = draw_depth(frame, canvas).narrowed(lights)
+        _clear_colors(frame, canvas)
+        if merges and lights:
+            yield from add_light(frame, canvas, technique, lights.pop(0), base=True)
+        with _shade_once(base=True):
+            shade(frame, canvas, frame.layer, base=True)
+        draw_background(frame, canvas)
+        yield "ambient light and depth"
+    elif merges and lights:
         yield from ambient_with_light(frame, canvas, technique, lights.pop(0))
     else:
         yield from ambient_and_depth(frame, canvas)
@@ -87,21 +93,26 @@ def opaque_passes(
         yield from add_light(frame, canvas, technique, light)
 
 
-def ambient_and_depth(frame: Frame, canvas: Canvas, *, has_depth: bool = False) -> Iterator[str]:
-    switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)
-    canvas.target.clear(clear_color(frame, canvas), depth=not has_depth, stencil=not has_depth)
-    if has_depth:  # of a doubled face, the first is the one that is seen
-        configure(depth=GL.GL_EQUAL, stencil=GL.GL_EQUAL)
-        GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INVERT)
-    else:
-        configure(depth=GL.GL_LESS, write_depth=True)
+def ambient_and_depth(frame: Frame, canvas: Canvas) -> Iterator[str]:
+    _clear_colors(frame, canvas, depth=True)
+    configure(depth=GL.GL_LESS, write_depth=True)
     shade(frame, canvas, frame.layer, base=True)
     draw_background(frame, canvas)
     yield "ambient light and depth"
 
 
-def add_light(frame: Frame, canvas: Canvas, technique: Technique, light: FrameLight) -> Iterator[str]:
-    """One light pass: its shadow term, and then its shading."""
+def _clear_colors(frame: Frame, canvas: Canvas, *, depth: bool = False) -> None:
+    switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)
+    canvas.target.clear(clear_color(frame, canvas), depth=depth, stencil=depth)
+
+
+def add_light(
+    frame: Frame, canvas: Canvas, technique: Technique, light: FrameLight, *, base: bool = False
+) -> Iterator[str]:
+    """One light pass: its shadow term, and then its shading.
+
+    With `base` it is the first shading, and so includes ambient light wherever it marks a pixel as SHADED.
+    """
     shadows = shadows_of(technique, frame, light)
     with scissored(shadows.lit_rectangle):
         canvas.without_color.clear(stencil=True)
@@ -111,22 +122,23 @@ def add_light(frame: Frame, canvas: Canvas, technique: Technique, light: FrameLi
     canvas.target.bind()
     switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)  # light adds up linearly
     partly = bool(shadows.stencil) and light.shows_in_shadow
+    draw = partial(shade, frame, canvas, base=base, light=light)
     with scissored(shadows.lit_rectangle):
-        if shadows.stencil and (partly or shadows.plain.any()):
+        if shadows.stencil and (base or partly or shadows.plain.any()):
             make_counts_one(frame.device)  # so that a count of 255 is not mistaken for SHADED
-        with _add_once(where_zero=True):
-            shade(frame, canvas, shadows.shadowed, light=light, lookup=shadows.lookup)
-        with _add_once():
+        with _shade_once(base=base, where_zero=True):
+            draw(shadows.shadowed, lookup=shadows.lookup)
+        with _shade_once(base=base):
             if partly:
-                shade(frame, canvas, shadows.shadowed, light=light, stencilled=True)
-            shade(frame, canvas, shadows.plain, light=light)
+                draw(shadows.shadowed, stencilled=True)
+            draw(shadows.plain)
     yield f"light {light.index + 1}"
 
 
 @contextmanager
-def _add_once(*, where_zero: bool = False) -> Iterator[None]:
+def _shade_once(*, base: bool, where_zero: bool = False) -> Iterator[None]:
     """Adds the surface that is seen, and notes that in the stencil, so a doubled face is lit once."""
-    configure(depth=GL.GL_EQUAL, blend="add", stencil=GL.GL_EQUAL)
+    configure(depth=GL.GL_EQUAL, blend=None if base else "add", stencil=GL.GL_EQUAL)
     if where_zero:
         GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INVERT)  # turns 0 into SHADED
     else:

@@ -57,5 +57,5 @@ def moonlight(design: glazing.Design) -> Projector:
     picture = np.zeros_like(crossings)
     for pane, tint in design:
         picture[shapely.contains_xy(pane, crossings[..., Z], crossings[..., Y])] = tint
-    texture = Texture((255 * to_srgb(picture)).astype(np.uint8))
+    texture = Texture((255 * to_srgb(picture)).astype(np.uint8), trilinear=False)
     return Projector(lens.eye, way, texture, fov=lens.fov, intensity=4.5, radius=distance + 9)
