@@ -10,10 +10,12 @@ from tests.support.gltf import Gltf, turn
 from tests.support.painting import two_slabs
 from tests.support.stages import floor
 from volumes.render.overlays import OVERLAYS
+from volumes.scene.lights import torch
 from volumes.techniques.registry import TECHNIQUES
 from volumes.view.headless import view_renderer
 from volumes.view.opening import open_view
 from volumes.view.settings import change
+from volumes.view.walking import RADIUS
 
 # It looks along -x, so its right is -z and its back is +x.
 CAMERA = sv.Camera((7, 3, 0.5), (0, 3, 0.5), fov=70)
@@ -125,3 +127,11 @@ def test_lights_below_a_gltf_camera(tmp_path, up):
     assert [*spot.position, *spot.direction, *sun.direction] == pytest.approx(
         [2, -1, 0, -2, 0, 0, -2, 0, 0], abs=1e-6
     )
+
+
+def test_the_torch_lights_part_of_a_wall_that_a_walker_stands_against():
+    wall = sv.Object(creation.box(bounds=[(-9, -9, -1), (9, 9, -1.6 * RADIUS)]))
+    scene = sv.Scene([wall], [torch()], sv.Camera((0, 0, 0), (0, 0, -1), fov=60, near=0.06))
+    scene.environment.intensity = 0
+    with sv.Renderer((40, 30), headless=True) as renderer:
+        assert (renderer.render(scene).max(axis=2) > 40).mean() > 0.25

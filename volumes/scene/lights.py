@@ -121,8 +121,11 @@ class Headlight(DirectionalLight):
 
 
 def torch(eye_height: float = 1.6) -> SpotLight:
-    """One for a person of this size. It is held low and to the right, since from the eye no shadow shows."""
-    hand, aim = eye_height * np.array([(0.14, -0.12, 0), (0, 0, -3)])
+    """One for a person of this size. It is held low and to the right, since from the eye no shadow shows.
+
+    It is also held back, so that its spot stays in view on a wall that is close.
+    """
+    hand, aim = eye_height * np.array([(0.1, -0.08, 0.08), (0, 0, -3)])
     falloff = 1, 0, 0.25 / eye_height**2
     shine: dict[str, Any] = {"color": (1, 0.95, 0.85), "intensity": 1.5, "attenuation": falloff}
     return SpotLight(hand, aim - hand, 30, beam=14, follows_camera=True, **shine)
