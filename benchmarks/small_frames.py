@@ -19,6 +19,7 @@ SIZE, FRAMES, LESSONS = (64, 36), 120, ("courtyard", "chapel")
 
 def measure(lesson):
     scene, stencil = sv.load_scene(lesson), sv.Stencil()
+    scene.haze = None  # which is no work of the driver's
     with headless(), sv.Renderer(SIZE) as renderer:
         caller = Guest(SIZE)
         caller.target.bind()

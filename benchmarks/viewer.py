@@ -6,6 +6,8 @@ import time
 from statistics import median
 from time import perf_counter, process_time
 
+from attrs import evolve
+
 from tests.support.display import virtual_display
 from volumes.gallery.lessons import LESSONS
 from volumes.gl.contexts.windows import open_window
@@ -18,6 +20,11 @@ from volumes.viewer.session import Session
 
 SIZE = 960, 540
 WARM_UP, FRAMES = 5, 100
+ROOMS = {
+    "corridor": ((5.8, 1.6, -6), (5.6, 1.8, 4)),
+    "crypt": ((5.8, 1.6, -8.1), (3.6, 1.2, -12)),
+    "boiler room": ((-1.2, 1.6, -10.6), (-2.4, 1.5, -4)),
+}
 
 
 def measure() -> dict:
@@ -51,6 +58,9 @@ def _hazy(viewer) -> dict:
         viewer.session.open(LESSONS[name])
         viewer.session.view.choose(LESSONS[name].control.cure)
         results[name] = _timed(viewer) | _sharpening(viewer)
+    for room, (eye, target) in ROOMS.items():
+        viewer.session.view.own_camera = evolve(viewer.session.view.camera, eye=eye, target=target)
+        results[room] = _timed(viewer, FRAMES // 2)
     return results
 
 

@@ -130,7 +130,7 @@ def test_lights_below_a_gltf_camera(tmp_path, up):
 
 
 def test_the_torch_lights_part_of_a_wall_that_a_walker_stands_against():
-    wall = sv.Object(creation.box(bounds=[(-9, -9, -1), (9, 9, -1.6 * RADIUS)]))
+    wall = sv.Object(box(bounds=[(-9, -9, -1), (9, 9, -1.6 * RADIUS)]))
     scene = sv.Scene([wall], [torch()], sv.Camera((0, 0, 0), (0, 0, -1), fov=60, near=0.06))
     scene.environment.intensity = 0
     with sv.Renderer((40, 30), headless=True) as renderer:
