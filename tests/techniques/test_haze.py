@@ -74,6 +74,12 @@ def test_the_camera_may_be_in_shadow_or_on_its_edge(small, near, height):
     assert_close(small.scattered(scene), between(scene, 0, max(near, 0)) + between(scene, 4, WALL))
 
 
+def test_the_air_before_the_near_plane_has_its_shadows_too(small):
+    scene = hall([roof(1, 2)])
+    scene.camera.near = 3
+    assert_close(small.scattered(scene), between(scene, 0, 1) + between(scene, 2, WALL))
+
+
 @pytest.mark.parametrize("technique", ["stencil", "map", "raytraced", "blob"])
 def test_the_picture_is_the_dimmed_surface_plus_the_light_of_the_air(small, technique):
     sun = sv.DirectionalLight((0, -1, 0), color=(1, 0.5, 0.8), intensity=0.9)
