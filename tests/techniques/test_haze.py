@@ -75,8 +75,8 @@ def test_the_camera_may_be_in_shadow_or_on_its_edge(small, near, height):
 
 
 def test_the_air_before_the_near_plane_has_its_shadows_too(small):
-    scene = hall([roof(1, 2)])
-    scene.camera.near = 3
+    scene = hall([sheet(1.8, 2.8, None)], [sv.DirectionalLight((0, -1, 0.1))], height=0.01)
+    scene.camera.near = 4
     assert_close(small.scattered(scene), between(scene, 0, 1) + between(scene, 2, WALL))
 
 
