@@ -16,7 +16,7 @@ from tests.support.gltf import Gltf
 from volumes.formats.gltf import materials
 from volumes.formats.scenes import read_model
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*skipped the refraction of solid glass")
 
 
 def with_options():

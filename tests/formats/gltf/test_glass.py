@@ -1,11 +1,14 @@
+import warnings
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from tests.support.gltf import Gltf
+from volumes.errors import InputWarning
 from volumes.formats.scenes import read_model
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*skipped the refraction of solid glass")
 
 AMBER = np.array([0.9, 0.5, 0.1])
 SOLID = {"thicknessFactor": 3, "attenuationDistance": 3, "attenuationColor": AMBER.tolist()}
@@ -81,3 +84,10 @@ def test_each_size_of_a_solid_has_its_own_colour(path):
     for item, scale in zip(objects, (0.5, 1, 2, 3), strict=True):
         assert through_both_walls(item.material) == pytest.approx(AMBER**scale)
     assert [item.transform.flat[0] for item in objects[:3]] == [0.5, 1, 2]
+
+
+def test_only_solid_glass_warns_that_it_does_not_refract(path):
+    with pytest.warns(InputWarning, match="refraction"):
+        only_material(glass(SOLID), path)
+    with warnings.catch_warnings(action="error"):
+        only_material(glass(), path)

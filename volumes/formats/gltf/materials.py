@@ -50,6 +50,8 @@ class MaterialReader:
         mode = source.get("alphaMode", "OPAQUE")
         share = self._glass_share(source, finish)
         thickness = self.thickness(index) * scale if share else 0
+        if thickness:
+            self._document.skipped.append("the refraction of solid glass")
         # The renderer multiplies in the texture and the vertex colours, and applies alpha.
         transmission = share * (1 - DIELECTRIC) * np.array(color) * self._attenuation(source, thickness)
         return Material(
