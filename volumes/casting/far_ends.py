@@ -125,6 +125,14 @@ def far_ends(
     return ends
 
 
+def cut_lengths(kind: Kind, length: float | None, placement: Placement, rows: Ints, light: Floats) -> Floats:
+    """Where these rows' per-triangle volumes end. Those cannot taper, so a spike is simply cut off."""
+    if kind == Kind.INFINITE:
+        return np.full(len(rows), np.inf)
+    lengths = far_ends(kind, length, placement, rows, light).lengths
+    return np.where(lengths > 0, lengths, np.inf)
+
+
 @inlined
 def far_end_of(ends: FarEnds, i: int, origin: Vector) -> FarEnd:
     """Volume i's, measured from `origin`."""

@@ -9,10 +9,10 @@ from volumes.arrays import Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.surfaces.pictures import picture
-from volumes.geometry.transforms import looking_along, unit
+from volumes.geometry.transforms import unit
 from volumes.gl.programs import defines, glsl
 from volumes.scene.lights import PointLight, RectLight, SpotLight, beam_of
-from volumes.scene.projectors import ParallelProjector, PointProjector, Projector, half_picture
+from volumes.scene.projectors import ParallelProjector, PointProjector, Projector, half_picture, to_own_frame
 
 LARGEST_FLOAT = 1e38
 
@@ -39,11 +39,11 @@ def emission(frame: Frame, placed: FrameLight) -> tuple[str, dict[str, Any]]:
         uniforms["panel_normal"] = unit(light.direction)
     if isinstance(light, Projector | ParallelProjector):
         uniforms["projected_texture"] = picture(frame.device, light.texture, frame.scene.srgb)
-        uniforms["to_texture"] = _texture_from_own_frame(light) @ _own_frame(light, frame.view.eye)
+        uniforms["to_texture"] = _texture_from_own_frame(light) @ to_own_frame(light, frame.view.eye)
         uniforms["texture_depths"] = light.near, min(light.far, LARGEST_FLOAT)
     if isinstance(light, PointProjector):
         uniforms["projected_cube"] = picture(frame.device, light.texture, frame.scene.srgb)
-        uniforms["to_texture"] = _own_frame(light, frame.view.eye)
+        uniforms["to_texture"] = to_own_frame(light, frame.view.eye)
     switches = defines(
         LIT=True,
         SHADOWS=light.shadows,
@@ -54,14 +54,6 @@ def emission(frame: Frame, placed: FrameLight) -> tuple[str, dict[str, Any]]:
         PROJECTED_CUBE="projected_cube" in uniforms,
     )
     return switches + glsl(__package__, "emission.glsl"), uniforms
-
-
-def _own_frame(projector: Projector | ParallelProjector | PointProjector, eye: Floats) -> Floats:
-    """From positions measured from `eye` to the projector's right, up and back."""
-    matrix = np.eye(4)
-    matrix[:3, :3] = looking_along(projector.direction, projector.up)
-    matrix[:3, 3] = matrix[:3, :3] @ (eye - projector.position)
-    return matrix
 
 
 def _texture_from_own_frame(projector: Projector | ParallelProjector) -> Floats:

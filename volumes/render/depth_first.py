@@ -53,9 +53,8 @@ class Tiles:
         view, self._table, stored = frame.view, frame.table, frame.read_depths(target)
         ends = np.array([_of_each_tile(pick, stored) >> 8 for pick in (np.minimum, np.maximum)])
         self._view, self._corners = view, TILE * np.indices(ends.shape[1:])[::-1].reshape(2, -1).T
-        # This undoes the view's projection. A pixel that shows nothing gets the farthest depth.
-        nearness = 1 - 2 * ends.reshape(2, -1) / FAR_DEPTH
-        self._nearest, self._farthest = view.near / nearness.clip(view.near / view.farthest)
+        depths = view.depths_stored_as(ends.reshape(2, -1) / FAR_DEPTH)
+        self._nearest, self._farthest = np.minimum(depths, view.farthest)
         self._steps = view.rays_through(*(self._corners + TILE // 2).T)[1]
         # For each unit of depth: more than the way from that ray to any other of the tile.
         self._spread = (TILE + 2) * np.sqrt(2) * view.half[1] / view.size[1]

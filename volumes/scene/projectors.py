@@ -8,7 +8,8 @@ from attrs import define, field
 from volumes import arguments
 from volumes.arguments import DIRECTION, NOT_NEGATIVE, VECTOR, floats
 from volumes.arrays import Floats
-from volumes.scene.lights import DirectionalLight, PointLight
+from volumes.geometry.transforms import looking_along
+from volumes.scene.lights import DirectionalLight, PointLight, RectLight
 from volumes.scene.textures import CubeMap, Texture
 
 _WINDOW = [
@@ -56,6 +57,14 @@ class PointProjector(PointLight):
     texture: CubeMap = field(validator=arguments.instance(CubeMap))
     direction: Floats = field(default=(0, 0, -1), kw_only=True, converter=floats, validator=DIRECTION)
     up: Floats = field(default=(0, 1, 0), kw_only=True, converter=floats, validator=DIRECTION)
+
+
+def to_own_frame(light: Projector | ParallelProjector | PointProjector | RectLight, origin: Floats) -> Floats:
+    """The 4x4 matrix from positions that are measured from `origin`, to the light's right, up and back."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = looking_along(light.direction, light.up)
+    matrix[:3, 3] = matrix[:3, :3] @ (origin - light.position)
+    return matrix
 
 
 def half_picture(projector: Projector) -> Floats:

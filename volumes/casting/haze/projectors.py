@@ -16,7 +16,7 @@ from volumes.geometry.transforms import looking_along
 from volumes.scene.lights import Light, RectLight
 from volumes.scene.materials import WHITE, Material
 from volumes.scene.objects import Object
-from volumes.scene.projectors import ParallelProjector, PointProjector, Projector, half_picture
+from volumes.scene.projectors import ParallelProjector, PointProjector, Projector, half_picture, to_own_frame
 from volumes.scene.textures import CUBE_VIEWS, CubeMap, Texture, TextureStage
 
 SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
@@ -35,10 +35,10 @@ def bounding_planes(light: Light, eye: Floats) -> Floats:
         (left, bottom), (right, top) = np.sort(light.window.reshape(2, 2), axis=0)
         planes = [(1, 0, 0, -left), (-1, 0, 0, right), (0, 1, 0, -bottom), (0, -1, 0, top)]
     if not isinstance(light, RectLight):
-        planes += [(0, 0, -1, -light.near), (0, 0, 1, light.far)]
-    own = np.array(planes, float)
-    normals = own[:, :3] @ looking_along(light.direction, light.up)
-    return np.column_stack([normals, own[:, 3] + normals @ (eye - light.position)])
+        planes.append((0, 0, -1, -light.near))
+        if light.far < np.inf:
+            planes.append((0, 0, 1, light.far))
+    return np.asarray(np.array(planes, float) @ to_own_frame(light, eye))
 
 
 def gobo_of(

@@ -5,7 +5,7 @@ x, y and z from Python.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -105,6 +105,14 @@ def ray_length(emitter: Emitter, sine: float, u: float, v: float) -> float:
     """The share of `ray_to` at which the light's surface is met: a ball bulges out of its disc."""
     length: float = 1 / (1 + sine * np.sqrt(np.maximum(0.0, 1 - u * u - v * v)))
     return length * (1.0 if emitter.centre[3] else np.inf)
+
+
+def rays_to_samples(emitter: Emitter, plane: LightPlane, u: Any, v: Any) -> Floats:
+    """(n, 3), for the `plane` of n points: the way from each to the light's surface, or towards a sun."""
+    rays: Floats = np.array(ray_to(plane, u, v)).T
+    if emitter.centre[3]:
+        rays *= np.asarray(ray_length(emitter, plane.sine, u, v))[:, None]
+    return rays
 
 
 @inlined

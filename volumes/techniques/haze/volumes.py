@@ -5,7 +5,7 @@ import numpy as np
 from volumes.arrays import Bools, Float32s
 from volumes.casting.extrusion.outlines import EDGES
 from volumes.casting.extrusion.triangles import extrude_all
-from volumes.casting.far_ends import Kind, far_ends
+from volumes.casting.far_ends import Kind, cut_lengths
 from volumes.casting.haze.crossings import OPAQUE, Faces, faces_of, lit_spans
 from volumes.casting.haze.rays import Rays, Spans
 from volumes.casting.haze.texels import TriangleVolumes, behind_patterns
@@ -64,8 +64,5 @@ def _one_by_one(
         ("soup", casters.tobytes()), lambda: table.soup(rows), stamp=table.stamp(casters)
     )
     lengths = np.full(len(table), np.inf)
-    if options.far_end != Kind.INFINITE:
-        lengths[rows] = far_ends(
-            options.far_end, options.length, table.placement, rows, light.position
-        ).lengths
+    lengths[rows] = cut_lengths(options.far_end, options.length, table.placement, rows, light.position)
     return volumes_of(frame, light, soup._replace(corners=soup.corners - frame.eye), lengths[soup.rows], rays)

@@ -126,9 +126,6 @@ def _to_samples(tracer: Tracer, emitter: Emitter, starts: Floats, samples: Ints)
     pattern = spread_samples(LIGHT_SAMPLES, emitter.radius > 0)
     outside = ~np.asarray(shape.is_within(emitter, xyz(starts)))
     u, v, shares = pattern.u[samples[outside]], pattern.v[samples[outside]], np.ones_like(starts)
-    view = shape.seen_from(emitter, xyz(starts[outside]))
-    rays = np.array(shape.ray_to(view, u, v)).T
-    if emitter.centre[3]:
-        rays *= np.asarray(shape.ray_length(emitter, view.sine, u, v))[:, None]
+    rays = shape.rays_to_samples(emitter, shape.seen_from(emitter, xyz(starts[outside])), u, v)
     shares[outside] = tracer.along(starts[outside], rays, emitter.centre[3])
     return shares

@@ -165,9 +165,7 @@ def _mean_over_samples(
     arrived, total = np.zeros((len(points), 3)), np.zeros(len(points))
     pattern = spread_samples(samples, emitter.radius > 0)
     for u, v in zip(pattern.u.tolist(), pattern.v.tolist(), strict=True):
-        rays, weights = np.array(shape.ray_to(view, u, v)).T, shape.solid_angle(view.sine, u, v)
-        if emitter.centre[3]:
-            rays *= np.asarray(shape.ray_length(emitter, view.sine, u, v))[:, None]
+        rays, weights = shape.rays_to_samples(emitter, view, u, v), shape.solid_angle(view.sine, u, v)
         above = np.einsum("ij,ij->i", rays, normals) > 0
         arrived += tracer.along(points, rays, emitter.centre[3]) * (weights * above)[:, None]
         total += weights

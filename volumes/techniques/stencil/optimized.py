@@ -9,7 +9,7 @@ from attrs.validators import optional
 
 from volumes import arguments
 from volumes.arrays import Bools, Float32s, Floats, Ints
-from volumes.casting.far_ends import Kind, far_ends, kind_of
+from volumes.casting.far_ends import Kind, cut_lengths, kind_of
 from volumes.casting.haze.rays import Rays
 from volumes.casting.plan import Options, Surfaces, VolumePlan, plan_volumes
 from volumes.casting.volume import Volume
@@ -94,8 +94,7 @@ class Stencil(Technique):
 
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
         """The faults of z-pass, open volumes and the textbook's rule show on surfaces only."""
-        far_end = self.far_end if self.rule == "exact" else Kind.INFINITE
-        return between_volumes(frame, light, rays, Options(far_end, self.length))
+        return between_volumes(frame, light, rays, Options(self._kind, self.length))
 
     def tested_triangles(self, frame: Frame, light: FrameLight) -> Bools:
         """A count cannot tell which texel the light crosses. And each layer of glass would need its own."""
@@ -105,11 +104,7 @@ class Stencil(Technique):
         return patterned
 
     def tested_lengths(self, frame: Frame, light: FrameLight, rows: Ints) -> Floats:
-        """They cannot taper, so a spike is simply cut off."""
-        if self.far_end == Kind.INFINITE or self.rule != "exact":
-            return super().tested_lengths(frame, light, rows)
-        lengths = far_ends(self.far_end, self.length, frame.table.placement, rows, light.position).lengths
-        return np.where(lengths > 0, lengths, np.inf)
+        return cut_lengths(self._kind, self.length, frame.table.placement, rows, light.position)
 
     def suits_multisampling(self, frame: Frame) -> bool:
         table = frame.table
@@ -125,6 +120,11 @@ class Stencil(Technique):
     def far_end(self) -> Kind:
         """A subclass may name any other kind."""
         return kind_of(self.length, self.spike)
+
+    @property
+    def _kind(self) -> Kind:
+        """The far end that is built. The textbook's volumes are always infinite."""
+        return self.far_end if self.rule == "exact" else Kind.INFINITE
 
     @property
     def _is_sound(self) -> bool:
@@ -149,9 +149,8 @@ class Stencil(Technique):
         culling, using = frame.culling, frame.optimisations
         if "cull" in using:
             casters = casters & culling.shadow_in_view(light.position)
-        kind = self.far_end if self.rule == "exact" else Kind.INFINITE
-        options = Options(kind, self.length, self.method, self.caps, fans="fans" in using)
-        if kind == Kind.INFINITE and self._is_sound and "clamp" in using and light.receivers.any():
+        options = Options(self._kind, self.length, self.method, self.caps, fans="fans" in using)
+        if self._kind == Kind.INFINITE and self._is_sound and "clamp" in using and light.receivers.any():
             options = options._replace(far_end=Kind.CLAMPED, receivers=receivers_of(frame, light))
         outside = culling.stops_rays & culling.from_outside & ("outside" in using)
         surfaces = Surfaces(culling.in_view, culling.stops_rays, outside)
