@@ -38,6 +38,7 @@ from volumes.scene.placing import placed_light
 from volumes.scene.projectors import Projector
 
 TORCH_ROOM = 0.8  # of the way from the eye to a wall: as far out as a torch is held
+MATTE = Material()  # of every shadow catcher
 
 
 class ObjectMesh:
@@ -317,7 +318,8 @@ class CasterSet:
     def _materials(self) -> list[Material]:
         """One for each object."""
         return [
-            thing.material or mesh.material for thing, mesh in zip(self.objects, self.meshes, strict=True)
+            MATTE if thing.catcher else thing.material or mesh.material
+            for thing, mesh in zip(self.objects, self.meshes, strict=True)
         ]
 
     def _placed(self) -> Placement:

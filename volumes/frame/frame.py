@@ -41,6 +41,7 @@ from volumes.scene.camera import Camera, standpoint
 from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
+from volumes.scene.surroundings import Background
 
 DEPTH_ONLY = offscreen.DEPTH_ONLY
 DENSITIES = 1e-30, 1e30  # of haze, so that float32 holds its distances
@@ -114,6 +115,8 @@ class Frame:
             float(np.clip(scene.haze.density, *DENSITIES)) if scene.haze and scene.haze.density else 0.0
         )
         self.haze_effort = HazeEffort()
+        self.background = scene.background
+        self.catcher_paint: tuple[str, dict[str, Any]] = "", {}  # shader text and uniforms
         self.stencil_target: Target | None = None  # where stencil passes are drawing
         self.guest_images = guest_drawing.GuestImages(device)
         self._drawn: dict[str, Any] = {}
@@ -202,6 +205,12 @@ class Frame:
         frame = self.afresh()
         frame.sample, frame.view, frame.stats = sample, self.view.shifted(sample.shift), FrameStats()
         frame.drawer = self.drawer.through(frame.view, sample.total)
+        return frame
+
+    def over(self, background: Background) -> Self:
+        """Mirrors still show the scene's own."""
+        frame = self.afresh()
+        frame.background = background
         return frame
 
     def with_glass(self) -> Self:

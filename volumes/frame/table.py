@@ -48,6 +48,7 @@ class SceneTable(CasterSet):
         visible = self.rows_where([thing.visible for thing in entries])
         self.visible = visible & self.placement.has_area & ~self.stand_ins
         self.receives = self.rows_where([thing.receives for thing in entries])
+        self.catchers = self.rows_where([thing.catcher for thing in entries])
 
     def _materials(self) -> list[Material]:
         """A stand-in has no texture coordinates, so it leaves out its owner's textures, and their holes."""

@@ -2,8 +2,8 @@
 
 The driver's multisampling tests depth and stencil at each sample, but shades once for each pixel. That is
 right for a stencil. A shadow map is then read once for each surface in a pixel, which leaks no light. But it
-is wrong for whatever is worked out pixel by pixel: masks, cut-outs, glass and haze. Such a frame is drawn
-once for each sample, with the view shifted to that sample's place.
+is wrong for whatever is worked out pixel by pixel: masks, cut-outs, glass, catchers and haze. Such a frame
+is drawn once for each sample, with the view shifted to that sample's place.
 """
 
 from collections.abc import Callable
@@ -23,7 +23,7 @@ def suits_multisampling(frame: Frame, technique: Technique) -> bool:
     """It does not depend on what is in view, so that edges keep their look as the camera moves."""
     table = frame.table
     cut_out = table.masked & (table.patterned | ~table.casts)
-    by_pixel = (table.visible & (cut_out | table.translucent)).any()
+    by_pixel = (table.visible & (cut_out | table.translucent | table.catchers)).any()
     # A panel's light ends sharply at its own plane, and that line crosses pixels.
     by_pixel |= any(isinstance(light, RectLight) and light.on for light in frame.scene.lights)
     return not (by_pixel or frame.haze_density) and technique.suits_multisampling(frame)

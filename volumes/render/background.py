@@ -24,13 +24,13 @@ def clear_color(frame: Frame, canvas: Canvas, *, encode: bool = False) -> tuple[
         return 0, 0, 0, 0
     if frame.haze_density:  # nothing shows through haze that has no end
         return 0, 0, 0, 1
-    color = frame.scene.background.colors.reshape(-1, 3)[0]
+    color = frame.background.colors.reshape(-1, 3)[0]
     return (*(to_srgb(color) if encode else color), 1)
 
 
 def draw_background(frame: Frame, canvas: Canvas, *, encode: bool = False) -> None:
     """Fills the pixels that no surface has covered, unless the clear colour has done so."""
-    background, view, device = frame.scene.background, frame.view, frame.device
+    background, view, device = frame.background, frame.view, frame.device
     if canvas.measures or frame.haze_density or (background.colors.size == 3 and background.sky is None):
         return
     stamp = background.colors.tobytes(), None if background.angles is None else background.angles.tobytes()

@@ -16,6 +16,7 @@ from volumes.gl.state import configure, scissored, switch
 from volumes.render.antialiasing import suits_multisampling, supersample
 from volumes.render.background import clear_color, draw_background
 from volumes.render.canvas import Canvas, copy_light
+from volumes.render.catchers import paint_catchers
 from volumes.render.depth_first import depth_first_pays, draw_depth
 from volumes.render.glass import add_glass
 from volumes.render.haze import add_haze
@@ -25,7 +26,7 @@ from volumes.render.single_pass import ambient_with_light
 from volumes.scene.camera import Camera
 from volumes.scene.objects import Object
 from volumes.scene.textures import CUBE_VIEWS, CubeMap, GeneratedCubeMap
-from volumes.techniques.base import Technique
+from volumes.techniques.base import NoShadows, Technique
 from volumes.techniques.stencil.counting import make_counts_one
 
 SHADED = 255  # the stencil value of a pixel that has had its light
@@ -48,8 +49,12 @@ def draw_frame(
     def draw(frame: Frame, canvas: Canvas) -> list[str]:
         lights = shining_lights(frame, technique)
         has_glass = bool((frame.culling.shown & frame.table.translucent).any())
-        # Bytes are faster. But they would round away faint lights, and clip what is bright behind dark glass.
-        in_floats = has_glass or (len(lights) > FEW_LIGHTS and most_overlapping(lights) > FEW_LIGHTS)
+        if has_catchers := bool((frame.layer & frame.table.catchers).any()):
+            paint_catchers(frame, _draw_unshadowed)
+        # Bytes are faster. But they would round away faint lights, clip what is bright behind dark glass, and
+        # leave a catcher a level off its background.
+        many_lights = len(lights) > FEW_LIGHTS and most_overlapping(lights) > FEW_LIGHTS
+        in_floats = has_glass or has_catchers or many_lights
         sums = canvas.in_floats if in_floats else canvas
         drawn = list(islice(opaque_passes(frame, sums, technique, lights), up_to))
         if in_floats:
@@ -70,6 +75,10 @@ def draw_frame(
     at_once = canvas.samples == 1 or suits_multisampling(frame, technique)
     canvas.has_depth = at_once
     return draw(frame, canvas) if at_once else supersample(frame, canvas, draw)
+
+
+def _draw_unshadowed(frame: Frame, canvas: Canvas) -> None:
+    list(opaque_passes(frame, canvas, NoShadows(), frame.lights(stand_ins=False)))
 
 
 def opaque_passes(

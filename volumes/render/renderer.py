@@ -22,6 +22,7 @@ from volumes.gl.failures import guarded
 from volumes.gl.targets import require_bits
 from volumes.render.callers_view import checked_matrix, matrices_of
 from volumes.render.canvas import Canvas, checked_samples, most_samples, present, present_depth
+from volumes.render.matting import with_alpha
 from volumes.render.passes import draw_frame
 from volumes.render.visibility import scattered, transmittance, visibility
 from volumes.scene.camera import Camera
@@ -105,10 +106,17 @@ class Renderer:
             raise InputError(f"camera must be a Camera, not {camera!r:.40}")
         return matrices_of(camera, self.size[0] / self.size[1], far)
 
-    def render(self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0) -> Pixels:
-        """The picture as (height, width, 3) uint8 sRGB, top row first."""
+    def render(
+        self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0, *, alpha: bool = False
+    ) -> Pixels:
+        """The picture as (height, width, 3) uint8 sRGB, top row first.
+
+        With `alpha`, it has no background, and a fourth channel that is not premultiplied.
+        """
         technique = technique_from(technique)
         with self._frame(scene, technique, time) as frame:
+            if alpha:
+                return with_alpha(lambda color: self._drawn(frame.over(color), technique).pixels())
             return self._drawn(frame, technique).pixels()
 
     def visibility(self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0) -> Floats:

@@ -33,7 +33,11 @@ vec3 from_light(Surface surface, vec3 towards) {
 }
 
 void main() {
+#ifdef CATCHER
+    vec4 color = vec4(1.0);
+#else
     vec4 color = base_color();
+#endif
     float covered = 1.0;  // the share of the pixel that the surface covers
 #ifdef BLENDED
     covered = color.a;
@@ -56,6 +60,9 @@ void main() {
     always += light * light_ambient * ambient * surface.diffuse;
     direct = light * light_intensity * from_light(surface, towards);
     arriving = shadow_term(position, flat_normal());
+#endif
+#ifdef CATCHER
+    catch_light(always, direct);
 #endif
 #ifdef HAZE
     vec3 seen = at_centre(position);  // an orthographic view's rays start in the plane of the eye

@@ -39,10 +39,13 @@ def shade(
         SECOND_IMAGE=second_image and f"{second_image}_shading", STENCILLED=stencilled, ENCODE=encode
     )
     main = glsl(__package__, "transmittance.glsl" if canvas.measures else "shade.glsl")
-    texts = [switches, glsl(__package__, "encode.glsl"), *(text for text, _ in parts)]
-    fragment = "\n".join([*texts, glsl(__package__, "reflection.glsl"), main])
-    frame.draw(
-        rows,
-        with_g_buffer(fragment, 2 + frame.is_glass) if g_buffer else fragment,
-        *(uniforms for _, uniforms in parts),
-    )
+    catchers = rows & frame.table.catchers
+    for some, own in (rows & ~catchers, parts), (catchers, [*parts, frame.catcher_paint]):
+        if some.any():
+            texts = [switches, glsl(__package__, "encode.glsl"), *(text for text, _ in own)]
+            fragment = "\n".join([*texts, glsl(__package__, "reflection.glsl"), main])
+            frame.draw(
+                some,
+                with_g_buffer(fragment, 2 + frame.is_glass) if g_buffer else fragment,
+                *(uniforms for _, uniforms in own),
+            )

@@ -64,6 +64,7 @@ class Object:
 
     The mesh may be of any kind that `Caster` takes, and is kept as a Trimesh.
     `casts`, `receives` and `visible` are independent: an invisible object still casts. `name` is a label.
+    A `catcher` shows the background, darkened by the shadows on it. Its material is not used.
 
     With no `material`, the mesh's own colours and texture are used. Edges sharper than `crease` degrees are
     shaded sharp (by default 40, or 80 on a fine mesh with no flat parts), unless
@@ -82,6 +83,7 @@ class Object:
     casts: bool = field(default=True, validator=SWITCH)
     receives: bool = field(default=True, kw_only=True)
     visible: bool = field(default=True, kw_only=True)
+    catcher: bool = field(default=False, kw_only=True, validator=SWITCH)
     material: Material | None = field(
         default=None, kw_only=True, validator=optional(arguments.instance(Material))
     )
