@@ -38,6 +38,9 @@ class FrameLight:
     cone: tuple[Floats, float] | None = None  # likewise: an axis, and an angle from it
     rectangle: Ints | None = None  # and on screen
     in_air: bool = False  # whether its term is asked about the haze, and not about surfaces
+    # For a light with a size: whether the part below a surface's horizon counts as blocked, as it does for
+    # `visibility`. In a picture that part is left out, since no caster takes it away.
+    horizon_blocks: bool = False
 
     @property
     def has_shadows(self) -> bool:

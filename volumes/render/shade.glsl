@@ -27,7 +27,9 @@ vec3 from_light(Surface surface, vec3 towards) {
 #if defined(SHADOWS) && !defined(FACETED)
     // Shadows follow the triangles, and would end the smooth shading in a sawtooth. So it fades out first.
     float least = max(at_centre(margin), 0.0);  // antialiasing extrapolates it past the edge of a triangle
-    share *= smoothstep(least, 2.0 * least + 1e-6, unmapped);
+    float fade = smoothstep(least, 2.0 * least + 1e-6, unmapped);
+    // A normal may lean by more than any margin. So the triangle sets a limit too, which is 0 if it faces away.
+    share *= min(fade, 8.0 * max(dot(flat_normal(), towards), 0.0) / max(unmapped, 1e-6));
 #endif
     return share;
 }

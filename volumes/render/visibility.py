@@ -1,7 +1,7 @@
 """Where each light arrives, as numbers from the passes that draw the picture, and where that is wrong."""
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from volumes.arrays import Bools, Floats, Pixels
 from volumes.frame.frame import Frame
@@ -54,9 +54,8 @@ def _measuring_canvas(frame: Frame) -> Canvas:
 def term_of_light(frame: Frame, technique: Technique, index: int) -> Floats:
     """(height, width, 4): one light's RGB shadow term, with an alpha of 0 where there is no surface."""
     canvas = _measuring_canvas(frame)
-    list(
-        opaque_passes(frame, canvas, technique, frame.lights(stand_ins=technique.uses_stand_ins, only=index))
-    )
+    passes = frame.lights(stand_ins=technique.uses_stand_ins, only=index)
+    list(opaque_passes(frame, canvas, technique, [evolve(light, horizon_blocks=True) for light in passes]))
     return canvas.target.read()
 
 

@@ -129,7 +129,7 @@ class NoShadows(Technique):
 class BoundedTerm(ShadowTerm):
     """All its shadows lie in the `scissor` rectangle, and on the `reached` rows. None means anywhere.
 
-    A term that `has_horizon` leaves out the part of the light that is below each surface's horizon. For any
+    A term that `has_horizon` works out which part of the light is below each surface's horizon. For any
     other, `visibility` asks whether the surface faces the light's centre.
     """
 

@@ -13,6 +13,7 @@ from volumes.frame.light import FrameLight
 from volumes.frame.shown import PixelList, Shown
 from volumes.gl.api import GL
 from volumes.gl.textures import Image
+from volumes.scene.lights import has_size
 
 KEPT_SAMPLES = 2**25  # over all lights
 
@@ -28,7 +29,7 @@ def kept_mask(
     if frame.peel or all_samples > KEPT_SAMPLES or "reuse" not in frame.optimisations:
         return mask_of(frame, work_out())
     key, reach = (
-        (name, light.key, frame.size, frame.sample.number),
+        (name, light.key, frame.size, frame.sample.number, light.horizon_blocks and has_size(light.source)),
         None if light.reach is None else light.reach.tobytes(),
     )
     stamp = stamp, frame.surfaces_stamp, light.receivers.tobytes(), light.position.tobytes(), reach

@@ -87,7 +87,14 @@ class _GradualRays(Technique):
             # Mirrors never get more than a draft.
             quick = meanwhile if meanwhile and has_size(light.source) else RayTraced(min(samples, ROUNDS[0]))
             return quick.shadow(frame, light)
-        key = light.key, frame.layer_number, frame.sample.number, samples, meanwhile is None
+        key = (
+            light.key,
+            frame.layer_number,
+            frame.sample.number,
+            samples,
+            meanwhile is None,
+            light.horizon_blocks,
+        )
         if key not in tracings:
             rough = [] if meanwhile else [count for count in ROUNDS if count < samples]
             tracings[key] = Tracing(frame, light, [*rough, samples])

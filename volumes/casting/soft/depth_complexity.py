@@ -126,6 +126,21 @@ def share_at(
 
 
 @inlined
+def of_part_above(lighting: Lighting, tally: Tally, place: Vector, horizon: Vector, share: Vector) -> Vector:
+    """A `share` of the whole light, as a share of the part that is above the `horizon`.
+
+    That part is measured with the same samples. So where nothing blocks it, the answer is exactly 1.
+    """
+    samples, plane = lighting.samples, seen_from(lighting.emitter, place)
+    for sample in range(len(samples.u)):
+        tally.layers[0, sample] = 0
+    _block_below_horizon(tally, samples, plane, horizon)
+    _weigh(tally, samples, plane.sine)
+    above = _lit_share(tally, 0.0)
+    return scaled(share, 1 / above) if above else (1.0, 1.0, 1.0)
+
+
+@inlined
 def _trace_each(lighting: Lighting, tally: Tally, place: Vector, plane: LightPlane) -> None:
     """Finds each sample's layers with a ray of its own."""
     for sample in range(len(lighting.samples.u)):

@@ -11,7 +11,7 @@ import numpy as np
 
 from volumes.arrays import Bools, Float32s, Floats, Int64s, signed, unsigned
 from volumes.casting.soft.blockers import NO_BLOCKER, REACHED, UMBRA, Blockers, empty_blockers, try_blockers
-from volumes.casting.soft.depth_complexity import NO_HORIZON, Tally, empty_tally, share_at
+from volumes.casting.soft.depth_complexity import NO_HORIZON, Tally, empty_tally, of_part_above, share_at
 from volumes.casting.soft.emitter import extent, is_behind, is_within
 from volumes.casting.soft.groups import Group, Points, group_of, place_of, put, split
 from volumes.casting.soft.lighting import Lighting
@@ -44,12 +44,15 @@ class _Tile(NamedTuple):
     tally: Tally
 
 
-def soft_shadow(lighting: Lighting, receivers: ViewSamples) -> Floats:
-    """The share of the light that arrives at each view sample: (n, 1), or (n, 3) if it may be tinted."""
+def soft_shadow(lighting: Lighting, receivers: ViewSamples, *, horizon_blocks: bool = True) -> Floats:
+    """The share of the light that arrives at each view sample: (n, 1), or (n, 3) if it may be tinted.
+
+    Without `horizon_blocks`, it is a share of only that part of the light which is above the horizon.
+    """
     shares = np.empty((len(receivers.points), 3 if lighting.occluders.tinted else 1), np.float32)
     taken = np.zeros(-(-len(shares) // TILE), bool)
     tiles = [_empty_tile(lighting) for _ in range(min(THREADS, len(taken)))]
-    in_threads(lambda tile: _shade_tiles(lighting, receivers, tile, taken, shares), tiles)
+    in_threads(lambda tile: _shade_tiles(lighting, receivers, tile, taken, shares, horizon_blocks), tiles)
     return shares
 
 
@@ -65,7 +68,12 @@ def _empty_tile(lighting: Lighting) -> _Tile:
 
 @borrowing
 def _shade_tiles(
-    lighting: Lighting, receivers: ViewSamples, tile: _Tile, taken: Bools, shares: Float32s
+    lighting: Lighting,
+    receivers: ViewSamples,
+    tile: _Tile,
+    taken: Bools,
+    shares: Float32s,
+    horizon_blocks: bool,
 ) -> None:
     """Takes every tile that is still free. If two threads take the same one, both write the same answer."""
     points, nearby, stack = tile.points, tile.nearby, tile.tally.stack
@@ -98,6 +106,8 @@ def _shade_tiles(
                     horizon = point(receivers.normals, receiver) if cut else NO_HORIZON
                     reaches = tag & (_CUT | _REACHES) == _REACHES  # a ray under the horizon proves nothing
                     share = share_at(lighting, tile.tally, nearby, listed, place, horizon, reaches)
+                    if cut and not horizon_blocks:
+                        share = of_part_above(lighting, tile.tally, place, horizon, share)
                     if alike and not cut:
                         common = share
                 _store(shares, receiver, share)

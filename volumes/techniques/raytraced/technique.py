@@ -62,7 +62,9 @@ class RayTraced(Technique):
                 frame, shown, tracer.size * (SOFT_CLEARANCE if emitter else CLEARANCE)
             )
             if emitter:
-                return sampled_shares(tracer, emitter, starts, normals, int(self.samples))
+                return sampled_shares(
+                    tracer, emitter, starts, normals, int(self.samples), light.horizon_blocks
+                )
             return tracer.from_light(starts, light.position)
 
         stamp = frame.table.stamp(light.casters), emitter, self.samples
@@ -145,8 +147,10 @@ def _exact_points(frame: Frame, shown: Shown, lift: float) -> tuple[Floats, Floa
     return np.where(found[:, None], exact, rough), np.where(found[:, None], normals, samples.normals)
 
 
-def sampled_shares(tracer: Tracer, emitter: Emitter, points: Floats, normals: Floats, samples: int) -> Floats:
-    """(n, 3): the RGB share of the light that arrives at each point, from above its horizon.
+def sampled_shares(
+    tracer: Tracer, emitter: Emitter, points: Floats, normals: Floats, samples: int, horizon_blocks: bool
+) -> Floats:
+    """(n, 3): the RGB share of the light that arrives at each point. `FrameLight` explains `horizon_blocks`.
 
     By brute force: a ray goes from every point to every sample.
     """
@@ -159,12 +163,14 @@ def sampled_shares(tracer: Tracer, emitter: Emitter, points: Floats, normals: Fl
     shares: Floats = np.zeros((len(points), 3)) + within[:, None]
     for start in range(0, len(facing), BATCH):
         batch = facing[start : start + BATCH]
-        shares[batch] = _mean_over_samples(tracer, emitter, points[batch], normals[batch], samples)
+        shares[batch] = _mean_over_samples(
+            tracer, emitter, points[batch], normals[batch], samples, horizon_blocks
+        )
     return shares
 
 
 def _mean_over_samples(
-    tracer: Tracer, emitter: Emitter, points: Floats, normals: Floats, samples: int
+    tracer: Tracer, emitter: Emitter, points: Floats, normals: Floats, samples: int, horizon_blocks: bool
 ) -> Floats:
     view = shape.seen_from(emitter, xyz(points))
     arrived, total = np.zeros((len(points), 3)), np.zeros(len(points))
@@ -173,8 +179,8 @@ def _mean_over_samples(
         rays, weights = shape.rays_to_samples(emitter, view, u, v), shape.solid_angle(view.sine, u, v)
         above = np.einsum("ij,ij->i", rays, normals) > 0
         arrived += tracer.along(points, rays, emitter.centre[3]) * (weights * above)[:, None]
-        total += weights
-    return arrived / total[:, None]
+        total += weights * (above | horizon_blocks)
+    return np.asarray(np.divide(arrived, total[:, None], np.ones_like(arrived), where=total[:, None] > 0))
 
 
 class Tracing:
@@ -186,6 +192,7 @@ class Tracing:
     def __init__(self, frame: Frame, light: FrameLight, rounds: Sequence[int]) -> None:
         self._tracer = tracer_of(frame, light.casters)
         self._emitter = emitter_of(light.source, light.position)
+        self._horizon_blocks = light.horizon_blocks
         shown = shadowed_samples(frame, light)
         self._pixels = shown.pixels
         self._points, self._normals = ray_starts(frame, shown, SOFT_CLEARANCE * self._tracer.size)
@@ -208,7 +215,12 @@ class Tracing:
             for start in range(0, len(shares), length := RAYS // samples):
                 part = slice(start, start + length)
                 shares[part] = sampled_shares(
-                    self._tracer, self._emitter, self._points[part], self._normals[part], samples
+                    self._tracer,
+                    self._emitter,
+                    self._points[part],
+                    self._normals[part],
+                    samples,
+                    self._horizon_blocks,
                 )
                 self.share_done += len(shares[part]) * samples / (len(shares) * sum(rounds))
                 yield

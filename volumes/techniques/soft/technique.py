@@ -1,6 +1,7 @@
 """Soft shadows from silhouette edges, worked out on the processor and handed over as a mask."""
 
 from copy import copy
+from functools import partial
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -56,8 +57,9 @@ class SoftVolumes(Technique):
                 lambda: lighting_of(occluders_of(frame, light), emitter, int(self.samples)),
                 stamp=(stamp, self.samples),
             )
+            shadow = partial(soft_shadow, lighting, horizon_blocks=light.horizon_blocks)
             key, stride = (light.key, frame.layer_number), int(self.stride)
-            return blended(frame, key, shown, lambda some: soft_shadow(lighting, some.samples), stride)
+            return blended(frame, key, shown, lambda some: shadow(some.samples), stride)
 
         mask = sampled_mask(frame, light, "soft", (stamp, self.samples, self.stride), work_out)
         return BoundedTerm(mask=mask, has_horizon=True)
