@@ -1,37 +1,73 @@
 """Checks for arguments, and for attrs fields, which run them again on each assignment.
 
 A converter passes on what it cannot convert, so that the validator, which knows the field's name, refuses it.
+Its argument's type is what type checkers allow in the constructor.
 """
 
 import math
 from collections.abc import Callable, Iterable
 from numbers import Integral, Real
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from volumes import limits
-from volumes.arrays import Floats
+from volumes.arrays import Floats, FloatsLike, MatrixLike, VectorLike
 from volumes.errors import InputError
 
 Item = TypeVar("Item")
 Validator: TypeAlias = Callable[[Any, Any, Any], None]
 _LAST_ROW = np.array([0.0, 0, 0, 1])
 
+Kept = TypeVar("Kept")
+Given = TypeVar("Given")
+MYPY = False  # mypy takes this name to be true
 
-def floats(value: Any) -> Any:
+if TYPE_CHECKING:
+
+    class Converted(Generic[Kept, Given]):
+        """The type of a field with a converter: it is read as `Kept`, and may be assigned a `Given`."""
+
+        def __get__(self, owner: object, kind: object = None) -> Kept: ...
+
+        if MYPY:
+
+            def __set__(self, owner: object, value: Given) -> None: ...
+
+        else:  # Pyright finds `Given` in the converter, and takes this for the type that is read.
+
+            def __set__(self, owner: object, value: Kept) -> None: ...
+
+else:
+    Converted = Annotated  # so to a running program, it is just `Kept`
+
+VectorField: TypeAlias = Converted[Floats, VectorLike]
+MatrixField: TypeAlias = Converted[Floats, MatrixLike]
+TripleField: TypeAlias = Converted[tuple[float, float, float], VectorLike]
+
+
+def floats(value: FloatsLike | None) -> Any:
     try:
         return None if value is None else np.asarray(value, dtype=np.float64)
     except (TypeError, ValueError):
         return value
 
 
-def triple(value: Any) -> Any:
-    is_three = type(value) is tuple and len(value) == 3
-    if is_three and type(value[0]) is type(value[1]) is type(value[2]) is float:
+def vector(value: VectorLike) -> Any:
+    return floats(value)
+
+
+def matrix(value: MatrixLike) -> Any:
+    return floats(value)
+
+
+def triple(value: VectorLike) -> Any:
+    items: Any = value
+    is_three = type(items) is tuple and len(items) == 3
+    if is_three and type(items[0]) is type(items[1]) is type(items[2]) is float:
         return value
     try:
-        return tuple(map(float, value))
+        return tuple(map(float, items))
     except (TypeError, ValueError):
         return value
 

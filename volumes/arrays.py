@@ -1,7 +1,7 @@
 """Short names for array types."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias, cast
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, SupportsFloat, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,18 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
+
+
+class Array(Protocol):
+    """NumPy's, or that of another library."""
+
+    def __array__(self) -> NDArray[Any]: ...
+
+
+# What a caller may give for an array. NumPy's own ArrayLike would also allow a word, or a single number.
+VectorLike: TypeAlias = Array | Sequence[SupportsFloat]
+MatrixLike: TypeAlias = Array | Sequence[VectorLike] | Sequence[Sequence[VectorLike]]  # or a stack of them
+FloatsLike: TypeAlias = VectorLike | MatrixLike
 
 # A kernel is compiled for the exact types of its arrays, so its records name them.
 Float32s: TypeAlias = NDArray[np.float32]

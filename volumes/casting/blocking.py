@@ -10,10 +10,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from volumes.arguments import finite_array, floats
-from volumes.arrays import Bools, Floats, Ints
+from volumes.arrays import Bools, Floats, FloatsLike, Ints
 from volumes.casting.contact import tolerance
 from volumes.casting.patterns import Transmittances, through
 from volumes.casting.silhouettes.kernel import facing_sign, local_light
@@ -46,7 +45,7 @@ _FLATTEST = 1e-4  # a transform that squashes more than this is not inverted
 _RAYS_PER_THREAD = 2000
 
 
-def checked_points(points: ArrayLike) -> tuple[Floats, tuple[int, ...], float]:
+def checked_points(points: FloatsLike) -> tuple[Floats, tuple[int, ...], float]:
     """(..., 3) points as (n, 3) float64, the shape of the answer, and their relative rounding error."""
     if isinstance(points, list | tuple) and not points:
         points = np.empty((0, 3))

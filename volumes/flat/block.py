@@ -1,24 +1,24 @@
 """A shape with a height."""
 
 import math
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 import shapely
 from attrs import define, field, setters
-from numpy.typing import ArrayLike
 from shapely import MultiPolygon, Polygon
 
-from volumes.arguments import FRACTIONS, NOT_NEGATIVE, finite_array, positive, triple
-from volumes.arrays import Floats
+from volumes.arguments import FRACTIONS, NOT_NEGATIVE, Converted, TripleField, finite_array, positive, triple
+from volumes.arrays import Floats, MatrixLike, VectorLike
 from volumes.errors import InputError
 from volumes.flat import plane, sun
 from volumes.flat.prisms import Prisms
 
 Value = TypeVar("Value")
+Footprint: TypeAlias = MatrixLike | shapely.Geometry  # shapely's operations promise no more than a Geometry
 
 
-def _footprint(shape: ArrayLike | Polygon | MultiPolygon) -> Polygon | MultiPolygon:
+def _footprint(shape: Footprint) -> Polygon | MultiPolygon:
     if not isinstance(shape, shapely.Geometry):
         corners = finite_array(shape, "Block shape", (None, 2))
         if len(corners) < 3:
@@ -47,16 +47,16 @@ class Block:
     Change any of these between frames.
     """
 
-    shape: Polygon | MultiPolygon = field(converter=_footprint, on_setattr=[setters.convert, _outdating])
+    shape: Converted[Polygon | MultiPolygon, Footprint] = field(
+        converter=_footprint, on_setattr=[setters.convert, _outdating]
+    )
     height: float = field(validator=NOT_NEGATIVE, on_setattr=[setters.validate, _outdating])
     base: float = field(
         default=0, kw_only=True, validator=NOT_NEGATIVE, on_setattr=[setters.validate, _outdating]
     )
     casts: bool = field(default=True, kw_only=True, on_setattr=_outdating)
     visible: bool = field(default=True, kw_only=True)
-    color: tuple[float, float, float] = field(
-        default=(0.8, 0.8, 0.8), kw_only=True, converter=triple, validator=FRACTIONS
-    )
+    color: TripleField = field(default=(0.8, 0.8, 0.8), kw_only=True, converter=triple, validator=FRACTIONS)
     _prisms: Prisms | None = field(default=None, init=False, repr=False, on_setattr=setters.NO_OP)
 
     def __attrs_post_init__(self) -> None:
@@ -64,7 +64,7 @@ class Block:
 
     @classmethod
     def box(
-        cls, center: ArrayLike, size: ArrayLike, height: float, *, angle: float = 0, **options: Any
+        cls, center: VectorLike, size: VectorLike, height: float, *, angle: float = 0, **options: Any
     ) -> Self:
         """A rectangle whose `size` is (width, depth), turned anticlockwise by `angle` degrees."""
         sides = finite_array(size, "size", (2,))
@@ -74,13 +74,13 @@ class Block:
         return cls(_turned(corners, angle) + finite_array(center, "center", (2,)), height, **options)
 
     @classmethod
-    def circle(cls, center: ArrayLike, radius: float, height: float, **options: Any) -> Self:
+    def circle(cls, center: VectorLike, radius: float, height: float, **options: Any) -> Self:
         """A circle, as a polygon of 64 sides with its corners on the circle."""
         radius = positive(radius, "radius")
         middle = shapely.Point(finite_array(center, "center", (2,)))
         return cls(middle.buffer(radius, quad_segs=16), height, **options)
 
-    def move(self, offset: ArrayLike, *, angle: float = 0) -> None:
+    def move(self, offset: VectorLike, *, angle: float = 0) -> None:
         """Turn anticlockwise by `angle` degrees about the centroid, then shift by `offset`."""
         shift = finite_array(offset, "offset", (2,))
         pivot = shapely.get_coordinates(self.shape.centroid)[0] if angle else np.zeros(2)
@@ -93,7 +93,7 @@ class Block:
         self.shape = moved if moved.is_valid else shapely.make_valid(moved, method="structure")
         self._prisms = prisms._replace(walls=place(prisms.walls), roofs=place(prisms.roofs))
 
-    def shadow(self, direction: ArrayLike) -> Polygon | MultiPolygon:
+    def shadow(self, direction: VectorLike) -> Polygon | MultiPolygon:
         """This block's own shadow on the ground, where `direction` is the offset per unit of height."""
         return sun.region(Prisms.joining([self._prepared()]), finite_array(direction, "direction", (2,)), 0)
 

@@ -11,7 +11,7 @@ from attrs.validators import optional
 from shapely import MultiPolygon, Polygon
 
 from volumes import arguments
-from volumes.arguments import FRACTIONS, NOT_NEGATIVE, POSITIVE, floats, triple
+from volumes.arguments import FRACTIONS, NOT_NEGATIVE, POSITIVE, TripleField, VectorField, triple, vector
 from volumes.arrays import Floats, Ints
 from volumes.drawing.fill import fill, valid
 from volumes.flat import plane
@@ -32,12 +32,10 @@ class Lamp:
     Change any of these between frames.
     """
 
-    position: Floats = field(converter=floats, validator=arguments.array((2,)))
+    position: VectorField = field(converter=vector, validator=arguments.array((2,)))
     radius: float = field(validator=POSITIVE)
     height: float | None = field(default=None, kw_only=True, validator=optional(NOT_NEGATIVE))
-    color: tuple[float, float, float] = field(
-        default=(1.0, 0.85, 0.55), kw_only=True, converter=triple, validator=FRACTIONS
-    )
+    color: TripleField = field(default=(1.0, 0.85, 0.55), kw_only=True, converter=triple, validator=FRACTIONS)
 
 
 def shadow_triangles(prisms: Prisms, lamp: Lamp, level: float) -> Floats:

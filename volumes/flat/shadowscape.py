@@ -6,14 +6,13 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 import shapely
-from attrs import define, field, frozen, setters
+from attrs import converters, define, field, frozen, setters
 from attrs.validators import optional
-from numpy.typing import ArrayLike
 from shapely import MultiPolygon, Polygon
 
 from volumes import arguments
-from volumes.arguments import finite_array, floats
-from volumes.arrays import Bools, Floats, Ints
+from volumes.arguments import Converted, finite_array, floats, vector
+from volumes.arrays import Bools, Floats, FloatsLike, Ints, VectorLike
 from volumes.errors import InputError
 from volumes.flat import sun
 from volumes.flat.block import Block
@@ -50,7 +49,7 @@ def _lamp(lamp: object) -> Lamp:
     return lamp
 
 
-def _heights(height: ArrayLike, *shapes: tuple[int, ...]) -> Floats:
+def _heights(height: float | VectorLike, *shapes: tuple[int, ...]) -> Floats:
     heights = finite_array(height, "height", (), *shapes)
     if (heights < 0).any():
         raise InputError("height must be 0 or more")
@@ -65,11 +64,11 @@ class Shadowscape:
     Change the direction, either list, or any block or lamp between frames.
     """
 
-    blocks: list[Block] = field(converter=_blocks)
-    direction: Floats | None = field(
-        default=None, converter=floats, validator=optional(arguments.array((2,)))
+    blocks: Converted[list[Block], Iterable[Block]] = field(converter=_blocks)
+    direction: Converted[Floats | None, VectorLike | None] = field(
+        default=None, converter=converters.optional(vector), validator=optional(arguments.array((2,)))
     )
-    lamps: list[Lamp] = field(factory=list, kw_only=True, converter=_lamps)
+    lamps: Converted[list[Lamp], Iterable[Lamp]] = field(factory=list, kw_only=True, converter=_lamps)
     _singles: list[Prisms] = field(factory=list, init=False, repr=False, on_setattr=setters.NO_OP)
     _joined: Prisms = field(default=Prisms.joining([]), init=False, repr=False, on_setattr=setters.NO_OP)
     _regions: dict[tuple[object, ...], Polygon | MultiPolygon] = field(
@@ -109,7 +108,9 @@ class Shadowscape:
         """What one lamp lights on a level plane at `height`."""
         return lit_region(self._prisms(), _lamp(lamp), float(_heights(height)))
 
-    def contains(self, points: ArrayLike, *, height: ArrayLike = 0, lamp: Lamp | None = None) -> Bools:
+    def contains(
+        self, points: FloatsLike, *, height: float | VectorLike = 0, lamp: Lamp | None = None
+    ) -> Bools:
         """Whether each of (n, 2) `points`, or one (x, y), is in shade. Each may have its own `height`.
 
         With a `lamp`, the answer is for that light alone.

@@ -11,11 +11,10 @@ from typing import TypeAlias
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike
 from shapely import GeometryType, MultiPolygon, Polygon
 
 from volumes.arguments import finite_array, positive
-from volumes.arrays import Bools, Floats, Ints
+from volumes.arrays import Bools, Floats, Ints, VectorLike
 from volumes.compiling import kernel
 from volumes.drawing.fill import valid
 from volumes.errors import InputError
@@ -31,7 +30,7 @@ _NO_SHAPE = -1  # the owner of a wall that is only a line
 
 
 def visible_from(
-    point: ArrayLike, walls: Wall | Iterable[Wall], *, radius: float | None = None
+    point: VectorLike, walls: Wall | Iterable[Wall], *, radius: float | None = None
 ) -> Polygon | MultiPolygon:
     """All that can be seen from `point`, an (x, y) or a shapely Point, as far as `radius`.
 

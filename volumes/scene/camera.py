@@ -7,7 +7,7 @@ from attrs import define, field
 from attrs.validators import optional
 
 from volumes import arguments
-from volumes.arguments import DIRECTION, POSITIVE, VECTOR, floats
+from volumes.arguments import DIRECTION, POSITIVE, VECTOR, VectorField, vector
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.geometry.transforms import looking_along
@@ -21,9 +21,9 @@ class Camera:
     With a `height`, the camera is orthographic and sees that many units from bottom to top.
     """
 
-    eye: Floats = field(converter=floats, validator=VECTOR)
-    target: Floats = field(converter=floats, validator=VECTOR)
-    up: Floats = field(default=(0, 1, 0), converter=floats, validator=DIRECTION)
+    eye: VectorField = field(converter=vector, validator=VECTOR)
+    target: VectorField = field(converter=vector, validator=VECTOR)
+    up: VectorField = field(default=(0, 1, 0), converter=vector, validator=DIRECTION)
     fov: float = field(default=45, validator=arguments.positive_up_to(179))
     near: float = field(default=0.1, validator=POSITIVE)
     height: float | None = field(default=None, kw_only=True, validator=optional(POSITIVE))

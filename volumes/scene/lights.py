@@ -12,9 +12,19 @@ from attrs import define, field
 from attrs.validators import optional
 
 from volumes import arguments
-from volumes.arguments import COLOR, DIRECTION, FRACTION, NOT_NEGATIVE, VECTOR, floats, triple
-from volumes.arrays import Floats
-from volumes.scene.materials import Color
+from volumes.arguments import (
+    COLOR,
+    DIRECTION,
+    FRACTION,
+    NOT_NEGATIVE,
+    VECTOR,
+    Converted,
+    TripleField,
+    VectorField,
+    triple,
+    vector,
+)
+from volumes.arrays import Floats, VectorLike
 from volumes.scene.objects import Object
 
 # Many lights may share one long list, so its items are checked only when a frame needs them.
@@ -38,7 +48,7 @@ class Light:
     is ahead. A spot light that follows the camera is a torch.
     """
 
-    color: Color = field(default=(1.0, 1.0, 1.0), converter=triple, validator=COLOR)
+    color: TripleField = field(default=(1.0, 1.0, 1.0), converter=triple, validator=COLOR)
     intensity: float = field(default=1, validator=NOT_NEGATIVE)
     ambient: float = field(default=0, validator=NOT_NEGATIVE)
     on: bool = True
@@ -58,7 +68,7 @@ class Light:
 class DirectionalLight(Light):
     """Distant light that travels along `direction`, from a disc in the sky `source_angle` degrees across."""
 
-    direction: Floats = field(converter=floats, validator=DIRECTION)
+    direction: VectorField = field(converter=vector, validator=DIRECTION)
     source_angle: float = field(default=0, kw_only=True, validator=arguments.between(0, 120))
 
     @property
@@ -74,9 +84,9 @@ class PointLight(Light):
     At distance d it is divided by max(1, `attenuation` . (1, d, d^2)).
     """
 
-    position: Floats = field(converter=floats, validator=VECTOR)
+    position: VectorField = field(converter=vector, validator=VECTOR)
     radius: float = field(default=math.inf, kw_only=True, validator=arguments.DISTANCE)
-    attenuation: Color = field(default=(1.0, 0.0, 0.0), kw_only=True, converter=triple, validator=COLOR)
+    attenuation: TripleField = field(default=(1.0, 0.0, 0.0), kw_only=True, converter=triple, validator=COLOR)
     source_radius: float = field(default=0, kw_only=True, validator=NOT_NEGATIVE)
 
     @property
@@ -93,7 +103,7 @@ class SpotLight(PointLight):
     By default `beam` is four fifths of `angle`.
     """
 
-    direction: Floats = field(converter=floats, validator=DIRECTION)
+    direction: VectorField = field(converter=vector, validator=DIRECTION)
     angle: float = field(default=30, validator=arguments.positive_up_to(90))
     beam: float | None = field(default=None, kw_only=True, validator=optional(arguments.between(0, 90)))
 
@@ -105,9 +115,11 @@ class RectLight(PointLight):
     It faces along `direction`, and sends no light behind it.
     """
 
-    direction: Floats = field(converter=floats, validator=DIRECTION)
-    size: tuple[float, float] = field(default=(1.0, 1.0), converter=triple, validator=_SIDES)
-    up: Floats = field(default=(0, 1, 0), converter=floats, validator=DIRECTION)
+    direction: VectorField = field(converter=vector, validator=DIRECTION)
+    size: Converted[tuple[float, float], VectorLike] = field(
+        default=(1.0, 1.0), converter=triple, validator=_SIDES
+    )
+    up: VectorField = field(default=(0, 1, 0), converter=vector, validator=DIRECTION)
     source_radius: float = field(default=0, init=False, repr=False, validator=_NOT_A_BALL)
 
 
@@ -115,7 +127,7 @@ class RectLight(PointLight):
 class Headlight(DirectionalLight):
     """A directional light that follows the camera. It casts no `shadows` unless asked to."""
 
-    direction: Floats = field(default=(0, 0, -1), converter=floats, validator=DIRECTION)
+    direction: VectorField = field(default=(0, 0, -1), converter=vector, validator=DIRECTION)
     shadows: bool = False
     follows_camera: bool = True
 

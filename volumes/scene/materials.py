@@ -5,17 +5,28 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
-from attrs import define, field
+from attrs import converters, define, field
 from attrs.validators import optional
 from trimesh import Trimesh
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
-from volumes.arguments import COLOR, FRACTION, FRACTIONS, NOT_NEGATIVE, requiring, triple
-from volumes.arrays import Floats
+from volumes.arguments import (
+    COLOR,
+    FRACTION,
+    FRACTIONS,
+    NOT_NEGATIVE,
+    Converted,
+    TripleField,
+    requiring,
+    triple,
+)
+from volumes.arrays import Floats, VectorLike
 from volumes.errors import InputError
-from volumes.scene.textures import Texture, TextureStage
+from volumes.scene.textures import CubeMap, GeneratedCubeMap, Texture, TextureStage
 
 Color: TypeAlias = tuple[float, float, float]
+_Layer: TypeAlias = Texture | CubeMap | GeneratedCubeMap | TextureStage
+_MapField: TypeAlias = Converted[TextureStage | None, Texture | TextureStage | None]
 
 WHITE = (1.0, 1.0, 1.0)
 DEFAULT_COLOR = (0.17, 0.46, 0.42)  # for a mesh with no colours of its own
@@ -23,20 +34,20 @@ DIELECTRIC = 0.04  # the share of light that glTF's non-metals mirror, head on
 MAPS = "normal", "emissive", "occlusion", "metallic_roughness"  # a material has a `..._texture` for each
 
 
-def _stages(textures: Any) -> tuple[TextureStage, ...]:
+def _stages(textures: Iterable[_Layer]) -> tuple[TextureStage, ...]:
     if not isinstance(textures, Iterable):
         raise InputError(f"Material textures must be a list, not one {type(textures).__name__}")
     return tuple(t if isinstance(t, TextureStage) else TextureStage(t) for t in textures)
 
 
-def _map(texture: Any) -> Any:
+def _map(texture: Texture | TextureStage | None) -> TextureStage | None:
     return TextureStage(texture) if isinstance(texture, Texture) else texture
 
 
 _NOT_GIVEN: Any = tuple(0 for _ in "rgb")  # black, but told from a caller's black by its identity
 
 
-def _glow(color: Any) -> Any:
+def _glow(color: VectorLike) -> Any:
     return color if color is _NOT_GIVEN else triple(color)
 
 
@@ -75,27 +86,27 @@ class Material:
     Unless it is `double_sided`, the camera does not see the backs of its faces; they still cast shadows.
     """
 
-    color: Color = field(default=(0.8, 0.8, 0.8), converter=triple, validator=COLOR)
-    specular: Color = field(default=(0, 0, 0), kw_only=True, converter=triple, validator=COLOR)
+    color: TripleField = field(default=(0.8, 0.8, 0.8), converter=triple, validator=COLOR)
+    specular: TripleField = field(default=(0, 0, 0), kw_only=True, converter=triple, validator=COLOR)
     shininess: float = field(default=32, kw_only=True, validator=NOT_NEGATIVE)
     metallic: float | None = field(default=None, kw_only=True, validator=FRACTION)
     roughness: float | None = field(default=None, kw_only=True, validator=FRACTION)
-    metallic_roughness_texture: TextureStage | None = field(
-        default=None, kw_only=True, converter=_map, validator=_MAP
-    )
-    normal_texture: TextureStage | None = field(default=None, kw_only=True, converter=_map, validator=_MAP)
+    metallic_roughness_texture: _MapField = field(default=None, kw_only=True, converter=_map, validator=_MAP)
+    normal_texture: _MapField = field(default=None, kw_only=True, converter=_map, validator=_MAP)
     normal_scale: float = field(default=1, kw_only=True, validator=_FINITE)
-    occlusion_texture: TextureStage | None = field(default=None, kw_only=True, converter=_map, validator=_MAP)
+    occlusion_texture: _MapField = field(default=None, kw_only=True, converter=_map, validator=_MAP)
     occlusion_strength: float = field(default=1, kw_only=True, validator=FRACTION)
-    emissive_texture: TextureStage | None = field(default=None, kw_only=True, converter=_map, validator=_MAP)
-    emissive: Color = field(default=_NOT_GIVEN, kw_only=True, converter=_glow, validator=COLOR)
+    emissive_texture: _MapField = field(default=None, kw_only=True, converter=_map, validator=_MAP)
+    emissive: TripleField = field(default=_NOT_GIVEN, kw_only=True, converter=_glow, validator=COLOR)
     ambient: float = field(default=1, kw_only=True, validator=FRACTION)
-    textures: tuple[TextureStage, ...] = field(default=(), kw_only=True, converter=_stages)
+    textures: Converted[tuple[TextureStage, ...], Iterable[_Layer]] = field(
+        default=(), kw_only=True, converter=_stages
+    )
     alpha: float = field(default=1, kw_only=True, validator=FRACTION)
     alpha_cutoff: float | None = field(default=None, kw_only=True, validator=optional(FRACTION))
     translucent: bool = field(default=False, kw_only=True)
-    transmission: Color | None = field(
-        default=None, kw_only=True, converter=triple, validator=optional(FRACTIONS)
+    transmission: Converted[Color | None, VectorLike | None] = field(
+        default=None, kw_only=True, converter=converters.optional(triple), validator=optional(FRACTIONS)
     )
     unlit: bool = field(default=False, kw_only=True)
     double_sided: bool = field(default=True, kw_only=True)

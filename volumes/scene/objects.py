@@ -1,23 +1,23 @@
 """Meshes placed in the world."""
 
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
-from attrs import define, field, frozen
+from attrs import converters, define, field, frozen
 from attrs.validators import optional
 from trimesh import Trimesh
 
 from volumes import arguments
-from volumes.arguments import SWITCH, floats
-from volumes.arrays import Floats, Ints
+from volumes.arguments import SWITCH, Converted, floats, matrix
+from volumes.arrays import Floats, FloatsLike, Ints, MatrixLike
 from volumes.errors import InputError
-from volumes.geometry.mesh.intake import is_mesh, is_trimesh_scene, triangles_of
+from volumes.geometry.mesh.intake import MeshLike, is_mesh, is_trimesh_scene, triangles_of
 from volumes.scene.materials import Material
 
+StandIn: TypeAlias = Literal["boxes", "ellipsoids", "hulls"]
+
 _STAND_IN = arguments.requiring(
-    lambda value: (
-        len(value.faces) if isinstance(value, Trimesh) else value in ("boxes", "ellipsoids", "hulls")
-    ),
+    lambda value: len(value.faces) if isinstance(value, Trimesh) else value in get_args(StandIn),
     "boxes, ellipsoids, hulls or a Trimesh with faces",
 )
 
@@ -41,16 +41,16 @@ class Rig:
             raise InputError("Rig needs both joints and weights, or neither")
 
 
-def _as_trimesh(mesh: Any) -> Trimesh:
+def _as_trimesh(mesh: MeshLike) -> Trimesh:
     mesh = mesh.to_mesh() if is_trimesh_scene(mesh) else mesh  # which keeps its colours
     return mesh if isinstance(mesh, Trimesh) else Trimesh(*triangles_of(mesh, "Object mesh"), process=False)
 
 
-def _stand_in(choice: Any) -> Any:
+def _stand_in(choice: StandIn | MeshLike | None) -> Any:
     return _as_trimesh(choice) if is_mesh(choice) else choice
 
 
-def _placement(transform: Any) -> Any:
+def _placement(transform: MatrixLike | None) -> Any:
     return np.eye(4) if transform is None else floats(transform)
 
 
@@ -78,8 +78,10 @@ class Object:
     of its parts, or from a mesh in the same frame as its own. Its own stand-in does not shadow it.
     """
 
-    mesh: Trimesh = field(converter=_as_trimesh)
-    transform: Floats = field(default=None, converter=_placement, validator=_affine)
+    mesh: Converted[Trimesh, MeshLike] = field(converter=_as_trimesh)
+    transform: Converted[Floats, MatrixLike | None] = field(
+        default=None, converter=_placement, validator=_affine
+    )
     casts: bool = field(default=True, validator=SWITCH)
     receives: bool = field(default=True, kw_only=True)
     visible: bool = field(default=True, kw_only=True)
@@ -89,17 +91,17 @@ class Object:
     )
     crease: float | None = field(default=None, kw_only=True, validator=optional(arguments.between(0, 180)))
     name: str = field(default="", kw_only=True)
-    stand_in: str | Trimesh | None = field(
+    stand_in: Converted[StandIn | Trimesh | None, StandIn | MeshLike | None] = field(
         default=None, kw_only=True, converter=_stand_in, validator=optional(_STAND_IN)
     )
     rig: Rig | None = field(default=None, kw_only=True, validator=optional(arguments.instance(Rig)))
-    joint_matrices: Floats | None = field(
+    joint_matrices: Converted[Floats | None, MatrixLike | None] = field(
         default=None,
         kw_only=True,
-        converter=floats,
+        converter=converters.optional(matrix),
         validator=optional(arguments.array((None, 4, 4), (None, None, 4, 4))),
     )
-    morph_weights: Floats | None = field(
+    morph_weights: Converted[Floats | None, FloatsLike | None] = field(
         default=None,
         kw_only=True,
         converter=floats,

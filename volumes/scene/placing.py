@@ -13,7 +13,7 @@ import attrs
 import numpy as np
 
 from volumes import arguments
-from volumes.arrays import Floats
+from volumes.arrays import Floats, MatrixLike
 from volumes.geometry.transforms import scale_of
 from volumes.scene.lights import Light
 from volumes.scene.materials import Material, to_linear, to_srgb
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from volumes.scene.scene import Scene
 
 Thing = TypeVar("Thing")
-Transform: TypeAlias = Any  # an affine 4x4 matrix, or a function of time that returns one
+Transform: TypeAlias = MatrixLike | Callable[[float], MatrixLike]  # affine and 4x4; or a function of time
 
 _MOST_LOOPS = 8  # of the longer of two animations, in the search for a time at which both repeat
 

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import define, field
 
 from volumes import arguments
-from volumes.arguments import DIRECTION, NOT_NEGATIVE, VECTOR, floats
+from volumes.arguments import DIRECTION, NOT_NEGATIVE, VECTOR, VectorField, vector
 from volumes.arrays import Floats
 from volumes.geometry.transforms import looking_along
 from volumes.scene.lights import DirectionalLight, PointLight, RectLight
@@ -25,9 +25,9 @@ class Projector(PointLight):
     `fov` degrees span the picture's shorter side. It shows from `near` to `far`.
     """
 
-    direction: Floats = field(converter=floats, validator=DIRECTION)
+    direction: VectorField = field(converter=vector, validator=DIRECTION)
     texture: Texture = field(validator=arguments.instance(Texture))
-    up: Floats = field(default=(0, 1, 0), kw_only=True, converter=floats, validator=DIRECTION)
+    up: VectorField = field(default=(0, 1, 0), kw_only=True, converter=vector, validator=DIRECTION)
     fov: float = field(default=45, kw_only=True, validator=arguments.positive_up_to(179))
     near: float = field(default=0, kw_only=True, validator=NOT_NEGATIVE)
     far: float = field(default=math.inf, kw_only=True, validator=arguments.DISTANCE)
@@ -41,11 +41,11 @@ class ParallelProjector(DirectionalLight):
     front of that. Nothing behind the window blocks it.
     """
 
-    position: Floats = field(converter=floats, validator=VECTOR)
-    direction: Floats = field(converter=floats, validator=DIRECTION)
+    position: VectorField = field(converter=vector, validator=VECTOR)
+    direction: VectorField = field(converter=vector, validator=DIRECTION)
     texture: Texture = field(validator=arguments.instance(Texture))
-    up: Floats = field(default=(0, 1, 0), kw_only=True, converter=floats, validator=DIRECTION)
-    window: Floats = field(default=(-1, -1, 1, 1), kw_only=True, converter=floats, validator=_WINDOW)
+    up: VectorField = field(default=(0, 1, 0), kw_only=True, converter=vector, validator=DIRECTION)
+    window: VectorField = field(default=(-1, -1, 1, 1), kw_only=True, converter=vector, validator=_WINDOW)
     near: float = field(default=0, kw_only=True, validator=NOT_NEGATIVE)
     far: float = field(default=math.inf, kw_only=True, validator=arguments.DISTANCE)
 
@@ -55,8 +55,8 @@ class PointProjector(PointLight):
     """A cube `texture` thrown all round: its front along `direction`, and its top towards `up`."""
 
     texture: CubeMap = field(validator=arguments.instance(CubeMap))
-    direction: Floats = field(default=(0, 0, -1), kw_only=True, converter=floats, validator=DIRECTION)
-    up: Floats = field(default=(0, 1, 0), kw_only=True, converter=floats, validator=DIRECTION)
+    direction: VectorField = field(default=(0, 0, -1), kw_only=True, converter=vector, validator=DIRECTION)
+    up: VectorField = field(default=(0, 1, 0), kw_only=True, converter=vector, validator=DIRECTION)
 
 
 def to_own_frame(light: Projector | ParallelProjector | PointProjector | RectLight, origin: Floats) -> Floats:

@@ -1,14 +1,14 @@
 """Everything that a frame shows."""
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Any
 
 import numpy as np
 from attrs import define, field
 from attrs.validators import optional
 
 from volumes import arguments
-from volumes.arrays import Bools
+from volumes.arguments import Converted
+from volumes.arrays import Bools, FloatsLike
 from volumes.errors import InputError
 from volumes.scene.camera import Camera
 from volumes.scene.lights import Light
@@ -41,8 +41,8 @@ class Scene:
     classic X3D does.
     """
 
-    objects: list[Object] = field(converter=_objects)
-    lights: list[Light] = field(converter=_lights)
+    objects: Converted[list[Object], Iterable[Object]] = field(converter=_objects)
+    lights: Converted[list[Light], Iterable[Light]] = field(converter=_lights)
     camera: Camera = field(validator=arguments.instance(Camera))
     background: Background = field(factory=Background, kw_only=True, validator=arguments.instance(Background))
     environment: EnvironmentLight = field(
@@ -63,7 +63,12 @@ class Scene:
         _lights(self.lights)
 
     def place(
-        self, model: "Scene", transform: Transform = None, *, time_offset: float = 0, lights: bool = False
+        self,
+        model: "Scene",
+        transform: Transform | None = None,
+        *,
+        time_offset: float = 0,
+        lights: bool = False,
     ) -> Placement:
         """Adds another scene's objects, such as a loaded model's, with their animation and no staged floor.
 
@@ -77,7 +82,7 @@ class Scene:
         seconds = float(arguments.finite_array(time_offset, "time_offset", ()))
         return Placement(self, model, np.eye(4) if transform is None else transform, seconds, lights=lights)
 
-    def blocks(self, light: Light, points: Any) -> Bools:
+    def blocks(self, light: Light, points: FloatsLike) -> Bools:
         """Whether each of (..., 3) points is in the light's shadow, with the objects where they are now.
 
         `Caster.blocks` gives the rules, and `CasterBatch` says which objects count.

@@ -1,12 +1,22 @@
 """What surrounds the objects: the sky, the light that comes from all around, and the haze in the air."""
 
 import numpy as np
-from attrs import define, evolve, field
+from attrs import converters, define, evolve, field
 from attrs.validators import optional
 
 from volumes import arguments
-from volumes.arguments import COLOR, NOT_NEGATIVE, floats, triple
-from volumes.arrays import Floats
+from volumes.arguments import (
+    COLOR,
+    NOT_NEGATIVE,
+    Converted,
+    MatrixField,
+    TripleField,
+    floats,
+    matrix,
+    triple,
+    vector,
+)
+from volumes.arrays import Floats, FloatsLike, VectorLike
 from volumes.scene.materials import Color, to_linear
 from volumes.scene.textures import CubeMap
 
@@ -21,12 +31,16 @@ class Background:
     By default the angles are even. A `sky` is laid over the colours by its alpha. `rotation` turns both.
     """
 
-    colors: Floats = field(default=(0.03, 0.035, 0.05), converter=floats, validator=_COLORS)
-    angles: Floats | None = field(
-        default=None, converter=floats, validator=optional(arguments.array((None,)))
+    colors: Converted[Floats, FloatsLike] = field(
+        default=(0.03, 0.035, 0.05), converter=floats, validator=_COLORS
+    )
+    angles: Converted[Floats | None, VectorLike | None] = field(
+        default=None, converter=converters.optional(vector), validator=optional(arguments.array((None,)))
     )
     sky: CubeMap | None = field(default=None, kw_only=True, validator=optional(arguments.instance(CubeMap)))
-    rotation: Floats = field(factory=lambda: np.eye(3), kw_only=True, converter=floats, validator=_ROTATION)
+    rotation: MatrixField = field(
+        factory=lambda: np.eye(3), kw_only=True, converter=matrix, validator=_ROTATION
+    )
 
 
 @define(eq=False)
@@ -36,13 +50,17 @@ class EnvironmentLight:
     By default `ground` is the same as `color`. `intensity` scales it all, and the 3x3 `rotation` turns it.
     """
 
-    color: Color = field(default=(0.2, 0.2, 0.2), converter=triple, validator=COLOR)
-    ground: Color | None = field(default=None, kw_only=True, converter=triple, validator=optional(COLOR))
+    color: TripleField = field(default=(0.2, 0.2, 0.2), converter=triple, validator=COLOR)
+    ground: Converted[Color | None, VectorLike | None] = field(
+        default=None, kw_only=True, converter=converters.optional(triple), validator=optional(COLOR)
+    )
     intensity: float = field(default=1, kw_only=True, validator=NOT_NEGATIVE)
     texture: CubeMap | None = field(
         default=None, kw_only=True, validator=optional(arguments.instance(CubeMap))
     )
-    rotation: Floats = field(factory=lambda: np.eye(3), kw_only=True, converter=floats, validator=_ROTATION)
+    rotation: MatrixField = field(
+        factory=lambda: np.eye(3), kw_only=True, converter=matrix, validator=_ROTATION
+    )
 
 
 def brightness(light: EnvironmentLight) -> float:
@@ -72,4 +90,4 @@ class Haze:
     """
 
     density: float = field(validator=NOT_NEGATIVE)
-    color: Color = field(default=(1.0, 1.0, 1.0), converter=triple, validator=COLOR)
+    color: TripleField = field(default=(1.0, 1.0, 1.0), converter=triple, validator=COLOR)

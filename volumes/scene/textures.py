@@ -1,28 +1,31 @@
 """Pictures, and the stages that lay them on a surface."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from attrs import define, field, frozen
 from PIL import Image
 
 from volumes import arguments
-from volumes.arguments import floats
-from volumes.arrays import Floats, Pixels
+from volumes.arguments import MatrixField, VectorField, matrix, vector
+from volumes.arrays import Array, Floats, MatrixLike, Pixels
 from volumes.errors import InputError
 
-MODES = (
+Mode: TypeAlias = Literal[
     "modulate", "replace", "modulate2x", "modulate4x", "add", "addsigned", "addsigned2x", "addsmooth",
     "subtract", "blenddiffusealpha", "blendtexturealpha", "blendfactoralpha", "blendcurrentalpha",
     "modulatealpha_addcolor", "modulateinvalpha_addcolor", "modulateinvcolor_addalpha",
     "selectarg1", "selectarg2", "dotproduct3", "off",
-)  # fmt: skip
-GENERATORS = (
+]  # fmt: skip
+Generator: TypeAlias = Literal[
     "sphere", "sphere-local", "sphere-reflect", "sphere-reflect-local", "cameraspacenormal",
     "cameraspaceposition", "cameraspacereflectionvector", "worldspacenormal", "worldspacereflectionvector",
     "coord", "coord-eye", "noise", "noise-eye",
-)  # fmt: skip
+]  # fmt: skip
+Source: TypeAlias = Literal["previous", "diffuse", "specular", "factor"]
+Function: TypeAlias = Literal["complement", "alphareplicate"]
+MODES, GENERATORS = get_args(Mode), get_args(Generator)
 # (forward, up) for each face of a cube map
 CUBE_VIEWS = np.array([
     [(1.0, 0, 0), (0, 1, 0)], [(-1, 0, 0), (0, 1, 0)], [(0, 1, 0), (0, 0, 1)],
@@ -40,7 +43,7 @@ def cube_rays(side: int) -> Floats:
     return np.asarray(ahead + steps[:, None] * np.cross(ahead, up) - steps[:, None, None] * up)
 
 
-def _rgba(image: Any) -> Pixels:
+def _rgba(image: Array | Image.Image) -> Pixels:
     if not isinstance(image, Image.Image):
         pixels = np.asarray(image)
         if (
@@ -54,7 +57,7 @@ def _rgba(image: Any) -> Pixels:
     return np.asarray(image.convert("RGBA"))
 
 
-def _six_faces(images: Any) -> tuple[Pixels, ...]:
+def _six_faces(images: Iterable[Array | Image.Image]) -> tuple[Pixels, ...]:
     if not isinstance(images, Iterable):
         raise InputError(f"a cube map needs a list of six faces, not one {type(images).__name__}")
     faces = tuple(map(_rgba, images))
@@ -82,7 +85,9 @@ class Texture:
     trilinear: bool = field(default=True, kw_only=True)
 
 
-def normal_map_from_heights(heights: Any, depth: float = 1, *, repeat: bool = True) -> Texture:
+def normal_map_from_heights(
+    heights: MatrixLike | Image.Image, depth: float = 1, *, repeat: bool = True
+) -> Texture:
     """A `normal_texture` for the relief in (rows, columns) `heights`, top row first.
 
     A height of 1 stands `depth` texels above a height of 0. Bytes and Pillow images run from 0 to 1.
@@ -138,25 +143,23 @@ class TextureStage:
     texture: Texture | CubeMap | GeneratedCubeMap = field(
         validator=arguments.instance(Texture, CubeMap, GeneratedCubeMap)
     )
-    mode: str = field(default="modulate", kw_only=True, validator=arguments.one_of(*MODES))
-    alpha_mode: str | None = field(default=None, kw_only=True, validator=arguments.one_of(None, *MODES))
-    source: str = field(
-        default="previous",
-        kw_only=True,
-        validator=arguments.one_of("previous", "diffuse", "specular", "factor"),
+    mode: Mode = field(default="modulate", kw_only=True, validator=arguments.one_of(*MODES))
+    alpha_mode: Mode | None = field(default=None, kw_only=True, validator=arguments.one_of(None, *MODES))
+    source: Source = field(default="previous", kw_only=True, validator=arguments.one_of(*get_args(Source)))
+    function: Function | None = field(
+        default=None, kw_only=True, validator=arguments.one_of(None, *get_args(Function))
     )
-    function: str | None = field(
-        default=None, kw_only=True, validator=arguments.one_of(None, "complement", "alphareplicate")
+    factor: VectorField = field(
+        default=(1, 1, 1, 1), kw_only=True, converter=vector, validator=arguments.array((4,))
     )
-    factor: Floats = field(
-        default=(1, 1, 1, 1), kw_only=True, converter=floats, validator=arguments.array((4,))
-    )
-    coordinates: int | str | None = field(
+    coordinates: int | Generator | None = field(
         default=None, kw_only=True, validator=arguments.one_of(None, *range(4), *GENERATORS)
     )
-    parameters: Floats = field(default=(), kw_only=True, converter=floats, validator=arguments.array((None,)))
-    transform: Floats = field(
-        factory=lambda: np.eye(4), kw_only=True, converter=floats, validator=arguments.array((4, 4))
+    parameters: VectorField = field(
+        default=(), kw_only=True, converter=vector, validator=arguments.array((None,))
+    )
+    transform: MatrixField = field(
+        factory=lambda: np.eye(4), kw_only=True, converter=matrix, validator=arguments.array((4, 4))
     )
 
 

@@ -5,17 +5,41 @@ Each kind is known by its attributes. So this needs no import of PyVista, nor of
 
 from collections.abc import Iterable, Mapping
 from inspect import signature
-from typing import Any
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
+from trimesh import Scene
+from trimesh.parent import Geometry
 
 from volumes import limits
 from volumes.arguments import finite_array, floats
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats, Ints, MatrixLike
 from volumes.errors import InputError
 from volumes.geometry.mesh.polygons import triangulate_corners
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.topology import checked_faces
+
+
+class Triangles(Protocol):
+    @property
+    def vertices(self) -> Any: ...
+    @property
+    def faces(self) -> Any: ...
+
+
+class PlacedMesh(Protocol):
+    @property
+    def mesh(self) -> Any: ...
+    @property
+    def rig(self) -> Any: ...
+
+
+class PyVistaMesh(Protocol):
+    def extract_surface(self) -> Any: ...
+
+
+# `trimesh.load` promises no more than a Geometry.
+MeshLike: TypeAlias = Geometry | Triangles | tuple[MatrixLike, MatrixLike] | PlacedMesh | PyVistaMesh
 
 
 def triangles_of(mesh: Any, name: str = "mesh") -> tuple[Floats, Ints]:
@@ -51,13 +75,13 @@ def one_or_many(meshes: Any) -> list[Any]:
     return list(meshes) if isinstance(meshes, Iterable) and not is_mesh(meshes) else [meshes]
 
 
-def is_mesh(thing: Any) -> bool:
+def is_mesh(thing: Any) -> TypeGuard[MeshLike]:
     """Whether `thing` is one mesh for `triangles_of`, and not a list of them."""
     kinds = ("vertices", "faces"), ("mesh", "transform", "rig"), ("extract_surface",)
     return any(_has(thing, *names) for names in kinds) or is_trimesh_scene(thing) or _is_pair(thing)
 
 
-def is_trimesh_scene(thing: Any) -> bool:
+def is_trimesh_scene(thing: Any) -> TypeGuard[Scene]:
     return _has(thing, "graph", "to_mesh")
 
 
