@@ -31,7 +31,7 @@ def slice_(session):
 
 def texel(session):
     session.open(LESSONS["acne"])
-    session.view.probe = Probe(navigation.fitted(session.view.camera, SCENE_SIZE), SCENE_SIZE, (284, 420))
+    session.view.probe = Probe(navigation.fitted(session.view.camera), SCENE_SIZE, (284, 420))
 
 
 def compare(session):
@@ -44,7 +44,7 @@ def compare(session):
 def pixel(session):
     session.open(LESSONS["counting"])
     actions.flip_control(session)
-    session.view.probe = Probe(navigation.fitted(session.view.camera, SCENE_SIZE), SCENE_SIZE, (290, 372))
+    session.view.probe = Probe(navigation.fitted(session.view.camera), SCENE_SIZE, (290, 372))
     session.view.overlays = {"volumes"}
     session.view.own_camera = navigation.panned(
         navigation.orbited(session.view.camera, -1.0, -0.2), 0.02, -0.06
@@ -74,7 +74,7 @@ def sight(session):
     session.open(LESSONS["soft"])
     actions.flip_control(session)
     session.view.time = 3
-    session.view.probe = Probe(navigation.fitted(session.view.camera, SCENE_SIZE), SCENE_SIZE, (272, 366))
+    session.view.probe = Probe(navigation.fitted(session.view.camera), SCENE_SIZE, (272, 366))
 
 
 def wedges(session):

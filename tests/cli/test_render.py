@@ -76,6 +76,15 @@ def test_asking_for_a_bare_slide_changes_nothing(source, options, folder):
     assert written("") == written("--no-legend" + " --show none" * (source != "ring.stl"))
 
 
+@pytest.mark.parametrize("slide", ["", "--no-legend"])
+def test_a_tall_picture_of_a_file_loses_nothing_at_the_sides_unless_a_fov_is_given(slide):
+    wide, tall, given = (
+        rendered(f"{slide} --size {more}").astype(int) for more in ("96x72", "96x144", "96x144 --fov 32")
+    )
+    assert abs(tall[36:-36] - wide).mean() < 0.5
+    assert abs(given[::2, ::2] - wide[:, 24:-24]).mean() < 5 < abs(given - tall).mean()
+
+
 def test_the_sun_of_a_still_file_stays_unless_it_is_circling():
     assert (rendered("--time 5 --no-legend") == rendered("")).all()
     scene = sv.load_scene("ring.stl")

@@ -9,15 +9,16 @@ from volumes.scene.objects import StagedFloor
 from volumes.scene.surroundings import brightness
 
 
-def assert_framed(scene):
-    """The first object and its shadow are in a 4:3 picture. Returns how near they come to its edge."""
+def assert_framed(scene, size=(400, 300)):
+    """The first object and its shadow are in the picture. Returns how near they come to its edge."""
     points, floor = posed(scene.objects[0])[0], posed(scene.objects[-1])[0]
     direction, camera = scene.lights[0].direction, scene.camera
     shadow = points + np.outer((floor[0, 1] - points[:, 1]) / direction[1], direction)
     assert floor[0, 1] < points[:, 1].min()
     assert (abs(shadow - floor.mean(axis=0))[:, ::2] < np.ptp(floor, axis=0)[::2] / 2).all()
     x, y, z = camera.axes() @ (np.vstack([points, shadow]) - camera.eye).T
-    reached = (abs(np.array([x * 3 / 4, y]) / z) / np.tan(np.radians(camera.fov) / 2)).max()
+    corner = camera.rays(size)[1][0, -1] @ camera.axes()[:2].T
+    reached = (abs(np.array([x, y]) / z).T / corner).max()
     assert reached < 1 and -z.max() > camera.near
     return reached
 
@@ -27,9 +28,31 @@ def assert_framed(scene):
 def test_any_size_and_shape_fills_the_picture(scale, offset, shape):
     ball = trimesh.creation.icosphere(2)
     scene = sv.stage(trimesh.Trimesh(ball.vertices * shape * scale + offset, ball.faces, process=False))
-    assert assert_framed(scene) > 0.7
+    for size in (400, 300), (300, 300), (200, 400), (100, 900):
+        assert assert_framed(scene, size) > 0.7
+    top = scene.camera.rays((400, 300))[1][0, 0] @ scene.camera.axes()[1]
+    assert top == pytest.approx(np.tan(np.radians(scene.camera.fov / 2)) * 299 / 300)
     assert [item.casts for item in scene.objects] == [True, False]
     assert [isinstance(item, StagedFloor) for item in scene.objects] == [False, True]
+
+
+def margins(picture):
+    """The numbers of empty columns on the left and on the right."""
+    filled = (picture != picture[0, 0]).any(axis=(0, 2))
+    return filled.argmax(), filled[::-1].argmax()
+
+
+@pytest.mark.parametrize("size", [(96, 96), (60, 120)])
+def test_a_narrow_picture_shows_the_whole_model_unless_its_fov_is_chosen(size):
+    scene = sv.stage(trimesh.creation.box((4, 1, 1)), floor=False)
+    usual = scene.camera
+    with sv.Renderer(size, headless=True) as renderer:
+        assert all(0 < margin < 0.12 * size[0] for margin in margins(renderer.render(scene)))
+        scene.camera = sv.Camera(usual.eye, usual.target, fov=usual.fov, near=usual.near)
+        cropped = renderer.render(scene)
+        assert margins(cropped) == (0, 0)
+        scene.camera, usual.fov = usual, usual.fov
+        assert (renderer.render(scene) == cropped).all()
 
 
 @pytest.mark.parametrize("clip", ["sway", "curl"])

@@ -47,7 +47,7 @@ def orbit(session, right=0.6, down=0.2):
 
 
 def click(session, size=SIZE):
-    session.view.probe = Probe(navigation.fitted(session.view.camera, size), size, (90, 120))
+    session.view.probe = Probe(navigation.fitted(session.view.camera), size, (90, 120))
 
 
 def untouched(session):

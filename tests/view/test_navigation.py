@@ -75,8 +75,9 @@ def test_a_light_has_a_handle_on_screen_that_follows_the_mouse(camera, light):
 
 @both_projections
 def test_a_narrow_picture_sees_as_wide_as_one_of_four_by_three(camera):
-    narrow, usual = (CameraView(navigation.fitted(camera, size), size) for size in ((100, 150), (400, 300)))
-    assert narrow.half[0] == pytest.approx(usual.half[0]) and usual.camera.fov == camera.fov
+    narrow, usual = (CameraView(navigation.fitted(camera), size) for size in ((100, 150), (400, 300)))
+    assert narrow.image_plane.half[0] == pytest.approx(usual.image_plane.half[0])
+    assert usual.image_plane.half == pytest.approx(camera.image_plane((400, 300)).half)
 
 
 def test_the_wheel_turns_the_same_way_on_macos_where_pyglet_negates_it():

@@ -99,7 +99,7 @@ def differing(a, b):
 
 def light_handle(path):
     scene, size = sv.load_scene(path), (640 - WIDTH, 400)
-    view = CameraView(fitted(scene.camera, size), size)
+    view = CameraView(fitted(scene.camera), size)
     return (place_of(view, handles(scene, view)[0].point) * size + (WIDTH, 0)).astype(int)
 
 

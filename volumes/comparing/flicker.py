@@ -61,7 +61,7 @@ class Reprojection:
         pixels = np.flatnonzero(~np.isnan(before.points[..., 0]))
         points, normals = before.points.reshape(-1, 3)[pixels], before.normals.reshape(-1, 3)[pixels]
 
-        view, projection = matrices_of(now.camera, width / height, None)
+        view, projection = matrices_of(now.camera, (width, height), None)
         x, y, _, w = projection @ view @ np.column_stack([points, np.ones(len(points))]).T
         ahead, w = w > 0, np.where(w > 0, w, 1)
         columns, lines = (1 + x / w) * width / 2 - 0.5, (1 - y / w) * height / 2 - 0.5
@@ -72,7 +72,7 @@ class Reprojection:
         around = np.where(seen, corners, 0).astype(int)
 
         # Leave out the points that are hidden, or at an outline.
-        pixel_widths = 2 * w / (projection[1, 1] * height)
+        pixel_widths = 2 * w / min(projection[0, 0] * width, projection[1, 1] * height)
         for others in around:
             distances = np.vecdot(now.points.reshape(-1, 3)[others] - points, normals)
             cosines = np.vecdot(now.normals.reshape(-1, 3)[others], normals)

@@ -5,7 +5,7 @@ from copy import deepcopy
 from numbers import Integral
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, fields_dict, frozen
 
 from volumes import limits
 from volumes.arguments import finite_array, list_of, positive
@@ -69,7 +69,7 @@ def along(path: list[Camera], frames: int) -> list[Camera]:
     """From the first camera to the last, in a straight line between each two."""
     if len({camera.height is None for camera in path}) > 1:
         raise InputError("the cameras of a path must all be orthographic, or none of them")
-    names = ["eye", "target", "up", "fov", "near"] + ["height"] * (path[0].height is not None)
+    names = [name for name in fields_dict(Camera) if getattr(path[0], name) is not None]
     cameras = []
     for place in np.linspace(0, len(path) - 1, frames).tolist():
         first, second = path[int(place)], path[min(int(place) + 1, len(path) - 1)]

@@ -29,11 +29,12 @@ class CameraView(Frustum):
         self.camera, self.size = camera, size
         self.eye, self.axes = camera.eye.copy(), camera.axes()
         self.orthographic = camera.height is not None
-        half_height = math.tan(math.radians(camera.fov) / 2) if camera.height is None else camera.height / 2
         # Homogeneous, like a light: an orthographic view looks from infinity.
         self.viewer = (*self.axes[2], 0) if self.orthographic else (0, 0, 0, 1)
-        # Half the width and height of the view: at depth 1, or at any depth if it is orthographic.
-        self.half = half_height * np.array([size[0] / size[1], 1])
+        self.image_plane = plane = camera.image_plane(size)
+        # On that plane: a pixel's longer side, and the way from the axis to the farthest corner.
+        self.pixel_width = float((2 * plane.half / size).max())
+        self._corner = math.hypot(*abs(plane.middle) + plane.half)
         self.screen: Ints = np.array([(0, 0), size])
         self.shift = 0.0, 0.0
 
@@ -44,14 +45,14 @@ class CameraView(Frustum):
         self.to_clip = np.c_[self.projection[:, :3] @ self.axes, self.projection[:, 3]]  # from the world's
 
         # How large the nearest things that can fill the view are.
-        self.scale = half_height if self.orthographic else self.near
+        self.scale = float(plane.half[1]) if self.orthographic else self.near
         # Uploaded positions are measured from a point close to the eye, which most moves leave where it is.
         self.anchor_reach = 2.0 ** math.ceil(math.log2(32 * self.scale))
         self.anchor = np.round(self.eye / self.anchor_reach) * self.anchor_reach + 0.0
-        self.extent = self.farthest + math.hypot(*self.half)
+        self.extent = self.farthest + self._corner
         self.near_sphere = (
-            self.eye - self.near * self.axes[2],
-            math.hypot(*self.half) * (1 if self.orthographic else self.near),
+            self.middle(self.near),
+            math.hypot(*plane.half) * (1 if self.orthographic else self.near),
         )
         # The sides and the near plane, positive inside, for points measured from the eye.
         (x, y, z, w), (across, up) = self.to_clip, 1 - 1 / 16 / np.array(self.size)
@@ -72,8 +73,10 @@ class CameraView(Frustum):
 
     def rays_through(self, columns: Ints | Floats, lines: Ints | Floats) -> tuple[Floats, Floats]:
         """For pixels from the lower left: where each one's ray has depth 0, and its step per unit depth."""
-        places = (np.stack([columns, lines], axis=-1) + 0.5 + self.shift) * 2 / self.size - 1
-        across = places * self.half @ self.axes[:2]
+        places = (
+            np.stack([columns, lines], axis=-1, dtype=np.float64) + 0.5 + self.shift
+        ) * 2 / self.size - 1
+        across = self.image_plane.points(places) @ self.axes[:2]
         if self.orthographic:
             return self.eye + across, 0 * across - self.axes[2]
         return self.eye + 0 * across, across - self.axes[2]
@@ -108,12 +111,13 @@ class CameraView(Frustum):
         stretch = (self.anchor_reach + self.extent) / (self.farthest - self.near) if self.orthographic else 0
         return 2.0**-23 * (1 + stretch)
 
+    def middle(self, depth: float) -> Floats:
+        """The point that the middle of the picture shows at `depth`."""
+        return self._points(np.zeros(2), depth)
+
     def section(self, depth: float) -> Floats:
         """The four corners of what is seen at `depth`, in the world, anticlockwise from the lower left."""
-        half = self.half * (1 if self.orthographic else depth)
-        across = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * half
-        corners: Floats = self.eye + across @ self.axes[:2] - depth * self.axes[2]
-        return corners
+        return self._points(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]), depth)
 
     def scissor_rectangle(self, bounds: Floats) -> Ints:
         """The least and greatest (x, y) of the pixels that show whatever lies in an AABB."""
@@ -127,15 +131,20 @@ class CameraView(Frustum):
             return self.screen
         return np.array([pixels.min(axis=1), pixels.max(axis=1) + 1]).clip(0, self.size).astype(np.int64)
 
+    def _points(self, places: Floats, depth: float) -> Floats:
+        across = self.image_plane.points(places) * (1 if self.orthographic else depth)
+        points: Floats = self.eye + across @ self.axes[:2] - depth * self.axes[2]
+        return points
+
     def _projection(self) -> Floats:
-        matrix = np.diag([*(1 / self.half), 0, 0])
+        matrix = self.image_plane.projection()
         if self.orthographic:
             span = self.farthest - self.near
-            matrix[2:, 2:] = (-2 / span, -2 * self.near / span - 1), (0, 1)
+            matrix[2, 2:] = -2 / span, -2 * self.near / span - 1
         else:
             # No far plane, after Everitt and Kilgard (2002). Here z is the same for all points, and z / w
             # runs from -1 at the near plane to 0 at infinity. Clipping a huge triangle cannot round such a z.
-            matrix[2:, 2:] = (0, -self.near), (-1, 0)
+            matrix[2, 3] = -self.near
         return matrix
 
     def _fit_depths(self, table: SceneTable) -> None:
@@ -147,7 +156,7 @@ class CameraView(Frustum):
             self.near = max(self.near, float(first.min()) - room)
             self.farthest += room
         elif AMPLE_NEAR * self.farthest > self.near:
-            slant = 1.1 * math.hypot(1, *self.half)  # a corner's ray is up to this much longer than its depth
+            slant = 1.1 * math.hypot(1, self._corner)  # a ray is up to this much longer than its depth
             self.near = max(
                 self.near, self._clearance(table, rows, AMPLE_NEAR * self.farthest * slant) / slant
             )

@@ -1,5 +1,6 @@
 """What a view can see of each row of the table. It lasts while camera and objects stand still."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -107,8 +108,10 @@ class Culling:
         return bool(self._are_clear_of_camera(bounds).all())
 
     def _are_clear_of_camera(self, bounds: Floats) -> Bools:
-        centre, radius = self.view.near_sphere
-        return distances_to(centre, bounds) > radius + (0 if self.view.orthographic else self.view.near)
+        view, (centre, radius) = self.view, self.view.near_sphere
+        return distances_to(centre, bounds) > radius + (
+            0 if view.orthographic else math.dist(centre, view.eye)
+        )
 
     @cached_property
     def seen_parts(self) -> tuple[Floats, Ints]:
@@ -128,7 +131,7 @@ class Culling:
         """Roughly how many pixels each row covers."""
         view, bounds = self.view, self.seen_parts[0]
         depths = 1 if view.orthographic else np.maximum(view.depths(bounds.mean(axis=1)), view.near)
-        sides = (bounds[:, 1] - bounds[:, 0]).max(axis=1) / (2 * view.half[1] * depths) * view.size[1]
+        sides = (bounds[:, 1] - bounds[:, 0]).max(axis=1) / (view.pixel_width * depths)
         pixels: Floats = np.minimum(sides, view.size[0]) * np.minimum(sides, view.size[1])
         return pixels
 

@@ -348,8 +348,9 @@ class Frame:
         table = self.table
         shown = table.visible & ~table.rows_of([self.hidden], "hidden") if self.hidden else table.visible
         flags = np.array([shown, table.masked, table.translucent, table.double_sided]).tobytes()
-        pose = np.array([camera.eye, camera.target, camera.up]).tobytes()
-        lens = camera.fov, camera.near, camera.height
+        middle, half, orthographic = camera.image_plane(self.size)
+        pose = np.concatenate([camera.eye, camera.target, camera.up, middle, half]).tobytes()
+        lens = camera.near, orthographic
         return self.device.keep(
             ("culling", self.size),
             lambda: Culling(

@@ -90,7 +90,7 @@ def fragments_in(
         np.append(0.0, lifts[draw_list.order]),
         tuple(view.eye.tolist()),
         (x, y, z, w),
-        2 * float(view.half[1]) / view.size[1],
+        view.pixel_width,
         float(view.depth_step(1)),
     )
 

@@ -14,7 +14,7 @@ from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import naming
 from volumes.gallery.loading import one_of
-from volumes.scene.camera import Camera
+from volumes.scene.camera import Camera, changed
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import EnvironmentLight, Haze, with_brightness
@@ -47,7 +47,7 @@ class SceneChanges:
         fields: dict[str, Any] = {}
         if "camera" in lesson:
             with naming("camera"):
-                camera = fields["camera"] = attrs.evolve(camera, **_checked(lesson["camera"], Camera))
+                camera = fields["camera"] = changed(camera, _checked(lesson["camera"], Camera))
         if "lights" in lesson:
             fields["lights"] = []
             for number, table in enumerate(lesson["lights"], 1):

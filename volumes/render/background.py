@@ -1,8 +1,7 @@
 """What is seen where there is no surface."""
 
-import math
-
 import numpy as np
+from attrs import evolve
 
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
@@ -36,8 +35,8 @@ def draw_background(frame: Frame, canvas: Canvas, *, encode: bool = False) -> No
     stamp = background.colors.tobytes(), None if background.angles is None else background.angles.tobytes()
     gradient = device.keep("gradient", lambda: _gradient(device, background), stamp=stamp)
     # The sky is infinitely far, so an orthographic camera would see one point of it. It gets its `fov` too.
-    half = view.half / view.half[1] * math.tan(math.radians(view.camera.fov) / 2)
-    to_ray = background.rotation.T @ view.axes.T @ np.diag([*half, -1])
+    plane = evolve(view.camera, height=None).image_plane(view.size)
+    to_ray = background.rotation.T @ view.axes.T @ np.c_[np.eye(3, 2) * plane.half, (*plane.middle, -1)]
     configure(depth=GL.GL_LEQUAL)
     sky = background.sky and picture(device, background.sky, frame.scene.srgb)
     source = defines(STEPS=GRADIENT_STEPS, SKY=sky is not None, ENCODE=encode) + CUBE_LOOKUP

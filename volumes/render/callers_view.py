@@ -15,21 +15,20 @@ from volumes.scene.camera import Camera
 _ORTHOGRAPHIC_DEPTH = 1000  # in heights of the view: 24 bits then resolve a small part of a pixel
 
 
-def matrices_of(camera: Camera, aspect: float, far: float | None) -> tuple[Floats, Floats]:
+def matrices_of(camera: Camera, size: tuple[int, int], far: float | None) -> tuple[Floats, Floats]:
     """The usual OpenGL view and projection, where z / w runs from -1 at `camera.near` to 1 at `far`."""
     near, view = camera.near, np.eye(4)
     if far is not None and not (isinstance(far, Real) and near < float(far) < math.inf):
         raise InputError(f"far must be a finite number above the camera's near, or None, not {far!r:.40}")
     view[:3, :3] = axes = camera.axes()
     view[:3, 3] = -axes @ camera.eye
-    half = math.tan(math.radians(camera.fov) / 2) if camera.height is None else camera.height / 2
-    projection = np.diag([1 / (half * aspect), 1 / half, 0, 0])
+    projection = camera.image_plane(size).projection()
     if camera.height is None:
         stretch = far / (far - near) if far else 1
-        projection[2:, 2:] = (1 - 2 * stretch, -2 * near * stretch), (-1, 0)
+        projection[2, 2:] = 1 - 2 * stretch, -2 * near * stretch
     else:
         far = far or near + 2 * math.dist(camera.eye, camera.target) + _ORTHOGRAPHIC_DEPTH * camera.height
-        projection[2:, 2:] = (-2 / (far - near), -(far + near) / (far - near)), (0, 1)
+        projection[2, 2:] = -2 / (far - near), -(far + near) / (far - near)
     return view, projection
 
 

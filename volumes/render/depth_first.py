@@ -57,7 +57,7 @@ class Tiles:
         self._nearest, self._farthest = np.minimum(depths, view.farthest)
         self._steps = view.rays_through(*(self._corners + TILE // 2).T)[1]
         # For each unit of depth: more than the way from that ray to any other of the tile.
-        self._spread = (TILE + 2) * np.sqrt(2) * view.half[1] / view.size[1]
+        self._spread = (TILE + 2) / np.sqrt(2) * view.pixel_width
 
     def narrowed(self, lights: list[FrameLight]) -> list[FrameLight]:
         """Those that may show, each with its `rectangle`."""

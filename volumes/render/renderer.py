@@ -104,7 +104,7 @@ class Renderer:
         """
         if not isinstance(camera, Camera):
             raise InputError(f"camera must be a Camera, not {camera!r:.40}")
-        return matrices_of(camera, self.size[0] / self.size[1], far)
+        return matrices_of(camera, self.size, far)
 
     def render(
         self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0, *, alpha: bool = False

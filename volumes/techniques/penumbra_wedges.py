@@ -130,7 +130,7 @@ def _draw(frame: Frame, light: FrameLight, part: str, faces: Floats, edges: Floa
     view, triangles = frame.view, faces.reshape(-1, 3, 4)
     uniforms = {"to_clip": view.to_clip, "surfaces": frame.g_buffer.colors[0], **_shape_of(frame, light)}
     shift, world_shift = 2 * SHIFT / frame.size, np.eye(4)
-    world_shift[:3] += np.outer(shift * view.half @ view.axes[:2], view.to_clip[3])
+    world_shift[:3] += np.outer(shift * view.image_plane.half @ view.axes[:2], view.to_clip[3])
     uniforms |= {"screen_shift": shift, "world_shift": world_shift}
     sources: Ints = np.arange(len(triangles))
     if view.orthographic or frame.reach > FLOAT32_REACH * view.scale:

@@ -17,7 +17,7 @@ from volumes.gallery.lesson import Control, Lesson, Setup
 from volumes.gallery.scene_files import SceneFile
 from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.subject import PARTS, Part
-from volumes.scene.camera import Camera
+from volumes.scene.camera import Camera, widening
 from volumes.scene.lights import Light, has_size, is_torch, torch
 from volumes.scene.materials import Color
 from volumes.scene.scene import Scene
@@ -161,7 +161,12 @@ class View(Setup):
 
     def fitted(self, camera: Camera) -> Camera:
         """The camera as it is drawn with."""
-        return navigation.fitted(camera, self.size) if self.adapts_camera else camera
+        return navigation.fitted(camera) if self.adapts_camera else camera
+
+    @property
+    def widening(self) -> float:
+        """How many times higher this picture is than what the camera shows in a wide one."""
+        return widening(self.fitted(self.camera), self.size)
 
     @property
     def carrier(self) -> Camera:

@@ -16,7 +16,7 @@ from volumes.frame.optimisations import OPTIMISATIONS
 from volumes.gallery.lessons import LESSONS
 from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.subject import PARTS
-from volumes.scene.camera import Camera
+from volumes.scene.camera import WIDEST_FOV, Camera, widening
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
 from volumes.techniques.registry import TECHNIQUES, entry_of
@@ -166,15 +166,15 @@ def _read_camera(text: str, flag: str) -> dict[str, Any]:
 
 
 def _camera_field(name: str, view: View) -> list[str]:
-    fields = _differences(view.fitted(view.camera), view.scene.camera)
+    fields = _differences(view.fitted(view.camera), view.scene.camera, view.size)
     if view.frozen and not fields:  # with no camera, --frozen would step back
-        fields = {"fov": _text(view.scene.camera.fov)}
+        fields = {"near": _text(view.scene.camera.near)}
     return [fields[name]] if name in fields else []
 
 
 def _frozen(view: View) -> Iterator[str]:
     if view.frozen:
-        yield _joined(_differences(view.fitted(view.frozen), view.scene.camera)) or "scene"
+        yield _joined(_differences(view.fitted(view.frozen), view.scene.camera, view.size)) or "scene"
 
 
 def _probe(view: View) -> Iterator[tuple[float, ...]]:
@@ -184,17 +184,21 @@ def _probe(view: View) -> Iterator[tuple[float, ...]]:
 
 def _probe_from(view: View) -> Iterator[str]:
     probe = view.probe if can_probe(view.technique) else None
-    if probe and (probe.size != view.size or _differences(probe.camera, view.fitted(view.camera))):
-        yield _joined(_differences(probe.camera, view.scene.camera) | {"size": probe.size})
+    if probe and (probe.size != view.size or _differences(probe.camera, view.fitted(view.camera), view.size)):
+        yield _joined(_differences(probe.camera, view.scene.camera, probe.size) | {"size": probe.size})
 
 
-def _differences(camera: Camera, usual: Camera) -> dict[str, str]:
-    """The fields that turn the `usual` camera into this one."""
+def _differences(camera: Camera, usual: Camera, size: tuple[int, int]) -> dict[str, str]:
+    """The fields that turn the `usual` camera into this one, for a picture of this `size`."""
     span = camera.height or distance(camera)
 
     def fields(each: Camera) -> dict[str, str]:
         places = {"eye": _point(each.eye, span), "target": _point(each.target, span)}
-        return places | {"fov": _text(each.fov), "height": _text(each.height), "near": _text(each.near)}
+        # A flag's fov or height is taken as it stands, so it must include the widening.
+        scale = widening(each, size)
+        fov = math.degrees(2 * math.atan(scale * math.tan(math.radians(each.fov) / 2)))
+        lens = {"fov": min(fov, WIDEST_FOV), "height": each.height and scale * each.height, "near": each.near}
+        return places | {name: _text(value) for name, value in lens.items()}
 
     changed = {name: text for name, text in fields(camera).items() if text != fields(usual)[name]}
     right, _, back = camera.axes()

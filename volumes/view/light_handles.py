@@ -20,7 +20,7 @@ from volumes.scene.lights import (
 )
 from volumes.scene.projectors import Projector
 from volumes.scene.scene import Scene
-from volumes.view.navigation import distance, place_of, point_at
+from volumes.view.navigation import distance, pivot_of, place_of, point_at
 
 INSIDE = 0.9  # of the way from the picture's centre to its edge: as far out as a handle goes
 # Of the camera's distance: from the pivot to a directional light's handle, until it is dragged.
@@ -79,7 +79,7 @@ class Handle:
 
 def handles(scene: Scene, frustum: CameraView, held: Container[tuple[int, str]] = ()) -> list[Handle]:
     """`held` is the view's `held_lights`. With it, a directional light's handle stays where it is dragged."""
-    pivot, placed = frustum.camera.target, []
+    pivot, placed = pivot_of(frustum.camera), []
     for index, light in enumerate(scene.lights):
         if light.follows_camera or not (light.on and light.shadows):
             continue

@@ -11,12 +11,11 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.frame.camera_view import CameraView
 from volumes.geometry.transforms import UP, rotation_about
-from volumes.scene.camera import Camera
+from volumes.scene.camera import Camera, off_axis
 
 FRAMED_FOR = 4 / 3  # the shape of picture that scenes are composed for
 ZOOM_STEP = 0.88
 ORBIT_TURN, LOOK_TURN = 1.1 * math.pi, 0.5 * math.pi  # for a drag as long as the picture is high
-WIDEST = 120  # degrees
 GAZE = 3  # from a walker's eye to the camera's target, in heights of that eye
 FARTHEST = 1e9  # from eye to target, in distances to the near plane
 
@@ -25,11 +24,16 @@ def distance(camera: Camera) -> float:
     return math.dist(camera.eye, camera.target)
 
 
+def pivot_of(camera: Camera) -> Floats:
+    """The middle of the picture, at the target's depth. Unless the camera has a `shift`, it is the target."""
+    return np.asarray(camera.target + off_axis(camera, distance(camera)))
+
+
 def orbited(camera: Camera, right: float, down: float) -> Camera:
-    """Carried round its target, so that the scene turns these many radians."""
-    turn = _turn(camera, right, down)
-    eye = camera.target + turn @ (camera.eye - camera.target)
-    return attrs.evolve(camera, eye=eye, up=turn @ camera.axes()[1])
+    """Carried round its pivot, so that the scene turns these many radians."""
+    turn, pivot = _turn(camera, right, down), pivot_of(camera)
+    eye, target = (pivot + turn @ (point - pivot) for point in (camera.eye, camera.target))
+    return attrs.evolve(camera, eye=eye, target=target, up=turn @ camera.axes()[1])
 
 
 def turned(camera: Camera, right: float, down: float) -> Camera:
@@ -46,9 +50,10 @@ def moved(camera: Camera, along_axes: Floats) -> Camera:
 
 
 def panned(camera: Camera, right: float, down: float) -> Camera:
-    """Moved so that what lies at its target slides by these shares of the picture's height."""
-    height = camera.height or 2 * distance(camera) * math.tan(math.radians(camera.fov) / 2)
-    return moved(camera, height * np.array([-right, down, 0]))
+    """Moved so that what lies at its target slides by these shares of a wide picture's height."""
+    plane = attrs.evolve(camera, framed_for=0).image_plane((1, 1))
+    across, up = 2 * plane.half * (1 if plane.orthographic else distance(camera))
+    return moved(camera, np.array([-right * across, down * up, 0]))
 
 
 def zoomed(camera: Camera, factor: float) -> Camera:
@@ -58,7 +63,9 @@ def zoomed(camera: Camera, factor: float) -> Camera:
         return camera
     if camera.height is not None:
         return attrs.evolve(camera, height=span)
-    return attrs.evolve(camera, eye=camera.target + factor * (camera.eye - camera.target))
+    pivot = pivot_of(camera)
+    eye, target = pivot + factor * (np.array([camera.eye, camera.target]) - pivot)
+    return attrs.evolve(camera, eye=eye, target=target)
 
 
 def wheel_steps(reported: float, platform: str) -> float:
@@ -75,15 +82,9 @@ def carried(camera: Camera, before: Camera, after: Camera) -> Camera:
     return attrs.evolve(camera, eye=eye, target=target, up=camera.up @ turn)
 
 
-def widening(size: tuple[int, int]) -> float:
-    return max(FRAMED_FOR * size[1] / size[0], 1)
-
-
-def fitted(camera: Camera, size: tuple[int, int]) -> Camera:
-    """Opened up for a narrow picture, so that it loses nothing at the sides."""
-    half = math.atan(math.tan(math.radians(camera.fov) / 2) * widening(size))
-    fov = min(math.degrees(2 * half), max(camera.fov, WIDEST)) if widening(size) > 1 else camera.fov
-    return attrs.evolve(camera, fov=fov, height=camera.height and camera.height * widening(size))
+def fitted(camera: Camera) -> Camera:
+    """One that opens up for a narrow picture, so that it loses nothing at the sides."""
+    return attrs.evolve(camera, framed_for=camera.framed_for or FRAMED_FOR)
 
 
 def place_of(frustum: CameraView, point: Floats) -> Floats | None:

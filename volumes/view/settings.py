@@ -16,7 +16,7 @@ from volumes.gallery.lesson import Control
 from volumes.render.canvas import checked_samples
 from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.subject import PARTS
-from volumes.scene.camera import Camera
+from volumes.scene.camera import Camera, changed
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Haze
@@ -154,7 +154,7 @@ def changed_camera(camera: Camera, changes: object, what: str) -> Camera:
     fields = attrs.fields_dict(Camera)
     if not isinstance(changes, Mapping) or changes.keys() - fields.keys():
         raise InputError(f"{what} must be a camera, or some of its {', '.join(fields)}, not {changes!r:.40}")
-    return attrs.evolve(camera, **changes)
+    return changed(camera, changes)
 
 
 def _lights(view: View, points: Mapping[str, list[Point]]) -> None:

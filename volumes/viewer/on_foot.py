@@ -64,4 +64,5 @@ def _seen_by(walker: Walker, ahead: Floats, camera: Camera) -> Camera:
     eye, fov = walker.eye, camera.fov if camera.fov >= NARROWEST else USUAL_FOV
     up = UP if abs(ahead[1]) < 0.999 else camera.axes()[1]  # straight down, only that says which way is ahead
     target = eye + GAZE * walker.height * ahead
-    return evolve(camera, eye=eye, target=target, up=up, fov=fov, near=NEAR * walker.height, height=None)
+    near = NEAR * walker.height
+    return evolve(camera, eye=eye, target=target, up=up, fov=fov, near=near, height=None, framed_for=0)

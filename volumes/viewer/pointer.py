@@ -92,7 +92,7 @@ def _grab_camera(session: Session, area: Area, start: Point) -> Drag:
     if session.view.walking:
         move, rate = navigation.turned, navigation.LOOK_TURN
     elif io.key_shift or not io.mouse_down[0]:
-        move, rate = navigation.panned, navigation.widening(session.view.size)
+        move, rate = navigation.panned, session.view.widening
     elif io.key_alt:
         move, rate = navigation.turned, navigation.LOOK_TURN
     else:

@@ -109,7 +109,7 @@ class LiveView:
         self.view.own_camera = navigation.orbited(self.view.camera, ORBIT_TURN * right, ORBIT_TURN * down)
 
     def on_pan(self, right: float, down: float) -> None:
-        rate = navigation.widening(self.view.size)
+        rate = self.view.widening
         self.view.own_camera = navigation.panned(self.view.camera, rate * right, rate * down)
 
     def on_zoom(self, steps: float) -> None:

@@ -35,7 +35,7 @@ _FLOOR_RADIUS = 3.5  # times the size of what stands on it
 _WARM_WHITE = (1, 0.95, 0.86)
 _INDOOR_GLOW = (0.02, 0.02, 0.02)  # stands for light that has bounced off the walls
 _FOVS = (32, 45, 60)  # the first is used, unless the eye would then be outside the sky
-_ASPECT = 4 / 3  # pictures this wide, or wider, show everything
+_ASPECT = 4 / 3  # the eye is placed for this shape of picture. A narrower one opens up, if it must.
 _FILL = 0.86  # of the picture
 
 
@@ -185,8 +185,16 @@ def framing(points: Floats, back: Floats, size: float, sky: Floats) -> Camera:
         eye, target = _nearest_view(points, back, size, fov)
         room = 0.9 * abs(ray_hits(sky, target, back)).min(initial=np.inf)
         if math.dist(eye, target) <= room:
-            return Camera(eye, target, fov=fov, near=size / 25)
-    return Camera(target + room * back, target, fov=fov, near=min(size, room) / 25)
+            return Camera(
+                eye, target, fov=fov, near=size / 25, framed_for=_narrowest(points - eye, back, fov)
+            )
+    return Camera(target + room * back, target, fov=fov, near=min(size, room) / 25, framed_for=_ASPECT)
+
+
+def _narrowest(points: Floats, back: Floats, fov: float) -> float:
+    """The width over the height of the narrowest picture that holds `points`, measured from the eye."""
+    x, _, z = looking_along(-back) @ points.T
+    return min(float(abs(x / z).max()) / (_FILL * math.tan(math.radians(fov) / 2)), _ASPECT)
 
 
 def _nearest_view(points: Floats, back: Floats, size: float, fov: float) -> tuple[Floats, Floats]:

@@ -134,7 +134,7 @@ def _exact_points(frame: Frame, shown: Shown, lift: float) -> tuple[Floats, Floa
     origins, steps = view.rays_through(shown.columns, shown.lines)
     depths = view.depths(samples.points)
     # The ray searches only as far as the driver's point may be off. Any farther, it may find another pane.
-    pixel_widths = 2 * view.half[1] / view.size[1] * (1 if view.orthographic else depths)
+    pixel_widths = view.pixel_width * (1 if view.orthographic else depths)
     slopes = np.maximum(abs(np.vecdot(steps, samples.normals)), LEAST_COSINE)
     margins = (MOST_LIFT + LEAST_STEP / slopes) * pixel_widths + 2 * POINT_ERROR * depths / slopes
     starts = origins + (depths - margins)[:, None] * steps

@@ -125,14 +125,18 @@ def _around_sphere(view: CameraView, near: float, far: float, axes: Floats, shad
     """A window around the slice's bounding sphere, which is the same size whichever way the camera faces."""
     width, centre = rounded_up(nonzero_width(shadowed), 8), shadowed.mean(axis=0)
     if far < math.inf:
-        corner = math.hypot(*view.half)
+        corner = math.hypot(*view.image_plane.half)
         if view.orthographic:
             depth, radius = (near + far) / 2, float(rounded_up(math.hypot(corner, (far - near) / 2), 2))
         else:
             depth = min((near + far) / 2 * (1 + corner**2), far)  # as far from the near corners as the far
-            radius = math.hypot(corner * far, far - depth)
+            # Off the axis, the slice leans: each of its ends lies to one side of the sphere's centre.
+            lean = math.hypot(*view.image_plane.middle)
+            radius = max(
+                math.hypot(corner * end + lean * abs(end - depth), end - depth) for end in (near, far)
+            )
         slack = np.maximum(width / 2 - radius, 0)
-        centre = np.clip(axes[:2] @ (view.eye - depth * view.axes[2]), centre - slack, centre + slack)
+        centre = np.clip(axes[:2] @ view.middle(depth), centre - slack, centre + slack)
         width = np.minimum(width, 2 * radius)
     return np.array([centre - width / 2, centre + width / 2])
 

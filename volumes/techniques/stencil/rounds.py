@@ -129,7 +129,7 @@ def _trimmed(
 ) -> ComponentVolumes:
     # A volume ends behind the last pixel by more than the depth buffer's error, and the rasteriser's.
     view, last = frame.view, lit.farthest_in(footprints)
-    pixel = 2 * view.half[1] / view.size[1] * (1 if view.orthographic else view.farthest)
+    pixel = view.pixel_width * (1 if view.orthographic else view.farthest)
     last += 32 * view.depth_step(view.farthest) + pixel
     # It also ends behind all of its caster. Or else it would count -1 up to there, and undo another's shadow.
     planes = lit.planes_at(parts.bounds, np.maximum(last, footprints.farthest + pixel))
