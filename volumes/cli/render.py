@@ -21,6 +21,10 @@ LessonName = Annotated[
 Circling = Annotated[
     bool, typer.Option("--circling", help="If nothing in a file moves, its lights circle, as in the viewer.")
 ]
+Transparent = Annotated[
+    bool,
+    typer.Option("--transparent", help="No background. A model gets a soft shadow in place of its floor."),
+]
 SWEEP: options.FlagTable = {
     "--sweep": (
         str,
@@ -43,6 +47,7 @@ def render(
     clip: options.Clip = None,
     up: options.Up = "y",
     circling: Circling = False,
+    transparent: Transparent = False,
     *,
     flags: options.Flags,
 ) -> None:
@@ -51,15 +56,17 @@ def render(
     With --show or any option listed after it, draw a slide: it has a legend, and the lesson's overlays.
     """
     from volumes.formats.export.movies import is_movie
-    from volumes.formats.export.output import check_folder
+    from volumes.formats.export.output import ALPHA_SUFFIXES, check_folder, checked_suffix
     from volumes.gallery.scene_files import from_command_line
     from volumes.view.flags import read_sweep_values, settings_from
-    from volumes.view.opening import open_view
+    from volumes.view.opening import make_transparent, open_view
     from volumes.view.recording import save
     from volumes.view.settings import change
 
     movie = is_movie(output, size_of(size), seconds)
     check_folder(output)
+    if transparent:
+        checked_suffix(output, ALPHA_SUFFIXES, "to be transparent, ")
     if all(flags[name] is None for name in options.SLIDE | SWEEP):
         flags |= {"--show": [], "--legend": False}
     if any(flags[name] for name in SIZED_LIGHTS) and not flags["--technique"] and flags["--control"] is None:
@@ -68,4 +75,6 @@ def render(
     settings = settings_from(flags | {"--size": size, "--samples": samples})
     circling = circling or (movie and not swept)
     view = open_view(from_command_line(source), lesson=lesson, clip=clip, up=up, circling=circling)
+    if transparent:
+        make_transparent(view)
     save(change(view, **settings), output, seconds, fps, swept or None, read_sweep_values(values))

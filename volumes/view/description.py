@@ -21,7 +21,7 @@ from volumes.scene.camera import Camera, widening
 from volumes.scene.lights import Light, has_size, is_torch, torch
 from volumes.scene.materials import Color
 from volumes.scene.scene import Scene
-from volumes.scene.surroundings import Haze, with_brightness
+from volumes.scene.surroundings import Background, Haze, with_brightness
 from volumes.techniques.base import Technique
 from volumes.techniques.options import values_of
 from volumes.techniques.registry import Entry
@@ -85,6 +85,7 @@ class View(Setup):
     ambient: float | None = None  # the environment's brightness
     haze_density: float | None = None
     haze_color: Color | None = None
+    backdrop: Background | None = None  # mirrors still show the scene's background
 
     # Looking inside.
     rival: Technique | None = None  # to the right of the divider
@@ -98,6 +99,7 @@ class View(Setup):
     # The picture.
     size: tuple[int, int] = (640, 480)
     samples: int = 4
+    transparent: bool = False  # whether it has alpha, and no background
     legend: bool = True
     captions: Sequence[Caption] = ()  # for each side, in place of those that follow the techniques
     swept: str = ""  # the one setting that changes through a movie, with its value now

@@ -13,6 +13,7 @@ from volumes.gl.contexts.opening import open_context
 from volumes.gl.device import Device
 from volumes.gl.failures import guarded, reporting_errors
 from volumes.gl.targets import Target, kept_target
+from volumes.render.matting import with_alpha
 from volumes.render.overlays import OVERLAYS, seen_among
 from volumes.render.overlays.subject import Findings, Legend
 from volumes.view.description import View
@@ -42,6 +43,10 @@ class ViewRenderer:
         self._painter, self._device = Painter(), Device()
 
     def render(self, view: View) -> Pixels:
+        if view.transparent:
+            if view.haze:
+                raise InputError("haze hides the background, so nothing would be transparent: add --haze 0")
+            return with_alpha(lambda color: self.render(evolve(view, transparent=False, backdrop=color)))
         picture = self._painted(view)
         has_labels = view.legend or view.probe or view.rival is not None
         target = self._labelled(view, picture) if has_labels else picture.sides[0].target

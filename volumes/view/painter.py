@@ -180,6 +180,7 @@ class Painter:
             carrier=view.carrier,
         )
         frame = seen_by(camera=view.fitted(view.camera))
+        frame.background = view.backdrop or frame.background
         frame.stepping = view.step is not None
         frame.haze_effort = haze
         built = seen_by(camera=view.fitted(view.frozen)) if view.frozen else frame

@@ -15,6 +15,7 @@ from volumes.errors import InputError
 from volumes.formats.files import PathLike, printable
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".ppm")
+ALPHA_SUFFIXES = (".png", ".webp", ".tga", ".tif", ".tiff")
 WEBP_SIDE = 16_383  # the most pixels that the format can hold
 
 
@@ -57,10 +58,10 @@ class _Abandoned(Exception):
     pass
 
 
-def checked_suffix(path: PathLike, suffixes: Sequence[str]) -> str:
+def checked_suffix(path: PathLike, suffixes: Sequence[str], why: str = "") -> str:
     """In lower case. Call it before any time is spent on what would be written."""
     if (suffix := Path(path).suffix.lower()) not in suffixes:
-        raise unwritable(path, f"its name must end in one of {', '.join(suffixes)}")
+        raise unwritable(path, f"{why}its name must end in one of {', '.join(suffixes)}")
     return suffix
 
 
@@ -75,7 +76,7 @@ def encoded(picture: Image.Image, kind: str = "PNG", **options: object) -> bytes
 
 
 def save_picture(pixels: Pixels, path: PathLike) -> None:
-    """Write (height, width, 3) pixels, top row first, in the format that the suffix names."""
+    """Write (height, width, 3 or 4) pixels, top row first, in the format that the suffix names."""
     checked_suffix(path, PICTURE_SUFFIXES)
     check_picture_size(path, pixels.shape[:2])
     with replacing(path) as draft:

@@ -174,6 +174,9 @@ def _shadow(points: Floats, light: Light, level: float, size: float) -> Floats:
     """Where the shadows of `points` land on the floor, leaving out those that land far off."""
     source = light.homogeneous
     rays = points * source[3] - source[:3]
+    if isinstance(light, DirectionalLight) and light.source_angle:  # the penumbra, but for its faint rim
+        spread = 0.55 * math.tan(math.radians(light.source_angle) / 2) * looking_along(light.direction)[:2]
+        rays, points = (rays[:, None] + [*spread, *-spread]).reshape(-1, 3), points.repeat(4, axis=0)
     falling = (rays[:, 1] < 0) & (light.on and light.shadows)
     steps = rays[falling] * ((level - points[falling, 1]) / rays[falling, 1])[:, None]
     return np.compress(np.linalg.norm(steps, axis=1) < 2 * size, points[falling] + steps, axis=0)
