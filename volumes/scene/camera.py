@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from attrs import define, evolve, field, setters
@@ -10,9 +10,10 @@ from attrs.validators import optional
 
 from volumes import arguments
 from volumes.arguments import DIRECTION, NOT_NEGATIVE, POSITIVE, VECTOR, VectorField, vector
-from volumes.arrays import Floats
+from volumes.arrays import Floats, MatrixLike
 from volumes.errors import InputError
 from volumes.geometry.transforms import looking_along
+from volumes.scene import opencv
 
 WIDEST_FOV = 179
 
@@ -75,6 +76,34 @@ class Camera:
 
     def __attrs_post_init__(self) -> None:
         self.axes()
+
+    @classmethod
+    def from_opencv(
+        cls, intrinsics: MatrixLike, world_to_camera: MatrixLike, size: tuple[int, int], *, near: float = 0.1
+    ) -> Self:
+        """The pinhole camera with OpenCV's 3x3 matrix K, and its 4x4 or 3x4 pose [R | t].
+
+        That camera looks along +z with y down, and the centre of its top left pixel is (0, 0). `size` is the
+        width and height that K is for. A picture of another size shows all of that one, scaled and centred.
+        """
+        width, height = arguments.checked_size(size)
+        (fx, fy), (cx, cy) = opencv.pinhole(intrinsics, height)
+        eye, (_, down, ahead) = opencv.pose(world_to_camera)
+        fov = math.degrees(2 * math.atan(height / 2 / fy))
+        if fov > WIDEST_FOV:
+            raise InputError(f"intrinsics must have focal lengths in pixels, but fy is only {fy:g}")
+        # The target is what the camera orbits. The world's origin is often at the subject, so take its depth.
+        depth = -float(eye @ ahead)
+        return cls(
+            eye,
+            eye + ahead * (depth if depth > 10 * arguments.positive(near, "near") else 10 * near),
+            -down,
+            fov,
+            near,
+            shift=(((width - 1) / 2 - cx) / fx, (cy - (height - 1) / 2) / fy),
+            pixel_aspect=fy / fx,
+            framed_for=width / height,
+        )
 
     def axes(self) -> Floats:
         """The rotation from the world to the camera: its rows are right, up and back."""
