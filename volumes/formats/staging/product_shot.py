@@ -27,7 +27,10 @@ def soften(scene: Scene) -> None:
         light.intensity *= 1 - _SKY_SHARE
         if isinstance(light, DirectionalLight):
             light.source_angle = light.source_angle or _SUN_ANGLE
-    scene.lights.append(DirectionalLight((0, -1, 0), source_angle=_SKY_ANGLE, intensity=_SKY_SHARE))
+    color = scene.lights[0].color  # so that both shadows are grey
+    scene.lights.append(
+        DirectionalLight((0, -1, 0), source_angle=_SKY_ANGLE, intensity=_SKY_SHARE, color=color)
+    )
     if scene.camera.framed_for:  # staging chose it, and the shadow has grown since
         objects = [item for item in scene.objects if not isinstance(item, StagedFloor)]
         scene.camera = stage_model(
