@@ -34,8 +34,9 @@ ring = sv.Object(trimesh.creation.torus(0.7, 0.25, 64, 32), translation_matrix((
 ring.material = sv.Material((0.7, 0.08, 0.06), roughness=0.35)
 marble = sv.Object(trimesh.creation.icosphere(3, 0.5), translation_matrix((1, 0.5, 0.6)))
 marble.material = sv.Material((0.1, 0.3, 0.5), roughness=0.15, transmission=(0.4, 0.7, 0.9))
-window = sv.DirectionalLight((0.55, -1, 0.75), source_angle=12)
-scene = sv.Scene([table, ring, marble], [window], camera, environment=sv.EnvironmentLight((0.3, 0.3, 0.3)))
+window = sv.DirectionalLight((0.9, -1, 0.45), source_angle=12)
+room = sv.EnvironmentLight((0.3, 0.3, 0.3), ground=(0.12, 0.08, 0.04))
+scene = sv.Scene([table, ring, marble], [window], camera, environment=room)
 
 with sv.Renderer(size, samples=4) as renderer:
     shot = Image.fromarray(renderer.render(scene, sv.SoftVolumes(), alpha=True))
