@@ -25,6 +25,7 @@ lint: .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/python -m tests.check_types
 	$(BIN)/lint-imports
 
 bench: .venv/.bench .venv-ogre/.ready

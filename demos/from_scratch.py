@@ -226,7 +226,8 @@ class Window(pyglet.window.Window):
     def on_draw(self):
         eye = self.distance * np.array([math.sin(self.heading), self.rise, math.cos(self.heading)])
         camera = camera_matrix(eye, (0, 0.2, 0), self.width / max(self.height, 1))
-        self.renderer.draw_frame(*scene_at(self.time), camera, self.show_volumes)
+        meshes, lights = scene_at(self.time)
+        self.renderer.draw_frame(meshes, lights, camera, self.show_volumes)
         self.frames_left -= 1
         if self.frames_left <= 0:
             pyglet.app.exit()

@@ -8,27 +8,17 @@ import subprocess
 import sys
 from importlib import metadata
 from operator import attrgetter
-from pathlib import Path
 
 import pytest
 
 import volumes as sv
 from tests.support.display import virtual_display
+from tests.support.manual import DEMOS, PAGES, ROOT, code
 from volumes.cli import main
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-DEMOS = sorted(ROOT.glob("demos/*.py"))
-
-
-def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
-    )
 
 
 def commands(page):
-    lines = re.findall(r"^\$ volumes (.*)", "".join(blocks(page, "console")), re.MULTILINE)
+    lines = re.findall(r"^\$ volumes (.*)", code(page, "console"), re.MULTILINE)
     return [shlex.split(line, comments=True) for line in lines if not line.startswith("demo")]
 
 
@@ -41,12 +31,10 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python") or commands(page)], ids=lambda p: p.name
+    "page", [page for page in PAGES if code(page, "python") or commands(page)], ids=lambda p: p.name
 )
 def test_code_runs(page, folder):
-    namespace = {"__name__": "__main__"}
-    for block in blocks(page, "python"):
-        exec(compile(block, page.name, "exec"), namespace)
+    exec(compile(code(page, "python"), page, "exec"), {"__name__": "__main__"})
     for arguments in commands(page):
         with pytest.raises(SystemExit) as stop:
             main(arguments)

@@ -7,7 +7,7 @@ Its argument's type is what type checkers allow in the constructor.
 import math
 from collections.abc import Callable, Iterable
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, get_args
 
 import numpy as np
 
@@ -166,6 +166,17 @@ def one_of(*choices: object) -> Validator:
     validate = requiring(lambda value: value in choices, f"one of {', '.join(map(str, choices))}")
     vars(validate)["choices"] = choices  # the viewer shows a button for each
     return validate
+
+
+def in_literal(owner: Any, field: Any, value: Any) -> None:
+    """Checks a field whose type lists its words: a Literal, or a Literal or None."""
+    if value is not field.default:
+        one_of(*_words(field.type))(owner, field, value)
+
+
+def _words(kind: Any) -> list[object]:
+    members = get_args(kind) or (None,)
+    return [word for each in members for word in ([each] if isinstance(each, str | None) else _words(each))]
 
 
 def instance(*kinds: type) -> Validator:

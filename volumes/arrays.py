@@ -20,7 +20,8 @@ class Array(Protocol):
 
 # What a caller may give for an array. NumPy's own ArrayLike would also allow a word, or a single number.
 VectorLike: TypeAlias = Array | Sequence[SupportsFloat]
-MatrixLike: TypeAlias = Array | Sequence[VectorLike] | Sequence[Sequence[VectorLike]]  # or a stack of them
+# Any list will do, since mypy takes [[0.5, 0], [0, 1]] for a list of objects.
+MatrixLike: TypeAlias = Array | Sequence[VectorLike] | list[Any]
 FloatsLike: TypeAlias = VectorLike | MatrixLike
 
 # A kernel is compiled for the exact types of its arrays, so its records name them.

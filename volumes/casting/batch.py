@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volumes.arguments import finite_array, list_of
-from volumes.arrays import Bools, Floats
+from volumes.arrays import Bools, Floats, FloatsLike, VectorLike
 from volumes.cache import Cache
 from volumes.casting.blocking import checked_points
 from volumes.casting.caster import checked_length
@@ -22,7 +22,7 @@ from volumes.casting.far_ends import kind_of
 from volumes.casting.plan import Options, plan_volumes, unknown_surfaces
 from volumes.casting.slicing import Slices
 from volumes.errors import InputError
-from volumes.geometry.mesh.intake import one_or_many
+from volumes.geometry.mesh.intake import Meshes, one_or_many
 from volumes.scene.camera import Camera, standpoint
 from volumes.scene.lights import Light
 from volumes.scene.objects import Object
@@ -60,12 +60,12 @@ class CasterBatch:
     made of whole triangles.
     """
 
-    def __init__(self, objects: Any) -> None:
+    def __init__(self, objects: Meshes) -> None:
         self.objects = [item if isinstance(item, Object) else Object(item) for item in one_or_many(objects)]
         self._cache = Cache()
 
     def volumes(
-        self, light: Light, *, length: float | None = None, caps: bool = True, origin: Any = (0, 0, 0)
+        self, light: Light, *, length: float | None = None, caps: bool = True, origin: VectorLike = (0, 0, 0)
     ) -> VolumeArrays:
         """All the shadow volumes: to infinity, or for `length` along the light.
 
@@ -80,7 +80,7 @@ class CasterBatch:
         made: Any = extrude_all(casters.placement, plan, position, np.array(origin))
         return VolumeArrays(made.triangles, made.part(SIDES), made.part(NEAR), made.part(FAR), made.edges)
 
-    def vertices(self, index: int, *, origin: Any = (0, 0, 0)) -> NDArray[np.float32]:
+    def vertices(self, index: int, *, origin: VectorLike = (0, 0, 0)) -> NDArray[np.float32]:
         """(instances, n, 3) float32: the vertices of `objects[index]`, posed and placed.
 
         They are measured from `origin`. They keep their numbers, so the mesh's own faces index them.
@@ -97,7 +97,7 @@ class CasterBatch:
         welded_index = placement.mesh(rows[0]).topology.welded_index
         return (welded - origin).astype(np.float32).take(welded_index, axis=1)
 
-    def blocks(self, light: Light, points: Any) -> Bools:
+    def blocks(self, light: Light, points: FloatsLike) -> Bools:
         """Whether each of (..., 3) points is in shadow, by the rules of `Caster.blocks`."""
         return _blocks(self, light, points)
 
@@ -137,7 +137,7 @@ def casters_of(
     return casters, position, rows
 
 
-def _blocks(batch: CasterBatch, light: Light, points: Any, camera: Camera | None = None) -> Bools:
+def _blocks(batch: CasterBatch, light: Light, points: FloatsLike, camera: Camera | None = None) -> Bools:
     carrier = (camera.eye, camera.axes()) if camera and getattr(light, "follows_camera", False) else None
     casters, position, rows = casters_of(batch, light, carrier, standpoint(camera) if camera else None)
     rows &= casters.stops_light | casters.patterned
@@ -153,7 +153,7 @@ def _blocks(batch: CasterBatch, light: Light, points: Any, camera: Camera | None
 _BATCHES: WeakKeyDictionary[Scene, CasterBatch] = WeakKeyDictionary()
 
 
-def blocks_in_scene(scene: Scene, light: Light, points: Any) -> Bools:
+def blocks_in_scene(scene: Scene, light: Light, points: FloatsLike) -> Bools:
     batch = _BATCHES.setdefault(scene, CasterBatch([]))
     batch.objects = scene.objects
     return _blocks(batch, light, points, scene.camera)

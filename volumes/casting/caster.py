@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from volumes.arguments import affine, finite_array
-from volumes.arrays import Bools, Floats
+from volumes.arrays import Bools, Floats, FloatsLike, MatrixLike
 from volumes.casting.blocking import checked_points
 from volumes.casting.caster_set import LightSource, heading_of, position_of
 from volumes.casting.contact import MOST_ROUNDING, PlacedMesh, off_surfaces
@@ -29,7 +29,7 @@ from volumes.casting.volume import Volume
 from volumes.compiling import uncompiled
 from volumes.errors import InputError
 from volumes.geometry.aabb import aabb_corners
-from volumes.geometry.mesh.intake import triangles_of
+from volumes.geometry.mesh.intake import MeshLike, triangles_of
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import Homogeneous
@@ -54,7 +54,12 @@ class Caster:
     _around: tuple[float, list[float], list[float]] | None
 
     def __init__(
-        self, vertices: Any, faces: Any = None, *, transform: Any = None, tuned: bool = True
+        self,
+        vertices: MeshLike | MatrixLike,
+        faces: MatrixLike | None = None,
+        *,
+        transform: MatrixLike | None = None,
+        tuned: bool = True,
     ) -> None:
         if faces is not None and hasattr(vertices, "vertices"):
             raise InputError("a mesh has its own faces: to place it, write Caster(mesh, transform=...)")
@@ -71,7 +76,7 @@ class Caster:
         return _read_only(self._transform)
 
     @transform.setter
-    def transform(self, transform: Any) -> None:
+    def transform(self, transform: MatrixLike | None) -> None:
         matrix = affine(_IN_PLACE if transform is None else transform, "transform").copy()
         self._transform, self._moved = matrix, not np.array_equal(matrix, _IN_PLACE)
         self._mirrored = bool(np.linalg.det(matrix) < 0)
@@ -84,7 +89,7 @@ class Caster:
             self._placed = _read_only(self._in_world(self._mesh.vertices))
         return self._placed
 
-    def update(self, vertices: Any) -> None:
+    def update(self, vertices: MatrixLike) -> None:
         """Give the same faces a new pose. Vertices that were at one place may part."""
         checked = np.array(finite_array(vertices, "vertices", self._mesh.vertices.shape), order="C")
         self._pose(self._mesh.posed(checked))
@@ -126,7 +131,7 @@ class Caster:
             volume.faces[:] = volume.faces[:, ::-1]
         return volume
 
-    def blocks(self, light: LightSource, points: Any) -> Bools:
+    def blocks(self, light: LightSource, points: FloatsLike) -> Bools:
         """Whether the mesh lies between each point and the light's centre: (n,) bool for (n, 3) `points`.
 
         A point on a lit surface is lit. The border of a shadow is in it, so no light gets through a seam. A

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from trimesh import Trimesh
 
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Ints
@@ -26,14 +27,12 @@ class Volume:
     sides: Ints
     far_cap: Ints
 
-    def to_trimesh(self) -> Any:
+    def to_trimesh(self) -> Trimesh:
         """The volume as a `trimesh.Trimesh`. It must be finite. That of a clean closed mesh is watertight.
 
         Do not ask its `contains()` whether a point is in shadow: use `Caster.blocks`. `contains()` counts
         crossings as odd or even, so a point in two layers of shadow comes out as lit.
         """
-        from trimesh import Trimesh
-
         if not self.vertices[:, 3].all():
             raise InputError("an infinite volume has no mesh: give Caster.volume a length")
         # Twice: a spike has two rings of side faces, the straight one and the tapering one.

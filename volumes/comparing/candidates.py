@@ -14,15 +14,14 @@ from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
 from volumes.techniques.options import description, options_of, with_options
 from volumes.techniques.raytraced.technique import RayTraced
-from volumes.techniques.registry import technique_from
+from volumes.techniques.registry import Choice, technique_from
 from volumes.techniques.shadow_map.technique import ShadowMap
 from volumes.techniques.sweeps import listed, option_values
 
-Choice: TypeAlias = Technique | str
 Choices: TypeAlias = Iterable[Choice] | Mapping[str, Choice]
 Sweeps: TypeAlias = Mapping[str, Iterable[object] | None]
 
-USUAL = "stencil", "map", "blob"
+USUAL: tuple[Choice, ...] = "stencil", "map", "blob"
 USUAL_IF_SOFT: dict[str, Choice] = {"stencil": "stencil", "pcss": ShadowMap(filter="pcss"), "soft": "soft"}
 TRUTH = "raytraced"
 STEPS = 5  # along an option's slider, if a sweep has no values

@@ -19,7 +19,7 @@ from volumes.comparing.candidates import (
     warn_of_idle_options,
 )
 from volumes.comparing.costs import TIMED_FRAMES, Cost, cost, costs_in_turn, new_renderer
-from volumes.comparing.plots import save_plot
+from volumes.comparing.plots import Axis, save_plot
 from volumes.comparing.progress import showing_progress
 from volumes.comparing.reports import save_report
 from volumes.comparing.results import Findings, Result, Shot
@@ -52,7 +52,7 @@ class Comparison(Findings):
         """A sheet (.png, .jpg, .webp), a page (.html), figures (.json, .csv) or a plot (.svg, .pdf)."""
         save_report(self, path)
 
-    def plot(self, path: PathLike, y: str | None = None) -> None:
+    def plot(self, path: PathLike, y: Axis | None = None) -> None:
         """Error against time, as .svg, .pdf or .png. `y` may name another figure, such as "flicker"."""
         save_plot(self, path, y)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from volumes.comparing.candidates import name_with, typed
 from volumes.comparing.results import MEBIBYTE, Findings, Result
@@ -13,6 +13,9 @@ from volumes.formats.export.output import checked_suffix, replacing
 from volumes.formats.files import PathLike, optional_package, printable
 
 PLOT_SUFFIXES = ".svg", ".pdf", ".png"
+Axis: TypeAlias = Literal[
+    "wrong", "false_shadow", "missed_shadow", "off", "mean_error", "flicker", "haze_error", "memory_bytes"
+]
 # What the upright axis can show: its title, and the factor to its unit.
 AXES = {
     "wrong": ("Wrong pixels (%)", 100),

@@ -8,19 +8,18 @@ from typing import Literal
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike
 from shapely import MultiLineString, MultiPolygon, Polygon, affinity
 
 from volumes import limits
 from volumes.arguments import finite_array
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats, Ints, MatrixLike, VectorLike
 from volumes.drawing.line_drawing import LineDrawer
 from volumes.drawing.projection import Projection
 from volumes.drawing.regions import covered_region, parallel_area, parallel_region
 from volumes.drawing.surface import Surface
 from volumes.errors import InputError
 from volumes.geometry.clipping import clip
-from volumes.geometry.mesh.intake import joined, one_or_many, triangles_of
+from volumes.geometry.mesh.intake import Meshes, joined, one_or_many, triangles_of
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.transforms import looking_along
 from volumes.scene.camera import Camera
@@ -29,10 +28,10 @@ from volumes.scene.scene import Scene
 
 
 def outline(
-    mesh: object,
+    mesh: Meshes | Scene,
     *,
-    direction: ArrayLike | None = None,
-    up: ArrayLike = (0, 1, 0),
+    direction: VectorLike | None = None,
+    up: VectorLike = (0, 1, 0),
     camera: Camera | None = None,
     size: tuple[int, int] | None = None,
 ) -> Polygon | MultiPolygon:
@@ -47,10 +46,10 @@ def outline(
 
 
 def silhouette_lines(
-    mesh: object,
+    mesh: Meshes | Scene,
     *,
-    direction: ArrayLike | None = None,
-    up: ArrayLike = (0, 1, 0),
+    direction: VectorLike | None = None,
+    up: VectorLike = (0, 1, 0),
     camera: Camera | None = None,
     crease: float | None = None,
     smooth: bool = False,
@@ -65,7 +64,7 @@ def silhouette_lines(
 
 
 def drawing_sheet(
-    mesh: object,
+    mesh: Meshes | Scene,
     *,
     crease: float | None = 30,
     smooth: bool = False,
@@ -108,7 +107,7 @@ class Outliner:
     It takes what `outline` takes, and copies it in its present pose.
     """
 
-    def __init__(self, mesh: object) -> None:
+    def __init__(self, mesh: Meshes | Scene) -> None:
         self._vertices, self._faces, _ = placed_triangles(parts_of(mesh, "visible"))
 
     @cached_property
@@ -123,8 +122,8 @@ class Outliner:
     def outline(
         self,
         *,
-        direction: ArrayLike | None = None,
-        up: ArrayLike = (0, 1, 0),
+        direction: VectorLike | None = None,
+        up: VectorLike = (0, 1, 0),
         camera: Camera | None = None,
         size: tuple[int, int] | None = None,
     ) -> Polygon | MultiPolygon:
@@ -147,7 +146,7 @@ class Outliner:
         drawn[:, :2] = drawn[:, :2] * (zoom, -zoom) + drawn[:, 2:] * pixels / 2
         return covered_region(drawn, faces, shapely.box(0, 0, *pixels))
 
-    def areas(self, directions: ArrayLike) -> Floats:
+    def areas(self, directions: MatrixLike) -> Floats:
         """The area of the outline along each of (n, 3) `directions`. Parts that overlap count once."""
         checked = finite_array(directions, "directions", (None, 3))
         views = [_view(direction, (0, 1, 0), None) for direction in checked]
@@ -156,8 +155,8 @@ class Outliner:
     def lines(
         self,
         *,
-        direction: ArrayLike | None = None,
-        up: ArrayLike = (0, 1, 0),
+        direction: VectorLike | None = None,
+        up: VectorLike = (0, 1, 0),
         camera: Camera | None = None,
         crease: float | None = None,
         smooth: bool = False,
@@ -172,7 +171,7 @@ class Outliner:
         return self._drawer.draw(view, crease, smooth) if self._drawer else (MultiLineString(),) * 2
 
 
-def _view(direction: ArrayLike | None, up: ArrayLike, camera: Camera | None) -> Projection:
+def _view(direction: VectorLike | None, up: VectorLike, camera: Camera | None) -> Projection:
     if camera is None:
         ahead = checked_direction((0, 0, -1) if direction is None else direction, "direction")
         return Projection(looking_along(ahead, checked_direction(up, "up")))
@@ -184,14 +183,14 @@ def _view(direction: ArrayLike | None, up: ArrayLike, camera: Camera | None) -> 
     return Projection(camera.axes(), camera.eye, camera.near, distance)
 
 
-def checked_direction(value: ArrayLike, name: str) -> Floats:
+def checked_direction(value: VectorLike, name: str) -> Floats:
     vector = finite_array(value, name, (3,))
     if not vector.any():
         raise InputError(f"{name} must not be zero")
     return vector
 
 
-def parts_of(mesh: object, flag: Literal["visible", "casts"]) -> list[object]:
+def parts_of(mesh: Meshes | Scene, flag: Literal["visible", "casts"]) -> list[object]:
     """The meshes and objects that `mesh` stands for, less those whose `flag` is off.
 
     Shadow catchers and the floor that staging adds are left out too, as they are no part of the model.

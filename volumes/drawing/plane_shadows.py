@@ -4,11 +4,10 @@ import math
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 from shapely import MultiPolygon, Polygon
 
 from volumes.arguments import finite_array
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats, Ints, VectorLike
 from volumes.cache import Cache
 from volumes.casting.caster_set import caster_set_of, heading_of
 from volumes.casting.contact import ROUNDING, may_touch, tolerance
@@ -18,22 +17,23 @@ from volumes.drawing.outlines import checked_direction, parts_of, placed_triangl
 from volumes.drawing.regions import covered_region, cropped
 from volumes.errors import InputError
 from volumes.geometry.clipping import clip
-from volumes.geometry.mesh.intake import triangles_of
+from volumes.geometry.mesh.intake import Meshes, triangles_of
 from volumes.geometry.transforms import looking_along, measured_from
 from volumes.scene.lights import Light
 from volumes.scene.materials import material_of
 from volumes.scene.objects import Object
+from volumes.scene.scene import Scene
 
 _SIDES = {"lit": 0, "front": 1, "back": -1}
 
 
 def shadow_on_plane(
-    mesh: object,
+    mesh: Meshes | Scene,
     light: Light,
     *,
-    origin: ArrayLike = (0, 0, 0),
-    normal: ArrayLike = (0, 1, 0),
-    up: ArrayLike = (0, 1, 0),
+    origin: VectorLike = (0, 0, 0),
+    normal: VectorLike = (0, 1, 0),
+    up: VectorLike = (0, 1, 0),
     within: Polygon | MultiPolygon | None = None,
     side: Literal["lit", "front", "back"] = "lit",
 ) -> Polygon | MultiPolygon:

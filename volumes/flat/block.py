@@ -1,7 +1,7 @@
 """A shape with a height."""
 
 import math
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Self, TypeAlias, TypedDict, TypeVar, Unpack
 
 import numpy as np
 import shapely
@@ -16,6 +16,13 @@ from volumes.flat.prisms import Prisms
 
 Value = TypeVar("Value")
 Footprint: TypeAlias = MatrixLike | shapely.Geometry  # shapely's operations promise no more than a Geometry
+
+
+class _Options(TypedDict, total=False):
+    base: float
+    casts: bool
+    visible: bool
+    color: VectorLike
 
 
 def _footprint(shape: Footprint) -> Polygon | MultiPolygon:
@@ -64,7 +71,13 @@ class Block:
 
     @classmethod
     def box(
-        cls, center: VectorLike, size: VectorLike, height: float, *, angle: float = 0, **options: Any
+        cls,
+        center: VectorLike,
+        size: VectorLike,
+        height: float,
+        *,
+        angle: float = 0,
+        **options: Unpack[_Options],
     ) -> Self:
         """A rectangle whose `size` is (width, depth), turned anticlockwise by `angle` degrees."""
         sides = finite_array(size, "size", (2,))
@@ -74,7 +87,7 @@ class Block:
         return cls(_turned(corners, angle) + finite_array(center, "center", (2,)), height, **options)
 
     @classmethod
-    def circle(cls, center: VectorLike, radius: float, height: float, **options: Any) -> Self:
+    def circle(cls, center: VectorLike, radius: float, height: float, **options: Unpack[_Options]) -> Self:
         """A circle, as a polygon of 64 sides with its corners on the circle."""
         radius = positive(radius, "radius")
         middle = shapely.Point(finite_array(center, "center", (2,)))

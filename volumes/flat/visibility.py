@@ -30,7 +30,7 @@ _NO_SHAPE = -1  # the owner of a wall that is only a line
 
 
 def visible_from(
-    point: VectorLike, walls: Wall | Iterable[Wall], *, radius: float | None = None
+    point: VectorLike | shapely.Point, walls: Wall | Iterable[Wall], *, radius: float | None = None
 ) -> Polygon | MultiPolygon:
     """All that can be seen from `point`, an (x, y) or a shapely Point, as far as `radius`.
 

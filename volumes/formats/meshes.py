@@ -12,6 +12,7 @@ from volumes.arrays import Floats
 from volumes.casting.opacity import uv_set
 from volumes.formats.files import PathLike, naming
 from volumes.formats.mesh_data import color_bytes, surface
+from volumes.formats.model import Up
 from volumes.formats.scenes import read_model
 from volumes.geometry.mesh.intake import joined, triangles_of
 from volumes.scene.materials import Material, maps_of, material_of, metallic_roughness, to_linear, to_srgb
@@ -19,7 +20,7 @@ from volumes.scene.objects import Object
 from volumes.scene.textures import Texture, lie_alike, picture_of
 
 
-def load_mesh(path: PathLike, *, up: str = "y") -> Trimesh:
+def load_mesh(path: PathLike, *, up: Up = "y") -> Trimesh:
     """Every visible triangle of a mesh, glTF or X3D file, placed and posed as at time 0.
 
     Nothing is repaired. Materials become one texture if they share it, or else vertex colours.

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from attrs import define, evolve, field
@@ -14,6 +15,8 @@ from volumes.scene.lights import Light
 from volumes.scene.objects import Object
 
 _Z_TO_Y = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+
+Up: TypeAlias = Literal["y", "z"]
 
 
 @define(eq=False)
@@ -62,7 +65,7 @@ def slerp(start: Floats, end: Floats, t: float) -> Floats:
 
 
 def check_up(up: str) -> None:
-    if up not in ("y", "z"):
+    if up not in get_args(Up):
         raise InputError(f"up must be 'y' or 'z', not {up!r:.40}")
 
 

@@ -1,11 +1,18 @@
 """Work that a frame avoids. None changes the picture, and each can be switched off by name."""
 
 from collections.abc import Iterable
+from typing import Literal, TypeAlias
 
 from volumes.arguments import list_of
 from volumes.errors import InputError
 
-OPTIMISATIONS = {
+Optimisation: TypeAlias = Literal[
+    "tuned", "reuse", "instancing", "single-pass", "constants", "scissor", "depth-first", "backfaces",
+    "chunks", "outside", "fans", "cull", "clamp", "components", "handover", "reach",
+]  # fmt: skip
+Disabled: TypeAlias = Optimisation | Iterable[Optimisation]
+
+OPTIMISATIONS: dict[Optimisation, str] = {
     "tuned": "volumes are built by machine code, in place of NumPy",
     "reuse": "volumes and maps are kept while neither light nor caster moves",
     "instancing": "many objects are drawn by one call, from shared vertex storage",
@@ -23,7 +30,7 @@ OPTIMISATIONS = {
     "handover": "where leaves need per-triangle volumes anyway, a heavy scene casts by those alone",
     "reach": "only receivers that a finite volume can reach are shaded with the stencil test",
 }
-ALL = frozenset(OPTIMISATIONS)
+ALL: frozenset[str] = frozenset(OPTIMISATIONS)
 
 
 def all_but(disabled: Iterable[str]) -> frozenset[str]:

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from volumes.errors import GraphicsError, InputError
 from volumes.formats import scenes
 from volumes.formats.files import PathLike, naming, suffix_of
+from volumes.formats.model import Up
 from volumes.scene.scene import Scene
 
 if TYPE_CHECKING:
     from volumes.gallery.lesson import Lesson
 
 
-def load_scene(path: PathLike, *, clip: str | int | None = None, up: str = "y") -> Scene:
+def load_scene(path: PathLike, *, clip: str | int | None = None, up: Up = "y") -> Scene:
     """The scene in a mesh, glTF or X3D file. A mesh or glTF file gets the light, camera and floor it lacks.
 
     `clip` picks a glTF animation by name or number, by default the first. `up="z"` stands up a Z-up file.

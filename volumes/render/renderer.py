@@ -1,16 +1,16 @@
 """The public way to draw."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from threading import RLock
 from time import perf_counter
-from typing import Any, Self
+from typing import Self
 
 from volumes.arguments import checked_size
-from volumes.arrays import Floats, Pixels
+from volumes.arrays import Floats, MatrixLike, Pixels
 from volumes.errors import GraphicsError, InputError
 from volumes.frame.frame import Frame
-from volumes.frame.optimisations import all_but
+from volumes.frame.optimisations import Disabled, all_but
 from volumes.frame.stats import FrameStats
 from volumes.gl import state
 from volumes.gl.api import GL, checking
@@ -28,7 +28,7 @@ from volumes.render.visibility import scattered, transmittance, visibility
 from volumes.scene.camera import Camera
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
-from volumes.techniques.registry import is_users, technique_from
+from volumes.techniques.registry import Choice, is_users, technique_from
 
 
 class Renderer:
@@ -45,7 +45,7 @@ class Renderer:
         *,
         samples: int = 1,
         headless: bool | None = None,
-        disable: Iterable[str] = (),
+        disable: Disabled = (),
     ) -> None:
         samples = checked_samples(samples)
         self.size = size
@@ -64,11 +64,16 @@ class Renderer:
         return self._size
 
     @size.setter
-    def size(self, size: Any) -> None:
+    def size(self, size: Sequence[int]) -> None:
         self._size = checked_size(size)
 
     def draw(
-        self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0, *, depth: Any = False
+        self,
+        scene: Scene,
+        technique: Choice = "stencil",
+        time: float = 0.0,
+        *,
+        depth: bool | MatrixLike = False,
     ) -> None:
         """Draws a frame without reading it back. In the caller's context, it fills the current viewport.
 
@@ -107,7 +112,7 @@ class Renderer:
         return matrices_of(camera, self.size, far)
 
     def render(
-        self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0, *, alpha: bool = False
+        self, scene: Scene, technique: Choice = "stencil", time: float = 0.0, *, alpha: bool = False
     ) -> Pixels:
         """The picture as (height, width, 3) uint8 sRGB, top row first.
 
@@ -119,7 +124,7 @@ class Renderer:
                 return with_alpha(lambda color: self._drawn(frame.over(color), technique).pixels())
             return self._drawn(frame, technique).pixels()
 
-    def visibility(self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0) -> Floats:
+    def visibility(self, scene: Scene, technique: Choice = "stencil", time: float = 0.0) -> Floats:
         """(lights, height, width) float32 at pixel centres, without cone, falloff or shadow intensity.
 
         It is 1 where the light arrives, 0 where it is blocked or the side that is seen faces away from it,
@@ -129,15 +134,13 @@ class Renderer:
         with self._frame(scene, technique, time) as frame:
             return visibility(frame, technique)
 
-    def transmittance(
-        self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0
-    ) -> Floats:
+    def transmittance(self, scene: Scene, technique: Choice = "stencil", time: float = 0.0) -> Floats:
         """(lights, height, width, 3): `visibility` for each of red, green and blue."""
         technique = technique_from(technique)
         with self._frame(scene, technique, time) as frame:
             return transmittance(frame, technique)
 
-    def scattered(self, scene: Scene, technique: Technique | str = "stencil", time: float = 0.0) -> Floats:
+    def scattered(self, scene: Scene, technique: Choice = "stencil", time: float = 0.0) -> Floats:
         """(height, width, 3) float32: the linear light that the haze adds in front of the opaque surfaces."""
         technique = technique_from(technique)
         with self._frame(scene, technique, time) as frame:

@@ -1,11 +1,11 @@
 """Our shadows in someone else's renderer: their framebuffer, their depth, their matrices."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Floats, Ints, MatrixLike
 from volumes.casting.batch import CasterBatch, casters_of
 from volumes.casting.extrusion.layers import most_layers
 from volumes.casting.extrusion.outlines import FAR, NEAR, SIDES
@@ -42,7 +42,7 @@ class StencilMarker:
         self._context = CallersContext()
         self._device: Device | None = Device()
 
-    def mark(self, casters: CasterBatch, light: Light, view: Any, projection: Any) -> None:
+    def mark(self, casters: CasterBatch, light: Light, view: MatrixLike, projection: MatrixLike) -> None:
         """Makes the stencil 0 where the light reaches the surface in the depth buffer, and not 0 elsewhere.
 
         `view` and `projection` are the (4, 4) matrices that the depth was drawn with. They multiply column

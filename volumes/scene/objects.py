@@ -1,5 +1,6 @@
 """Meshes placed in the world."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -33,7 +34,7 @@ class Rig:
 
     joints: Ints | None = None
     weights: Floats | None = None
-    joint_names: tuple[str, ...] = ()
+    joint_names: Sequence[str] = ()
     morphs: Floats | None = None
 
     def __attrs_post_init__(self) -> None:

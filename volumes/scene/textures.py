@@ -23,8 +23,6 @@ Generator: TypeAlias = Literal[
     "cameraspaceposition", "cameraspacereflectionvector", "worldspacenormal", "worldspacereflectionvector",
     "coord", "coord-eye", "noise", "noise-eye",
 ]  # fmt: skip
-Source: TypeAlias = Literal["previous", "diffuse", "specular", "factor"]
-Function: TypeAlias = Literal["complement", "alphareplicate"]
 MODES, GENERATORS = get_args(Mode), get_args(Generator)
 # (forward, up) for each face of a cube map
 CUBE_VIEWS = np.array([
@@ -143,11 +141,13 @@ class TextureStage:
     texture: Texture | CubeMap | GeneratedCubeMap = field(
         validator=arguments.instance(Texture, CubeMap, GeneratedCubeMap)
     )
-    mode: Mode = field(default="modulate", kw_only=True, validator=arguments.one_of(*MODES))
-    alpha_mode: Mode | None = field(default=None, kw_only=True, validator=arguments.one_of(None, *MODES))
-    source: Source = field(default="previous", kw_only=True, validator=arguments.one_of(*get_args(Source)))
-    function: Function | None = field(
-        default=None, kw_only=True, validator=arguments.one_of(None, *get_args(Function))
+    mode: Mode = field(default="modulate", kw_only=True, validator=arguments.in_literal)
+    alpha_mode: Mode | None = field(default=None, kw_only=True, validator=arguments.in_literal)
+    source: Literal["previous", "diffuse", "specular", "factor"] = field(
+        default="previous", kw_only=True, validator=arguments.in_literal
+    )
+    function: Literal["complement", "alphareplicate"] | None = field(
+        default=None, kw_only=True, validator=arguments.in_literal
     )
     factor: VectorField = field(
         default=(1, 1, 1, 1), kw_only=True, converter=vector, validator=arguments.array((4,))

@@ -7,12 +7,13 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import define, field, frozen
 
-from volumes.arrays import Bools, Float32s, Floats, Ints
+from volumes.arrays import Bools, Float32s, Floats, Ints, MatrixLike
 from volumes.casting.haze.rays import Rays
 from volumes.casting.volume import Volume
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
+from volumes.gl.textures import Image
 from volumes.techniques.haze.spans import unshadowed
 from volumes.techniques.haze.volumes import between_volumes
 
@@ -35,7 +36,7 @@ class ShadowTerm:
 
     glsl: str = ""
     uniforms: Mapping[str, Any] = field(factory=dict)
-    mask: Any = None
+    mask: MatrixLike | Image | None = None
     stencil: Iterable[str] | None = None
 
 

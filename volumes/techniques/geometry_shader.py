@@ -1,6 +1,7 @@
 """Stencil shadow volumes with no silhouette work on the processor: a geometry shader does it all."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from attrs import define, field
 
@@ -25,7 +26,7 @@ class GeometryShaderStencil(Technique):
     meshes.
     """
 
-    rule: str = field(default="exact", kw_only=True, validator=arguments.one_of("exact", "textbook"))
+    rule: Literal["exact", "textbook"] = field(default="exact", kw_only=True, validator=arguments.in_literal)
 
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
         return between_volumes(frame, light, rays)

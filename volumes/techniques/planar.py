@@ -7,12 +7,12 @@ from attrs import define, field
 from attrs.validators import optional
 
 from volumes import arguments
+from volumes.arguments import TripleField
 from volumes.arrays import Floats
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.clipping import clip_triangles
 from volumes.geometry.transforms import homogeneous, unit
-from volumes.geometry.vectors import Vector
 from volumes.gl.api import GL
 from volumes.techniques.base import ShadowTerm, Technique, Workings
 
@@ -45,7 +45,7 @@ class PlanarShadows(Technique):
     height: float | None = field(
         default=None, validator=optional(arguments.requiring(np.isfinite, "a finite number"))
     )
-    normal: Vector = field(
+    normal: TripleField = field(
         default=(0.0, 1.0, 0.0), kw_only=True, converter=arguments.triple, validator=arguments.DIRECTION
     )
     opacity: Annotated[float, (0, 1)] = field(default=0.75, kw_only=True, validator=arguments.FRACTION)

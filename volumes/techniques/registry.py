@@ -1,7 +1,7 @@
 """Techniques by name: the one list that the command line, `compare` and the viewer share."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
 
@@ -18,6 +18,13 @@ from volumes.techniques.shadow_map.technique import ShadowMap
 from volumes.techniques.soft.technique import SoftVolumes
 from volumes.techniques.stencil.optimized import Stencil
 from volumes.techniques.stencil.reference import ReferenceStencil
+
+# For type checkers: the name of each entry below.
+TechniqueName: TypeAlias = Literal[
+    "stencil", "zpass", "zfail", "spike", "map", "blob", "raytraced", "reference", "soft", "per-triangle",
+    "wedges", "planar", "moments", "variance", "geometry-shader", "none",
+]  # fmt: skip
+Choice: TypeAlias = Technique | TechniqueName
 
 
 @frozen

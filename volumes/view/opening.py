@@ -2,12 +2,14 @@
 
 from copy import copy
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from attrs import evolve
 
 from volumes.errors import InputError
 from volumes.formats.files import PathLike
+from volumes.formats.model import Up
 from volumes.formats.staging.interiors import is_lit_interior
 from volumes.formats.staging.product_shot import catch_on_floor, soften
 from volumes.gallery.lesson import Lesson
@@ -60,7 +62,7 @@ def open_view(
             )
         source = source.load()
     elif not isinstance(source, Scene):
-        source = load_scene(source, clip=int(clip) if clip and clip.isdecimal() else clip, up=up)
+        source = load_scene(source, clip=int(clip) if clip and clip.isdecimal() else clip, up=cast(Up, up))
     elif not source.animations:  # the caller's lights must stay put
         source = evolve(source, lights=[copy(light) for light in source.lights])
     view = View(source, STENCIL.make(), path=path, up=up, clip=clip, scene_file=file)

@@ -4,14 +4,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any
 
-from volumes.arrays import Pixels
+from volumes.arrays import Pixels, VectorLike
 from volumes.formats.files import PathLike
+from volumes.frame.optimisations import Disabled
 from volumes.gallery.lesson import Lesson
+from volumes.render.overlays import OverlayName
+from volumes.render.overlays.subject import Part
 from volumes.scene.camera import Camera
-from volumes.scene.materials import Color
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Haze
 from volumes.techniques.base import Technique
+from volumes.techniques.registry import Choice
 from volumes.view.description import View
 from volumes.view.headless import view_renderer
 from volumes.view.opening import open_view
@@ -31,25 +34,25 @@ class Slide:
     """
 
     scene: Scene | Lesson | PathLike
-    technique: Technique | str | None = None
+    technique: Choice | None = None
     _: KW_ONLY
     lesson: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    show: str | Iterable[str] | None = None
-    control: Any = None
+    show: OverlayName | Iterable[OverlayName] | None = None
+    control: str | float | None = None
     step: int | None = None
     versus: Technique | str | None = None
     divider: float | None = None
     probe: tuple[float, float] | None = None
     light: int | None = None
-    parts: str | Iterable[str] | None = None
+    parts: Part | Iterable[Part] | None = None
     camera: Camera | Mapping[str, Any] | None = None
     frozen: bool | Camera | Mapping[str, Any] = False
     torch: bool | None = None
     ambient: float | None = None
     haze: Haze | float | None = None
-    haze_color: Color | None = None
-    disable: Iterable[str] = ()
+    haze_color: VectorLike | None = None
+    disable: Disabled = ()
     time: float = 0.0
     size: tuple[int, int] = (1280, 720)
     samples: int = 4
@@ -69,7 +72,7 @@ class Slide:
         seconds: float | None = None,
         fps: float | None = None,
         sweep: str | None = None,
-        values: Iterable[Any] | None = None,
+        values: Iterable[object] | None = None,
     ) -> None:
         """Writes a picture, or a movie if `path` ends in .mp4, .gif or .webp.
 

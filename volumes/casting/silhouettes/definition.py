@@ -7,6 +7,7 @@ shared edge is run once in each direction and cancels. What is left bounds the s
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Literal, overload
 
 import numpy as np
 
@@ -68,6 +69,12 @@ class Silhouette:
         """(n, 2, 3): the two ends of each edge."""
         return self._vertices[self.edges]
 
+    @overload
+    def loops(self, *, indices: Literal[False] = False) -> list[Floats]: ...
+    @overload
+    def loops(self, *, indices: Literal[True]) -> list[Ints]: ...
+    @overload
+    def loops(self, *, indices: bool) -> list[Floats] | list[Ints]: ...
     def loops(self, *, indices: bool = False) -> list[Floats] | list[Ints]:
         """Closed polylines (k, 3) that end where they start and together run each edge `counts` times.
 

@@ -1,7 +1,7 @@
 """The widget's view: events in, a picture and its labels out. It imports without Jupyter's packages."""
 
 import threading
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,8 +17,7 @@ from volumes.gl.contexts.opening import Context, open_context
 from volumes.render.overlays import OVERLAYS
 from volumes.scene.lights import Light
 from volumes.scene.scene import Scene
-from volumes.techniques.base import Technique
-from volumes.techniques.registry import entry_of, technique_from
+from volumes.techniques.registry import Choice, entry_of, technique_from
 from volumes.view import navigation
 from volumes.view.description import View
 from volumes.view.light_handles import Handle, handles
@@ -27,6 +26,9 @@ from volumes.view.painter import Painter
 from volumes.view.probing import can_probe
 from volumes.view.settings import change
 from volumes.viewer.session import Session
+
+if TYPE_CHECKING:
+    from volumes.course.notebook.widget import Widget
 
 OFFERED = OVERLAYS["silhouettes"], OVERLAYS["volumes"]
 
@@ -44,11 +46,11 @@ _MOVED: WeakKeyDictionary[Light, dict[str, Moved]] = WeakKeyDictionary()
 
 def widget(
     scene: Scene,
-    technique: Technique | str = "stencil",
+    technique: Choice = "stencil",
     *,
     size: tuple[int, int] = (640, 440),
     time: float = 0.0,
-) -> Any:
+) -> "Widget":
     """A live picture for Jupyter: drag to orbit, drag a light to move it, and click a pixel to probe it.
 
     It draws in the kernel, which needs no display. Its `close()` frees what it holds.
@@ -66,7 +68,7 @@ class LiveView:
     is_draft: bool
     labels: dict[str, Any]
 
-    def __init__(self, scene: Scene, technique: Technique | str, size: Any, time: float) -> None:
+    def __init__(self, scene: Scene, technique: Choice, size: Any, time: float) -> None:
         if not isinstance(scene, Scene):
             raise InputError(f"scene must be a Scene, not {scene!r:.40}")
         view = change(View(scene, technique_from(technique)), size=size, time=time)

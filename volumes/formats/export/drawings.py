@@ -15,6 +15,7 @@ from volumes.flat.shadowscape import Order
 from volumes.formats.export.output import PICTURE_SUFFIXES, replacing
 from volumes.formats.files import PathLike, optional_package, printable, suffix_of
 
+Drawing: TypeAlias = shapely.Geometry | tuple[shapely.Geometry, shapely.Geometry] | Shadowscape
 Shape: TypeAlias = tuple[Any, dict[str, str]]  # a shapely geometry and its SVG attributes
 
 _FITTED_PIXELS = 800
@@ -31,7 +32,7 @@ _BLACK, _GREY = 7, 8  # DXF's numbers for them; 7 is white on a dark screen
 
 
 def save_svg(
-    drawing: Any,
+    drawing: Drawing,
     path: PathLike,
     *,
     scale: float | None = None,
@@ -74,7 +75,7 @@ def save_svg(
 
 
 def save_dxf(
-    drawing: Any, path: PathLike, *, unit: Literal["mm", "cm", "m", "in"] = "mm", scale: float = 1
+    drawing: Drawing, path: PathLike, *, unit: Literal["mm", "cm", "m", "in"] = "mm", scale: float = 1
 ) -> None:
     """Write what `save_svg` draws as DXF polylines, with its coordinates times `scale`, measured in `unit`.
 

@@ -14,13 +14,13 @@ from trimesh.transformations import translation_matrix
 from volumes.arguments import list_of
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.formats.model import Model, check_up, stood_up
+from volumes.formats.model import Model, Up, check_up, stood_up
 from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach, world_triangles
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
 from volumes.formats.staging.interiors import camera_among_lamps, is_lit_interior
 from volumes.formats.staging.studio import shows_metal, studio_light
 from volumes.geometry.aabb import aabb_around
-from volumes.geometry.mesh.intake import one_or_many, triangles_of
+from volumes.geometry.mesh.intake import Meshes, one_or_many, triangles_of
 from volumes.geometry.transforms import UP, looking_along, rotation_about, towards
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light, PointLight
@@ -40,12 +40,12 @@ _FILL = 0.86  # of the picture
 
 
 def stage(
-    objects: Any,
+    objects: Meshes,
     *,
-    lights: Iterable[Light] | None = None,
+    lights: Light | Iterable[Light] | None = None,
     camera: Camera | None = None,
     floor: bool = True,
-    up: str = "y",
+    up: Up = "y",
 ) -> Scene:
     """A scene of `objects` with a floor under them, a sun, and a camera that frames them and their shadow.
 

@@ -8,9 +8,10 @@ from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.palette import CORAL
 from volumes.gallery.kit.skies import by_day, spinning, sun
 from volumes.gallery.lesson import Control, Lesson, Setup
+from volumes.techniques.shadow_map.settings import Warp
 
 SIDE, AHEAD = (76, 48), (175, 13)  # the sun's bearing and height
-CHOICES = {
+CHOICES: dict[str, tuple[Warp, tuple[float, float]]] = {
     "plain": ("none", SIDE),
     "warped": ("lispsm", SIDE),
     "plain, sun ahead": ("none", AHEAD),

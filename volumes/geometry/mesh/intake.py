@@ -40,6 +40,7 @@ class PyVistaMesh(Protocol):
 
 # `trimesh.load` promises no more than a Geometry.
 MeshLike: TypeAlias = Geometry | Triangles | tuple[MatrixLike, MatrixLike] | PlacedMesh | PyVistaMesh
+Meshes: TypeAlias = MeshLike | Iterable[MeshLike]
 
 
 def triangles_of(mesh: Any, name: str = "mesh") -> tuple[Floats, Ints]:

@@ -4,6 +4,7 @@ Each is declared once, at the end of this file. Keys, buttons, `--show` and less
 """
 
 from collections.abc import Callable, Collection
+from typing import Literal, TypeAlias
 
 from attrs import frozen
 
@@ -74,6 +75,11 @@ def draw_overlays(subject: Subject, names: Collection[str]) -> Findings:
 _VOLUMES, _MAPS = Workings.VOLUMES, Workings.DEPTH_MAPS
 _TRIMMING = "clamp", "components", "cull", "fans", "handover"
 # fmt: off
+# For type checkers: the name of each overlay below.
+OverlayName: TypeAlias = Literal[
+    "facing", "silhouettes", "volumes", "quads", "counts", "slice", "fill", "wedges", "light-view",
+    "cascades", "cascade-boxes", "texels", "errors",
+]
 _FROZEN_VIEW = Overlay("", "", "", "", maps.draw_frozen_view, 9)  # it is drawn whenever the camera is frozen
 OVERLAYS = {overlay.name: overlay for overlay in (
     Overlay("facing", "U", "Lit and unlit faces", "Lit faces", shells.draw_facing, 6),

@@ -1,20 +1,20 @@
 """From casters to ellipsoids, from those to spots on the ground, and from those to a mask."""
 
 import math
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from attrs import astuple, define, field
 
 from volumes import arguments
+from volumes.arguments import Converted, TripleField
 from volumes.arrays import Bools, Floats, Ints
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.transforms import measured_from, unit
-from volumes.geometry.vectors import Vector
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.device import Device
@@ -27,7 +27,6 @@ from volumes.techniques.blob.bodies import bodies_of, widths
 from volumes.techniques.blob.placing import Ground, Spots, find_spots
 from volumes.techniques.blob.sprites import round_bodies, round_sprites, stretched_sprites
 
-SHAPES = "round", "stretched", "parts"
 SPRITE_WIDTHS = {0: 4, 1: 4, 2: 4, 3: 1}
 PROJECTED_WIDTHS = {0: 4, 1: 3, 2: 3, 3: 3, 4: 2}
 
@@ -69,7 +68,7 @@ class Blobs:
         return target.colors[0]
 
 
-def _names(value: Any) -> Any:
+def _names(value: Collection[str]) -> Any:
     return (value,) if isinstance(value, str) else tuple(value) if isinstance(value, list | set) else value
 
 
@@ -87,19 +86,21 @@ class Blob(Technique):
     direction away from the ground.
     """
 
-    shape: str = field(default="round", validator=arguments.one_of(*SHAPES), metadata={"resets": "joints"})
+    shape: Literal["round", "stretched", "parts"] = field(
+        default="round", validator=arguments.in_literal, metadata={"resets": "joints"}
+    )
     projected: bool = field(default=False, validator=arguments.SWITCH)
     softness: Annotated[float, (0, 1)] = field(default=0.4, validator=arguments.FRACTION)
     scale: Annotated[float, (0.2, 3)] = field(default=1, validator=arguments.positive_up_to(100))
     fade: Annotated[float, (0.5, 20)] = field(
         default=8, validator=arguments.requiring(lambda v: v > 0, "above 0, or infinity")
     )
-    joints: tuple[str, ...] = field(
+    joints: Converted[tuple[str, ...], Collection[str]] = field(
         default=(),
         converter=_names,
         validator=arguments.requiring(lambda v: all(isinstance(n, str) for n in v), "names of joints"),
     )
-    up: Vector = field(default=(0, 1, 0), converter=arguments.triple, validator=arguments.DIRECTION)
+    up: TripleField = field(default=(0, 1, 0), converter=arguments.triple, validator=arguments.DIRECTION)
 
     uses_stand_ins: ClassVar[bool] = False
 

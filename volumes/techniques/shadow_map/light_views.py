@@ -1,13 +1,13 @@
 """The light's views for any map technique, so that it need only say what it stores and how it compares."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 from attrs import evolve, field, frozen
 
 from volumes import arguments
-from volumes.arrays import Float32s, Floats
+from volumes.arrays import Float32s, Floats, VectorLike
 from volumes.casting.haze.rays import Rays
 from volumes.errors import InputError
 from volumes.frame.frame import Frame
@@ -24,10 +24,10 @@ from volumes.techniques.base import ShadowTerm, Technique, Workings
 from volumes.techniques.haze.marching import STEPS, marched
 from volumes.techniques.shadow_map.depth_maps import draw_maps
 from volumes.techniques.shadow_map.layout import Layout, lay_out
-from volumes.techniques.shadow_map.settings import MapSettings
+from volumes.techniques.shadow_map.settings import MapSettings, Warp
 from volumes.techniques.shadow_map.views import MapView
 
-PLACING = "splits", "blend", "stable", "snap", "warp"
+Fit: TypeAlias = Literal["casters", "view"]
 ARRIVES = "float arrives(vec2 uv, float depth)"
 SIDE_BY_SIDE = """
 uniform sampler2DArray maps;
@@ -82,7 +82,15 @@ class MapTechnique(Technique):
 @frozen
 class _Filtering:
     filter_radius: int = field(validator=arguments.whole(0, 1024))
-    fit: str = field(validator=arguments.one_of("casters", "view"))
+    fit: Fit = field(validator=arguments.in_literal)
+
+
+class _Placing(TypedDict, total=False):
+    splits: VectorLike | None
+    blend: float
+    stable: bool
+    snap: bool
+    warp: Warp
 
 
 class LightViews:
@@ -100,11 +108,11 @@ class LightViews:
         size: int = 1024,
         *,
         filter_radius: int = 0,
-        fit: Literal["casters", "view"] = "casters",
+        fit: Fit = "casters",
         cascades: int = 1,
-        **placing: Any,
+        **placing: Unpack[_Placing],
     ) -> None:
-        for name in placing.keys() - PLACING:
+        for name in placing.keys() - _Placing.__optional_keys__:
             raise InputError(f"LightViews takes no argument {name!r:.40}")
         try:
             options, _ = MapSettings(size, cascades, filter="hard", **placing), _Filtering(filter_radius, fit)

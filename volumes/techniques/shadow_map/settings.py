@@ -2,14 +2,15 @@
 
 import math
 from itertools import pairwise
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from attrs import define, field
 from attrs.validators import optional
 
 from volumes import arguments
-from volumes.arguments import FRACTION, SWITCH
+from volumes.arguments import FRACTION, SWITCH, Converted
+from volumes.arrays import VectorLike
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight, has_size
 from volumes.scene.scene import Scene
 from volumes.techniques.conditions import casting_lights, in_haze, only_if, option_is, under_a_sun
@@ -32,6 +33,7 @@ _SPLITS = arguments.requiring(
     f"1 to {MOST_CASCADES} rising distances above 0",
 )
 _CASCADED = only_if(under_a_sun, lambda options, scene: options.cascades > 1 or options.splits is not None)
+Warp: TypeAlias = Literal["none", "lispsm"]
 USUAL_LIGHT_SIZE = 3.0  # degrees, for a light that has no size of its own
 
 
@@ -45,7 +47,7 @@ def _follows_in_steps(options: "MapSettings", scene: Scene) -> bool:
     )
 
 
-def _distances(value: Any) -> Any:
+def _distances(value: VectorLike | None) -> Any:
     numbers = arguments.floats(value)
     listed = isinstance(numbers, np.ndarray) and numbers.ndim < 2
     return tuple(numbers.ravel().tolist()) if listed else value
@@ -61,14 +63,16 @@ class MapSettings:
         validator=arguments.whole(1, MOST_CASCADES),
         metadata={"resets": "splits"} | only_if(under_a_sun),
     )
-    splits: tuple[float, ...] | None = field(
+    splits: Converted[tuple[float, ...] | None, VectorLike | None] = field(
         default=None,
         kw_only=True,
         converter=_distances,
         validator=optional(_SPLITS),
         metadata=only_if(under_a_sun),
     )
-    filter: str = field(default="pcf", kw_only=True, validator=arguments.one_of("hard", "pcf", "pcss"))
+    filter: Literal["hard", "pcf", "pcss"] = field(
+        default="pcf", kw_only=True, validator=arguments.in_literal
+    )
     kernel: Annotated[int, (1, 21)] = field(
         default=USUAL_KERNEL,
         kw_only=True,
@@ -91,10 +95,10 @@ class MapSettings:
     slope_bias: Annotated[float, (0, 5)] = field(default=0.25, kw_only=True, validator=_TEXELS)
     normal_offset: Annotated[float, (0, 5)] = field(default=0.38, kw_only=True, validator=_TEXELS)
     blend: Annotated[float, (0, 1)] = field(default=0.0, kw_only=True, validator=FRACTION, metadata=_CASCADED)
-    warp: str = field(
+    warp: Warp = field(
         default="none",
         kw_only=True,
-        validator=arguments.one_of("none", "lispsm"),
+        validator=arguments.in_literal,
         metadata=only_if(under_a_sun),
     )
     stable: bool = field(default=True, kw_only=True, validator=SWITCH, metadata=only_if(_follows_in_steps))

@@ -1,7 +1,7 @@
 """The shadows of reference.py, made fast: plan, extrude, upload and count, each once for a whole light."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from attrs import define, evolve, field
@@ -46,7 +46,7 @@ class Stencil(Technique):
     trusts the mesh to be closed and well wound, and its volumes are always infinite.
     """
 
-    method: str = field(default="auto", validator=arguments.one_of("auto", "zpass", "zfail"))
+    method: Literal["auto", "zpass", "zfail"] = field(default="auto", validator=arguments.in_literal)
     length: float | None = field(
         default=None, validator=optional(arguments.POSITIVE), metadata=only_if(option_is("rule", "exact"))
     )
@@ -59,7 +59,7 @@ class Stencil(Technique):
         validator=arguments.SWITCH,
         metadata=only_if(option_is("method", "auto", "zfail")),
     )
-    rule: str = field(default="exact", kw_only=True, validator=arguments.one_of("exact", "textbook"))
+    rule: Literal["exact", "textbook"] = field(default="exact", kw_only=True, validator=arguments.in_literal)
     can_follow_shading: ClassVar[bool] = True
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
