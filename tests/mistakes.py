@@ -38,6 +38,7 @@ def fields(lamp: sv.PointLight, thing: sv.Object, material: sv.Material, block: 
 
 def arguments(scene: sv.Scene, mesh: trimesh.Trimesh) -> None:
     sv.Object(trimesh.load("fox.glb"))
+    sv.Caster(mesh).silhouette(scene.camera)
     sv.stage([mesh, sv.Object(mesh)])
     flat.Block(Point(0, 0).buffer(1), 2)
 
@@ -47,6 +48,7 @@ def arguments(scene: sv.Scene, mesh: trimesh.Trimesh) -> None:
     sv.Texture("bricks.png")  # type: ignore[arg-type]
     sv.Object("fox.glb")  # type: ignore[arg-type]
     sv.Caster(scene)  # type: ignore[arg-type]
+    sv.Caster(mesh).volume(scene.camera)  # type: ignore[arg-type]
     sv.stage("fox.glb")  # type: ignore[arg-type]
     sv.outline("fox.glb")  # type: ignore[arg-type]
     sv.outline(mesh, direction="front")  # type: ignore[arg-type]

@@ -37,6 +37,22 @@ def test_tuned_equals_the_definition(name):
         assert runs(scanned.silhouette(light)) == runs(plain.silhouette(light))
 
 
+@pytest.mark.parametrize("height", [None, 3])
+def test_a_cameras_silhouette_lies_between_the_faces_that_turn_to_it_and_away(height):
+    ring, eye, target = creation.torus(1, 0.4), np.array([1.3, 2.1, 1.7]), (0.4, -0.3, 0.2)
+    to_eye = eye - (target if height else ring.triangles_center)
+    turned = (np.vecdot(ring.face_normals, to_eye) > 0)[ring.face_adjacency]
+    truth = ring.face_adjacency_edges[turned[:, 0] != turned[:, 1]]
+    rim = sv.Caster(ring).silhouette(sv.Camera(eye, target, height=height, shift=(0.3, 0.1)))
+    assert sorted(np.sort(rim.edges).tolist()) == sorted(np.sort(truth).tolist())
+
+
+def test_an_eye_on_a_face_is_on_the_side_that_it_looks_to():
+    box, eye = sv.Caster(creation.box()), (0.5, 0.1, 0.2)
+    assert len(box.silhouette(sv.Camera(eye, (9, 0, 0))).edges) == 4
+    assert len(box.silhouette(sv.Camera(eye, (0, 0, 0))).edges) == 0
+
+
 @settings(max_examples=100, deadline=None, derandomize=True, database=None)
 @given(
     arrays(int, (8, 3), elements=st.integers(-2, 2), fill=st.nothing()),

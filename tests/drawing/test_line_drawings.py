@@ -15,6 +15,7 @@ from tests.support.rays import blocked
 MESHES = awkward_meshes(np.random.default_rng(0))
 ISOMETRIC = (-1, -1, -1)
 CUBE = creation.box()
+AVERTED = sv.Camera((0, 0, 5), (0, 0, 9))
 
 
 def segment_count(lines):
@@ -205,7 +206,7 @@ def test_a_prepared_mesh_is_a_copy_and_gives_what_the_functions_give():
 @pytest.mark.parametrize(
     "mesh", [[], (CUBE.vertices, [(0, 0, 1)]), ([(0, 0, 0), (0, 0, 1), (0, 0, 2)], [(0, 1, 2)])]
 )
-@pytest.mark.parametrize("options", [{}, {"camera": sv.Camera((0, 0, 5), (0, 0, 9))}])
+@pytest.mark.parametrize("options", [{}, {"camera": AVERTED}, {"camera": AVERTED, "size": (64, 48)}])
 def test_nothing_to_see_gives_no_lines(mesh, options):
     assert all(lines.is_empty for lines in sv.silhouette_lines(mesh, crease=30, smooth=True, **options))
     assert sv.drawing_sheet(mesh)[1].is_empty and sv.Outliner(mesh).areas([(1, 2, 3)]) == 0
@@ -218,6 +219,7 @@ def test_nothing_to_see_gives_no_lines(mesh, options):
         (lambda: sv.silhouette_lines(CUBE, crease=True), "crease"),
         (lambda: sv.silhouette_lines(CUBE, crease=math.nan), "crease"),
         (lambda: sv.silhouette_lines(CUBE, smooth=3), "smooth"),
+        (lambda: sv.silhouette_lines(CUBE, size=(64, 48)), "size needs a camera"),
         (lambda: sv.drawing_sheet(CUBE, angle=30), "angle"),
         (lambda: sv.Outliner(CUBE).areas((0, 0, 1)), "directions"),
         (lambda: sv.Outliner(CUBE).areas([(0, 0, 0)]), "zero"),

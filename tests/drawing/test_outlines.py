@@ -19,6 +19,11 @@ CAMERAS = {
     "among the faces": sv.Camera((0.45, 0.1, 0.55), (-1, -0.4, 0.1), fov=120, near=0.2),
     "orthographic cut": sv.Camera((0.1, 0.1, 0.2), (0.5, 0.2, -1), height=3),
 }
+LENSES = {
+    "off centre": sv.Camera((2.1, 1.7, 3.2), (0, 0.1, 0), fov=20, shift=(0.2, -0.1), pixel_aspect=1.3),
+    "orthographic, off centre": sv.Camera((-2, 3, 1.1), (0, 0, 0), height=2, shift=(-0.9, 0.4)),
+    "framed for a wider picture": sv.Camera((2.1, 1.7, 3.2), (0, 0.1, 0), fov=10, framed_for=2),
+}
 LIGHTS = {
     "sun": sv.DirectionalLight((0.5, -1, 0.3)),
     "lamp": sv.PointLight((0.4, 3, -0.2)),
@@ -95,6 +100,41 @@ def test_the_outline_in_pixels_is_what_the_renderer_draws(renderer):
     differing = shapely.contains_xy(region, x, y) != drawn
     # A rasteriser snaps corners to a fraction of a pixel.
     assert shapely.dwithin(shapely.points(x[differing], y[differing]), region.boundary, 1 / 16).all()
+
+
+@pytest.mark.parametrize("camera", (CAMERAS | LENSES).values(), ids=CAMERAS | LENSES)
+@pytest.mark.parametrize("name", ["torus", "overlapping"])
+def test_lines_in_pixels_pass_between_the_rays_that_hit_and_those_that_miss(name, camera):
+    mesh, border = MESHES[name], shapely.box(0, 0, *SIZE)
+    truth = hits(mesh, *(rays.reshape(-1, 3) for rays in camera.rays(SIZE)))
+    pixels = np.indices(SIZE[::-1])[::-1].reshape(2, -1).T + 0.5
+    assert np.array_equal(shapely.contains_xy(sv.outline(mesh, camera=camera, size=SIZE), pixels), truth)
+
+    visible, hidden = sv.silhouette_lines(mesh, camera=camera, size=SIZE)
+    changes = np.flatnonzero((truth[:-1] != truth[1:]) & (pixels[:-1, 1] == pixels[1:, 1]))
+    steps = shapely.linestrings(np.stack([pixels[changes], pixels[changes + 1]], axis=1))
+    assert shapely.intersects(steps, visible).all()
+    for lines in visible, hidden:
+        assert lines.geom_type == "MultiLineString" and (lines.is_empty or border.covers(lines))
+
+
+def test_a_card_is_drawn_where_opencv_projects_it_and_is_cropped():
+    intrinsics = np.array([(300, 0, 70.0), (0, 200, 20.0), (0, 0, 1)])
+    camera = sv.Camera.from_opencv(intrinsics, np.eye(4), (160, 120))
+    corners = np.array([(-0.2, 0.1, 2), (2, 0.2, 3), (2, 1, 3), (-0.3, 0.8, 2)])
+    cover = [(-0.03, -1, 1), (0.07, -1, 1), (0.07, 1, 1), (-0.03, 1, 1)]
+    parts = [(points, [(0, 1, 2, 3)]) for points in (corners, cover)]
+    # OpenCV counts from the centre of the top left pixel.
+    card, strip = (
+        shapely.Polygon((p @ intrinsics.T)[:, :2] / p[:, 2:] + 0.5) for p in (corners, np.array(cover))
+    )
+    border = shapely.box(0, 0, 160, 120)
+
+    visible, hidden = sv.silhouette_lines(parts, camera=camera, size=(160, 120))
+    for lines, truth in (visible, (card.exterior - strip) | strip.exterior), (hidden, card.exterior & strip):
+        assert lines.hausdorff_distance(truth & border) < 1e-6
+        assert lines.length == pytest.approx((truth & border).length)
+    assert (sv.outline(parts, camera=camera, size=(160, 120)) ^ ((card | strip) & border)).area < 1e-4
 
 
 def test_holes_and_separate_parts_are_kept():

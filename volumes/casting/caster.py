@@ -33,6 +33,8 @@ from volumes.geometry.mesh.intake import MeshLike, triangles_of
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import Homogeneous
+from volumes.scene.camera import Camera
+from volumes.scene.lights import DirectionalLight, Light, SpotLight
 
 _IN_PLACE = np.eye(4)
 
@@ -94,9 +96,12 @@ class Caster:
         checked = np.array(finite_array(vertices, "vertices", self._mesh.vertices.shape), order="C")
         self._pose(self._mesh.posed(checked))
 
-    def silhouette(self, light: LightSource) -> Silhouette:
-        """The edges that bound the shadow from a point, spot or directional light."""
-        source = self._locate(light)[1]
+    def silhouette(self, light: LightSource | Camera) -> Silhouette:
+        """The edges that bound the shadow from a point, spot or directional light.
+
+        For a camera, they are where the surface turns away from it, whether or not its picture shows them.
+        """
+        source = self._locate(_light_with_rays_of(light) if isinstance(light, Camera) else light)[1]
         if self._tuned:
             self._scans += 1
             if self._scans == SCANS_PER_TREE:
@@ -183,6 +188,12 @@ class Caster:
         points, topology = self._mesh.points, self._mesh.topology
         records: Any = tuple(topology.mesh), tuple(tree)
         self._arguments = points, records[0], records[1], topology.closed_components, topology.originals
+
+
+def _light_with_rays_of(camera: Camera) -> Light:
+    """A spot, so that an eye on a face is moved to the side that it sees. Or, for parallel rays, a sun."""
+    ahead = camera.target - camera.eye
+    return SpotLight(camera.eye, ahead) if camera.height is None else DirectionalLight(ahead)
 
 
 def _read_only(array: Floats) -> Floats:

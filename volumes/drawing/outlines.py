@@ -14,7 +14,7 @@ from volumes import limits
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Ints, MatrixLike, VectorLike
 from volumes.drawing.line_drawing import LineDrawer
-from volumes.drawing.projection import Projection
+from volumes.drawing.projection import Picture, Projection
 from volumes.drawing.regions import covered_region, parallel_area, parallel_region
 from volumes.drawing.surface import Surface
 from volumes.errors import InputError
@@ -51,16 +51,20 @@ def silhouette_lines(
     direction: VectorLike | None = None,
     up: VectorLike = (0, 1, 0),
     camera: Camera | None = None,
+    size: tuple[int, int] | None = None,
     crease: float | None = None,
     smooth: bool = False,
 ) -> tuple[MultiLineString, MultiLineString]:
     """The silhouette edges, drawn where `outline` draws: those that can be seen, and the hidden ones.
 
+    With a `camera` and a picture's `size`, they are cropped to the picture and measured in its pixels.
     `crease` adds the edges where the surface bends by more than that many degrees, and the lines where parts
     pass through each other. `smooth`, which suits scans, draws contours across the faces in place of their
     edges, and leaves out specks. No line is drawn twice, and no hidden line lies under a visible one.
     """
-    return Outliner(mesh).lines(direction=direction, up=up, camera=camera, crease=crease, smooth=smooth)
+    return Outliner(mesh).lines(
+        direction=direction, up=up, camera=camera, size=size, crease=crease, smooth=smooth
+    )
 
 
 def drawing_sheet(
@@ -129,22 +133,16 @@ class Outliner:
     ) -> Polygon | MultiPolygon:
         """The region that the mesh covers, as the function `outline` gives it."""
         view = _view(direction, up, camera)
+        picture = _picture(view, camera, size)
         if camera is None:
-            if size is not None:
-                raise InputError("size needs a camera")
             return parallel_region(self._surface, view.axes) if self._surface else Polygon()
         points = view.seen(self._vertices)
         points, faces = clip(points, self._faces, view.beyond_near(points))
         drawn = np.column_stack([points[:, :2], view.w(points)])
-        if size is None:
+        if picture is None:
             return covered_region(drawn, faces)
-        pixels = finite_array(size, "size", (2,))
-        if pixels.min() <= 0:
-            raise InputError(f"size must be above 0, not {size}")
-        opening = 2 * math.dist(camera.eye, camera.target) * math.tan(math.radians(camera.fov) / 2)
-        zoom = pixels[1] / (camera.height or opening)
-        drawn[:, :2] = drawn[:, :2] * (zoom, -zoom) + drawn[:, 2:] * pixels / 2
-        return covered_region(drawn, faces, shapely.box(0, 0, *pixels))
+        drawn[:, :2] = picture.pixels(drawn[:, :2], drawn[:, 2:])
+        return covered_region(drawn, faces, picture.border)
 
     def areas(self, directions: MatrixLike) -> Floats:
         """The area of the outline along each of (n, 3) `directions`. Parts that overlap count once."""
@@ -158,17 +156,20 @@ class Outliner:
         direction: VectorLike | None = None,
         up: VectorLike = (0, 1, 0),
         camera: Camera | None = None,
+        size: tuple[int, int] | None = None,
         crease: float | None = None,
         smooth: bool = False,
     ) -> tuple[MultiLineString, MultiLineString]:
         """The visible and the hidden lines, as `silhouette_lines` gives them."""
         view = _view(direction, up, camera)
+        picture = _picture(view, camera, size)
         is_angle = isinstance(crease, Real) and not isinstance(crease, bool) and 0 <= float(crease) <= 180
         if crease is not None and not is_angle:
             raise InputError(f"crease must be an angle from 0 to 180 degrees, or None, not {crease!r:.40}")
         if not isinstance(smooth, bool | np.bool_):
             raise InputError(f"smooth must be True or False, not {smooth!r:.40}")
-        return self._drawer.draw(view, crease, smooth) if self._drawer else (MultiLineString(),) * 2
+        seen, hidden = self._drawer.draw(view, crease, smooth) if self._drawer else (MultiLineString(),) * 2
+        return (picture.lines(seen), picture.lines(hidden)) if picture else (seen, hidden)
 
 
 def _view(direction: VectorLike | None, up: VectorLike, camera: Camera | None) -> Projection:
@@ -181,6 +182,20 @@ def _view(direction: VectorLike | None, up: VectorLike, camera: Camera | None) -
         raise InputError(f"camera must be a Camera, not {camera!r:.40}")
     distance = math.dist(camera.eye, camera.target) if camera.height is None else None
     return Projection(camera.axes(), camera.eye, camera.near, distance)
+
+
+def _picture(view: Projection, camera: Camera | None, size: tuple[int, int] | None) -> Picture | None:
+    if size is None:
+        return None
+    if camera is None:
+        raise InputError("size needs a camera")
+    sides = finite_array(size, "size", (2,))
+    if sides.min() <= 0:
+        raise InputError(f"size must be above 0, not {size}")
+    plane = camera.image_plane(tuple(sides))
+    zoom = sides / 2 / plane.half * (1, -1)
+    # The image plane lies at depth 1, and the paper at the view's distance.
+    return Picture(zoom / (view.distance or 1), sides / 2 - zoom * plane.middle, shapely.box(0, 0, *sides))
 
 
 def checked_direction(value: VectorLike, name: str) -> Floats:

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import shapely
+from shapely import MultiLineString, Polygon
 
 from volumes.arrays import Floats
 from volumes.casting.contact import tolerance
@@ -46,3 +48,20 @@ class Projection(NamedTuple):
         if self.distance is None:
             return np.broadcast_to(self.axes[2], vertices.shape)
         return unit_rows(self.eye - vertices)
+
+
+class Picture(NamedTuple):
+    """The part of the paper that a camera shows. A drawn point is `zoom * point + origin` in its pixels."""
+
+    zoom: Floats  # pixels count downwards, so its y is negative
+    origin: Floats
+    border: Polygon
+
+    def pixels(self, points: Floats, w: Floats | float = 1) -> Floats:
+        """(n, 2) `points` on the paper, in pixels. If they are multiplied by `w`, so is the result."""
+        return self.zoom * points + w * self.origin
+
+    def lines(self, drawn: MultiLineString) -> MultiLineString:
+        """In pixels, and cropped. Unlike an intersection, this does not cut lines where they cross."""
+        inside = shapely.clip_by_rect(shapely.transform(drawn, self.pixels), *self.border.bounds)
+        return MultiLineString(list(shapely.get_parts(inside)))
