@@ -59,7 +59,7 @@ def test_shadows_agree_with_rays(small, lens, light):
 
 @pytest.mark.parametrize("light", [sv.PointLight((2, 30, -1)), sv.DirectionalLight((0, -1, 0))])
 def test_only_the_shifted_near_plane_is_in_shadow(small, light):
-    """The near rectangle runs from x = 1.8 to 2.2. The eye and the axis, at x = 0, are far from the volume."""
+    """The near rectangle runs from x = 1.8 to 2.2. The axis, at x = 0, is far from the volume."""
     pose = np.diag([1.0, -1, -1, 1]) @ placed((0, -1, 0))
     lens = Pinhole(np.array([(400, 0, -720.5), (0, 300, 20.3), (0, 0, 1)]), pose, SIZE, near=1)
     roof = sv.Object(creation.box(bounds=[(1.9, 3, -1.4), (2.1, 3.1, -0.6)]))

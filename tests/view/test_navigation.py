@@ -73,6 +73,16 @@ def test_a_light_has_a_handle_on_screen_that_follows_the_mouse(camera, light):
     assert towards / np.linalg.norm(towards) == pytest.approx(wanted / np.linalg.norm(wanted))
 
 
+def test_a_camera_off_its_axis_is_steered_by_the_middle_of_its_picture():
+    camera = attrs.evolve(CAMERA, shift=(1.5, -0.7), pixel_aspect=1.4)
+    middle = navigation.point_at(view_of(camera), (0.5, 0.5), distance(camera))
+    for moved in navigation.orbited(camera, 0.3, 0.2), navigation.zoomed(camera, 0.5):
+        assert place_of(view_of(moved), middle) == pytest.approx((0.5, 0.5))
+    assert place_of(view_of(navigation.panned(camera, 0.2, 0.1)), middle) == pytest.approx((0.6, 0.6))
+    [handle] = handles(sv.Scene([], [sv.PointLight((1, 9, 1))], camera), view_of(camera))
+    assert handle.share > 0 and (abs(place_of(view_of(camera), handle.point) - 0.5) < 0.5).all()
+
+
 @both_projections
 def test_a_narrow_picture_sees_as_wide_as_one_of_four_by_three(camera):
     narrow, usual = (CameraView(navigation.fitted(camera), size) for size in ((100, 150), (400, 300)))

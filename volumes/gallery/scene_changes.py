@@ -14,7 +14,7 @@ from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import naming
 from volumes.gallery.loading import one_of
-from volumes.scene.camera import Camera, changed
+from volumes.scene.camera import Camera, changed, pivot_of
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import EnvironmentLight, Haze, with_brightness
@@ -52,7 +52,7 @@ class SceneChanges:
             fields["lights"] = []
             for number, table in enumerate(lesson["lights"], 1):
                 with naming(f"light {number}"):
-                    fields["lights"].append(_light(table, camera.target))
+                    fields["lights"].append(_light(table, pivot_of(camera)))
         if "ambient" in lesson:
             fields["environment"] = _ambient(lesson["ambient"], environment)
         if "haze" in lesson:

@@ -138,15 +138,20 @@ def changed(camera: Camera, changes: Mapping[str, Any]) -> Camera:
     return evolve(camera, **{"framed_for": framed_for, **changes})
 
 
-def off_axis(camera: Camera, depth: float) -> Floats:
-    """The step from the camera's axis to the middle of its picture, at this `depth`."""
-    if not camera.shift.any():
-        return np.zeros(3)
-    return np.asarray((depth if camera.height is None else 1) * camera.shift @ camera.axes()[:2])
+def pivot_of(camera: Camera) -> Floats:
+    """The middle of the picture, at the target's depth. Unless the camera has a `shift`, it is the target."""
+    return np.asarray(camera.target + _off_axis(camera, math.dist(camera.eye, camera.target)))
 
 
 def standpoint(camera: Camera) -> Floats:
     """The middle of the near plane, where the rays start. So an eye on a wall is in the room that it sees."""
     ahead = camera.target - camera.eye
     on_axis = camera.eye + camera.near * ahead / (math.hypot(*ahead) or 1)
-    return np.asarray(on_axis + off_axis(camera, camera.near))
+    return np.asarray(on_axis + _off_axis(camera, camera.near))
+
+
+def _off_axis(camera: Camera, depth: float) -> Floats:
+    """The step from the camera's axis to the middle of its picture, at this `depth`."""
+    if not camera.shift.any():
+        return np.zeros(3)
+    return np.asarray((depth if camera.height is None else 1) * camera.shift @ camera.axes()[:2])

@@ -10,6 +10,7 @@ from volumes.arrays import Floats
 from volumes.casting.soft.emitter import emitter_of
 from volumes.frame.camera_view import CameraView
 from volumes.geometry.transforms import looking_along, unit
+from volumes.scene.camera import pivot_of
 from volumes.scene.lights import (
     DirectionalLight,
     Light,
@@ -20,7 +21,7 @@ from volumes.scene.lights import (
 )
 from volumes.scene.projectors import Projector
 from volumes.scene.scene import Scene
-from volumes.view.navigation import distance, pivot_of, place_of, point_at
+from volumes.view.navigation import distance, place_of, point_at
 
 INSIDE = 0.9  # of the way from the picture's centre to its edge: as far out as a handle goes
 # Of the camera's distance: from the pivot to a directional light's handle, until it is dragged.

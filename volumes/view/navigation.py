@@ -11,7 +11,7 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.frame.camera_view import CameraView
 from volumes.geometry.transforms import UP, rotation_about
-from volumes.scene.camera import Camera, off_axis
+from volumes.scene.camera import Camera, pivot_of
 
 FRAMED_FOR = 4 / 3  # the shape of picture that scenes are composed for
 ZOOM_STEP = 0.88
@@ -22,11 +22,6 @@ FARTHEST = 1e9  # from eye to target, in distances to the near plane
 
 def distance(camera: Camera) -> float:
     return math.dist(camera.eye, camera.target)
-
-
-def pivot_of(camera: Camera) -> Floats:
-    """The middle of the picture, at the target's depth. Unless the camera has a `shift`, it is the target."""
-    return np.asarray(camera.target + off_axis(camera, distance(camera)))
 
 
 def orbited(camera: Camera, right: float, down: float) -> Camera:

@@ -16,7 +16,7 @@ from volumes.gallery.lesson import Control
 from volumes.render.canvas import checked_samples
 from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.subject import PARTS
-from volumes.scene.camera import Camera, changed
+from volumes.scene.camera import Camera, changed, pivot_of
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Haze
@@ -159,7 +159,7 @@ def changed_camera(camera: Camera, changes: object, what: str) -> Camera:
 
 def _lights(view: View, points: Mapping[str, list[Point]]) -> None:
     """They replace the scene's, and share one light's strength."""
-    scene, aim = view.scene, view.camera.target
+    scene, aim = view.scene, pivot_of(view.camera)
     lights: list[Light] = [
         *map(PointLight, points.get("lamps", ())),
         *map(DirectionalLight, points.get("suns", ())),

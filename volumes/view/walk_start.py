@@ -10,7 +10,7 @@ from volumes.arrays import Floats
 from volumes.geometry.aabb import aabb_around, overlap
 from volumes.geometry.rays import hit_distances
 from volumes.geometry.transforms import UP, face_normals, towards
-from volumes.scene.camera import Camera
+from volumes.scene.camera import Camera, pivot_of
 from volumes.view.walking import (
     HEAD,
     RADIUS,
@@ -59,7 +59,7 @@ def set_down(obstacles: Obstacles, camera: Camera, height: float) -> tuple[Walke
             feet = np.array([spot[0], max(_floors(obstacles, spot), default=obstacles.bottom), spot[2]])
             if has_room(obstacles, feet, height):
                 return Walker(feet, height), ahead
-    x, _, z = camera.target.clip(*subject)
+    x, _, z = pivot_of(camera).clip(*subject)
     spots = _spiral(np.array([x, subject[1, 1], z]), size)
     lowest = subject[0, 1] - 6 * height  # a flat scene's staged floor lies further down than this
     found, again = tee(

@@ -10,6 +10,7 @@ from trimesh import creation
 
 import volumes as sv
 from tests.support.maps import BOX, SUN, assert_close, avenue, floor_points, term_for, yard
+from tests.support.pinhole import pinhole
 from tests.support.stages import floor, placed
 from volumes.gl.api import GL
 from volumes.gl.state import configure
@@ -113,6 +114,19 @@ def test_explicit_splits_cover_their_slices_and_no_more(renderer, stable):
     assert np.array_equal(chosen[seen], np.where(expected < 3, expected, -1))
     for index, view in enumerate(answer.views):
         assert holds(view, points[expected == index]).all()
+
+
+@pytest.mark.parametrize("stable", [True, False])
+def test_cascades_hold_their_slices_of_a_view_that_is_off_its_axis(renderer, stable):
+    scene, splits = avenue(), (6, 15, 40, 90)
+    scene.camera = pinhole((0, 1.7, 0), (0, 0, -12), (1500, 900), (-1800, 180), renderer.size).camera
+    scene.objects.append(sv.Object(BOX, placed((0, 30, 0), (900, 1, 900))))  # so that all the floor is mapped
+    points = floor_points(scene.camera, renderer.size)
+    depths = (scene.camera.eye - points) @ scene.camera.axes()[2]
+    views = term_for(renderer, scene, sv.ShadowMap(splits=splits, stable=stable, snap=False)).views
+    for view, (near, far) in zip(views, pairwise((0, *splits)), strict=True):
+        inside = points[(near < depths) & (depths < far)]
+        assert len(inside) and holds(view, inside).all()
 
 
 @pytest.mark.parametrize("count", [1, 2, 8])

@@ -22,7 +22,7 @@ from volumes.formats.staging.studio import shows_metal, studio_light
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.intake import Meshes, one_or_many, triangles_of
 from volumes.geometry.transforms import UP, looking_along, rotation_about, towards
-from volumes.scene.camera import Camera
+from volumes.scene.camera import Camera, pivot_of
 from volumes.scene.lights import DirectionalLight, Light, PointLight
 from volumes.scene.materials import DEFAULT_COLOR, Material, to_srgb
 from volumes.scene.objects import Object, StagedFloor
@@ -216,7 +216,7 @@ def _nearest_view(points: Floats, back: Floats, size: float, fov: float) -> tupl
 
 def circling(scene: Scene, period: float) -> Callable[[float], None]:
     """For a scene with no animation: its lights turn about the vertical through the camera's target."""
-    pivot = scene.camera.target.copy()
+    pivot = pivot_of(scene.camera)
     lights = [light for light in scene.lights if not light.follows_camera]
     positions = {light: light.position - pivot for light in lights if hasattr(light, "position")}
     directions = {light: light.direction for light in lights if hasattr(light, "direction")}

@@ -20,7 +20,7 @@ from volumes.render.overlays.brushes import FLAT, dim, draw_lines, loop
 from volumes.render.overlays.subject import Inset, Legend, Subject
 from volumes.render.passes import draw_frame
 from volumes.render.shadows import seen_from
-from volumes.scene.camera import Camera
+from volumes.scene.camera import Camera, pivot_of
 from volumes.techniques.base import NoShadows, ShadowTerm, Technique, Workings
 from volumes.techniques.shadow_map.light_views import MapTerm
 
@@ -124,7 +124,7 @@ def outlines_from_above(term: MapTerm, built: CameraView) -> list[tuple[Floats, 
     for view, (near, far) in zip(term.views, _slices(term, built), strict=True):
         corners = view.corners[[0, 2, 6, 4]]
         if view.axes[2, 1] < -0.05:
-            corners += np.outer((built.camera.target[1] - corners[:, 1]) / view.axes[2, 1], view.axes[2])
+            corners += np.outer((pivot_of(built.camera)[1] - corners[:, 1]) / view.axes[2, 1], view.axes[2])
         piece = np.array([near[0] + near[3], far[0] + far[3], far[1] + far[2], near[1] + near[2]]) / 2
         outlines.append((piece, corners))
     return outlines
