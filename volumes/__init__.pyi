@@ -20,6 +20,7 @@ from .formats.meshes import load_mesh as load_mesh
 from .formats.staging.stage import stage as stage
 from .gallery.loading import load_scene as load_scene
 from .gl.flat_drawing import FlatDrawing as FlatDrawing
+from .render.buffers import Buffers as Buffers
 from .render.renderer import Renderer as Renderer
 from .render.stencil_marker import StencilMarker as StencilMarker
 from .scene.camera import Camera as Camera

@@ -171,3 +171,36 @@ def test_an_interrupted_animation_keeps_the_old_file(folder, monkeypatch):
     assert run("render ring.stl -o out.gif") != 0
     assert sorted(path.name for path in folder.iterdir()) == ["out.gif", "ring.stl"]
     assert (folder / "out.gif").read_text() == "precious"
+
+
+def test_an_npz_file_holds_the_buffers_of_the_same_view():
+    flags = "--size 96x64 --light 1,5,2 --eye 0,3,6 --target 0,0,0 --fov 30 -t map --set size=64"
+    assert run(f"render ring.stl -o out.NPZ {flags}") == 0
+    scene = sv.load_scene("ring.stl")
+    scene.lights = [sv.PointLight((1, 5, 2))]
+    scene.camera = sv.Camera((0, 3, 6), (0, 0, 0), fov=30, near=scene.camera.near)
+    with sv.Renderer((96, 64)) as renderer, np.load("out.NPZ") as saved:
+        buffers = renderer.buffers(scene, sv.ShadowMap(64))
+        assert buffers.shadow.any() and list(saved) == ["depth", "normal", "object", "shadow", "caster"]
+        assert all(np.array_equal(saved[name], getattr(buffers, name), equal_nan=True) for name in saved)
+
+
+@pytest.mark.parametrize(
+    "flags", ["--time 1.5", "--time 1 --move-light 1:direction=1,-2,1", "--circling --time 5"]
+)
+def test_an_npz_file_has_the_shadow_of_the_picture(flags):
+    source = "ring.stl" if "circling" in flags else "jump"
+    darker = rendered(f"{flags} -t none --show none --no-legend", source)
+    darker -= rendered(f"{flags} -t stencil --show none --no-legend", source)
+    assert run(f"render {source} -o out.npz --size 96x64 -t stencil {flags}") == 0
+    with np.load("out.npz") as saved:
+        dark = darker.max(axis=2) > 2
+        assert dark.sum() > 20 and (dark != saved["shadow"].any(axis=0)).sum() < 0.1 * dark.sum()
+
+
+@pytest.mark.parametrize(
+    "flags", ["--show volumes", "--seconds 2", "--sweep length", "--transparent", "--versus map"]
+)
+def test_an_npz_file_refuses_what_only_a_picture_has(flags, folder, capsys):
+    assert run(f"render ring.stl -o out.npz {flags}") == 1
+    assert f"takes no {flags.split()[0]}" in capsys.readouterr().err and not (folder / "out.npz").exists()

@@ -216,11 +216,10 @@ class Thicket:
         if not (isinstance(light, sv.RectLight) or getattr(light, "source_radius" if w else "source_angle")):
             return strength[:, None] * self.through(points, towards, lengths)
         spots = (np.arange(89)[:, None] * (1, 55) % 89 + 0.5) / 89  # a Fibonacci lattice
-        rays = (rays_to(light, points, *spot) for spot in spots)
-        shares = [
-            (np.vecdot(ray, normals) > 0)[:, None] * self.through(points, ray, far) for ray, far in rays
-        ]
-        return strength[:, None] * np.mean(shares, axis=0)
+        rays = [rays_to(light, points, *spot) for spot in spots]
+        above = np.array([np.vecdot(ray, normals) > 0 for ray, _ in rays])[..., None]  # the horizon
+        shares = above * [self.through(points, ray, far) for ray, far in rays]
+        return strength[:, None] * shares.sum(axis=0) / above.sum(axis=0).clip(1)
 
     def through(self, points, rays, lengths):
         share = np.ones((len(points), 3))

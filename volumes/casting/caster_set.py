@@ -141,7 +141,7 @@ class CasterSet:
 
         # An object that is scaled to nothing is not there, and a clear one casts nothing.
         self.casts: Bools = self.rows_where([thing.casts for thing in objects]) & self.placement.has_area
-        self.stops_light = self.casts  # the casters that are opaque, at least in parts
+        self.has_opaque_parts = np.ones(len(self), bool)
         self.transmittance = np.zeros((len(self), 3))  # the least that one crossing of each lets through
         self.patterned = np.zeros(len(self), bool)
         if (see_through := self.masked | self.translucent).any():
@@ -153,8 +153,9 @@ class CasterSet:
                 shares[entry], patterned[entry], stops[entry] = opacity(material, meshes[entry])
             self.transmittance = shares[self.entry_of]
             self.casts = self.casts & (self.transmittance < 1).any(axis=1)
-            self.stops_light = self.casts & stops[self.entry_of]
+            self.has_opaque_parts = stops[self.entry_of]
             self.patterned = self.casts & patterned[self.entry_of]
+        self.stops_light = self.casts & self.has_opaque_parts
 
     def __len__(self) -> int:
         return len(self.entry_of)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Float32s, Float64s, UInt16s, double, signed, unsigned
+from volumes.arrays import Float32s, Float64s, Ints, UInt16s, double, signed, unsigned
 from volumes.compiling import inlined
 from volumes.geometry.vectors import SKEW, Homogeneous, Vector, dot, minus, plus, scaled, towards
 
@@ -39,11 +39,24 @@ def joined(lists: Sequence[Fragments]) -> Fragments:
     return lists[0]._replace(places=places, normals=normals, size=(len(places) // 4, 1))
 
 
+def picked(fragments: Fragments, numbers: Ints) -> Fragments:
+    """Those with these `numbers`, as a single line."""
+    places = fragments.places.reshape(-1, 4).take(numbers, axis=0).ravel()
+    normals = fragments.normals.reshape(-1, 4).take(numbers, axis=0).ravel()
+    return fragments._replace(places=places, normals=normals, size=(len(numbers), 1))
+
+
 @inlined
 def _three_of(numbers: Float32s | UInt16s, i: int) -> Vector:
     """The arrays are flat, so that the compiler knows the step, and reads several fragments at once."""
     x = 4 * signed(i)
     return double(numbers[unsigned(x)]), double(numbers[unsigned(x + 1)]), double(numbers[unsigned(x + 2)])
+
+
+@inlined
+def place_of(fragments: Fragments, i: int) -> Vector:
+    """Measured from the eye, as the driver found it."""
+    return _three_of(fragments.places, i)
 
 
 @inlined
@@ -61,7 +74,7 @@ def instance_of(fragments: Fragments, i: int) -> int:
 @inlined
 def sample_point(fragments: Fragments, i: int) -> Vector:
     """Measured from the eye."""
-    place, width = _three_of(fragments.places, i), fragments.pixel_width
+    place, width = place_of(fragments, i), fragments.pixel_width
     distance = np.sqrt(dot(place, place))
     # In perspective, the way to the viewer grows with the distance, just as a pixel's width does.
     step = fragments.depth_step * (distance if fragments.viewer[3] else 1.0)
@@ -72,7 +85,7 @@ def sample_point(fragments: Fragments, i: int) -> Vector:
 
 @inlined
 def most_lift(fragments: Fragments, i: int) -> float:
-    place = _three_of(fragments.places, i)
+    place = place_of(fragments, i)
     distance: float = np.sqrt(dot(place, place))
     return MOST_LIFT * fragments.pixel_width * (distance if fragments.viewer[3] else 1.0)
 

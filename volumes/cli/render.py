@@ -6,9 +6,12 @@ from typing import Annotated
 import typer
 
 from volumes.cli import options
+from volumes.errors import InputError
 from volumes.view.text import size_of
 
-Output = Annotated[Path, typer.Option("--output", "-o", help="Such as out.png, or the movie out.mp4.")]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", help="Such as out.png, the movie out.mp4, or the arrays out.npz.")
+]
 Samples = Annotated[int, typer.Option(help="Samples a pixel; 1 switches antialiasing off.")]
 Seconds = Annotated[
     float | None,
@@ -33,6 +36,7 @@ SWEEP: options.FlagTable = {
     )
 }
 SIZED_LIGHTS = "--panel", "--source-radius", "--source-angle", "--panel-size"
+IN_ARRAYS = "--control", "--move-light", "--disable"  # the flags of a slide that change more than its picture
 
 
 @options.with_flags(options.TECHNIQUE | options.SHOT | options.SLIDE | SWEEP)
@@ -51,7 +55,7 @@ def render(
     *,
     flags: options.Flags,
 ) -> None:
-    """Draw a scene to a picture, or to an MP4, GIF or WebP movie.
+    """Draw a scene to a picture, or to an MP4, GIF or WebP movie; or write its depth and shadows as .npz.
 
     With --show or any option listed after it, draw a slide: it has a legend, and the lesson's overlays.
     """
@@ -60,10 +64,17 @@ def render(
     from volumes.gallery.scene_files import from_command_line
     from volumes.view.flags import read_sweep_values, settings_from
     from volumes.view.opening import make_transparent, open_view
-    from volumes.view.recording import save
+    from volumes.view.recording import save, save_buffers
     from volumes.view.settings import change
 
-    movie = is_movie(output, size_of(size), seconds)
+    if arrays := output.suffix.lower() == ".npz":
+        given = {name: flags[name] for name in options.SLIDE | SWEEP if name not in IN_ARRAYS}
+        given |= {"--seconds": seconds, "--fps": fps, "--transparent": transparent or None}
+        if refused := [name for name, value in given.items() if value is not None]:
+            raise InputError(
+                f"an .npz file holds one moment as arrays, so it takes no {' or '.join(refused)}"
+            )
+    movie = not arrays and is_movie(output, size_of(size), seconds)
     check_folder(output)
     if transparent:
         checked_suffix(output, ALPHA_SUFFIXES, "to be transparent, ")
@@ -77,4 +88,8 @@ def render(
     view = open_view(from_command_line(source), lesson=lesson, clip=clip, up=up, circling=circling)
     if transparent:
         make_transparent(view)
-    save(change(view, **settings), output, seconds, fps, swept or None, read_sweep_values(values))
+    view = change(view, **settings)
+    if arrays:
+        save_buffers(view, output)
+    else:
+        save(view, output, seconds, fps, swept or None, read_sweep_values(values))

@@ -36,7 +36,7 @@ class MeasuringRenderer(Renderer):
                 (each.position.tobytes(), each.casters.tobytes(), repr(each.source)) for each in lights
             ]
             stamp = table.stamp(np.ones(len(table), bool)), shining
-            return Surfaces(scene.camera, *frame.surfaces(), stamp)
+            return Surfaces(scene.camera, *frame.with_opaque_parts().surfaces(), stamp)
 
     def visibility_from(self, scene: Scene, technique: Technique, camera: Camera) -> Floats:
         """Through another camera. A torch stays with the scene's own."""
@@ -46,7 +46,9 @@ class MeasuringRenderer(Renderer):
     def held_visibility(self, scene: Scene, technique: Technique, camera: Camera) -> Floats | None:
         """The same, of the shadows that are made for the scene's camera; or None, if they suit no other."""
         with self._frame(scene, technique, 0) as frame:
-            image = visibility(_through(camera, frame), held := HeldView(technique, frame))
+            image = visibility(
+                _through(camera, frame), held := HeldView(technique, frame.with_opaque_parts())
+            )
             return None if held.by_pixel else image
 
     def driver(self) -> dict[str, str]:

@@ -44,6 +44,7 @@ from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Background
 
 DEPTH_ONLY = offscreen.DEPTH_ONLY
+AS_CUT_OUTS = "#define discard_holes discard_faint_parts\n"
 DENSITIES = 1e-30, 1e30  # of haze, so that float32 holds its distances
 
 
@@ -106,6 +107,7 @@ class Frame:
         )
         self.layer: Bools = self.culling.shown & ~table.translucent
         self.is_glass = False
+        self._cuts_out = False
         self.peel: Peel | None = None
         self.sample = Sample()
         self.first_answers: dict[Hashable, Any] = {}  # what later samples may take from the first
@@ -199,7 +201,7 @@ class Frame:
     def draw(self, rows: Bools, fragment: str, *uniforms: Mapping[str, Any]) -> None:
         """Draws surfaces, as `Drawer.draw` does."""
         draw = partial(self.peel.draw, self.drawer) if self.peel else self.drawer.draw
-        self.stats.triangles += draw(rows, fragment, *uniforms)
+        self.stats.triangles += draw(rows, AS_CUT_OUTS * self._cuts_out + fragment, *uniforms)
 
     def at_sample(self, sample: Sample) -> Self:
         frame = self.afresh()
@@ -218,6 +220,15 @@ class Frame:
         frame.layer, frame.is_glass = self.culling.shown & self.table.translucent, True
         return frame
 
+    def with_opaque_parts(self) -> Self:
+        """For measuring. Blended surfaces that are opaque in parts, such as leaves, join it as cut-outs."""
+        layer = self.culling.shown & (~self.table.translucent | self.table.has_opaque_parts)
+        if np.array_equal(layer, self.layer):
+            return self
+        frame = self.afresh()
+        frame.layer, frame._cuts_out = layer, True
+        return frame
+
     def peeled(self, peel: Peel) -> Self:
         frame = self.afresh()
         frame.peel, frame._drawn = peel, {"depth": peel.targets.depth}
@@ -233,6 +244,17 @@ class Frame:
     def reach(self) -> float:
         """How far from the eye any row goes, along any axis."""
         return float(abs(self.table.bounds - self.eye).max(initial=0))
+
+    @cached_property
+    def object_of(self) -> Ints:
+        """Each row's index in `scene.objects`. A stand-in has its owner's, and so has a slice."""
+        indices = {thing: index for index, thing in reversed(list(enumerate(self.scene.objects)))}
+        table = self.table
+        for slices in self._slices.values():
+            indices |= {
+                piece: indices[table.objects[table.entry_of[row]]] for piece, row in slices.pieces.items()
+            }
+        return np.array([indices[thing] for thing in table.objects], np.int32)[table.entry_of]
 
     @property
     def surfaces_stamp(self) -> object:

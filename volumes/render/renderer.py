@@ -20,6 +20,7 @@ from volumes.gl.contexts.opening import Context, open_context
 from volumes.gl.device import Device
 from volumes.gl.failures import guarded
 from volumes.gl.targets import require_bits
+from volumes.render.buffers import Buffers, buffers
 from volumes.render.callers_view import checked_matrix, matrices_of
 from volumes.render.canvas import Canvas, checked_samples, most_samples, present, present_depth
 from volumes.render.matting import with_alpha
@@ -139,6 +140,12 @@ class Renderer:
         technique = technique_from(technique)
         with self._frame(scene, technique, time) as frame:
             return transmittance(frame, technique)
+
+    def buffers(self, scene: Scene, technique: Choice = "stencil", time: float = 0.0) -> Buffers:
+        """Depth, normals, the object seen, and each light's cast shadow with the object that casts it."""
+        technique = technique_from(technique)
+        with self._frame(scene, technique, time) as frame:
+            return buffers(frame, technique)
 
     def scattered(self, scene: Scene, technique: Choice = "stencil", time: float = 0.0) -> Floats:
         """(height, width, 3) float32: the linear light that the haze adds in front of the opaque surfaces."""

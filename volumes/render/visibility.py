@@ -20,6 +20,7 @@ FULL_MARK = 0.5  # an error this large gets the full colour
 
 def transmittance(frame: Frame, technique: Technique) -> Floats:
     """(lights, height, width, 3), with NaN where there is no opaque surface."""
+    frame = frame.with_opaque_parts()
     images = np.empty((len(frame.scene.lights), *frame.size[::-1], 3), np.float32)
     for index, image in enumerate(images):
         pixels = term_of_light(frame, technique, index)
@@ -29,6 +30,7 @@ def transmittance(frame: Frame, technique: Technique) -> Floats:
 
 def visibility(frame: Frame, technique: Technique) -> Floats:
     """(lights, height, width): the mean of red, green and blue."""
+    frame = frame.with_opaque_parts()
     images = np.empty((len(frame.scene.lights), *frame.size[::-1]), np.float32)
     for index, image in enumerate(images):
         pixels = term_of_light(frame, technique, index)

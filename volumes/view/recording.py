@@ -1,13 +1,18 @@
-"""A view as a picture file, or as a movie in which time passes or one setting changes."""
+"""A view as a picture file, as arrays, or as a movie in which time passes or one setting changes."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+from attrs import asdict, evolve
+
 from volumes.arrays import Pixels
 from volumes.errors import InputError
 from volumes.formats.export.movies import MOVIE_SUFFIXES, STILL_SECONDS, is_movie, save_movie, timing_of
-from volumes.formats.export.output import save_picture
+from volumes.formats.export.output import replacing, save_picture
 from volumes.formats.files import PathLike
+from volumes.frame.optimisations import ALL
+from volumes.render.renderer import Renderer
 from volumes.techniques.options import options_of
 from volumes.techniques.sweeps import Span, listed, option_values, rounded
 from volumes.view.description import Caption, View
@@ -52,6 +57,16 @@ def save(
                 view.circle_lights(timing.seconds)
             sweep = Sweep(timing.times(view.time), lambda view, time: setattr(view, "time", time))
         save_movie(_frames(view, renderer, sweep, timing.frames), timing, path)
+
+
+def save_buffers(view: View, path: PathLike) -> None:
+    """An .npz file, with one array for each field of `Buffers`."""
+    view.pose()
+    scene = evolve(view.shown_scene, camera=view.fitted(view.camera), animations=[])
+    with Renderer(view.size, headless=True, disable=ALL - view.optimisations) as renderer:
+        arrays = asdict(renderer.buffers(scene, view.technique))
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez_compressed(file, **arrays)
 
 
 def _frames(view: View, renderer: ViewRenderer, sweep: Sweep, count: int) -> Iterator[Pixels]:

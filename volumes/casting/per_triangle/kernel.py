@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volumes.arrays import Float32s, Float64s, Floats, Int32s, Int64s, Ints, signed, unsigned
+from volumes.arrays import Float32s, Float64s, Floats, Int32s, Int64s, Ints, int32, signed, unsigned
 from volumes.cache import Cache
 from volumes.casting.caster_set import CasterSet
 from volumes.casting.contact import may_touch
@@ -77,6 +77,13 @@ class _Volume(NamedTuple):
     height: float  # of the triangle along that
 
 
+class _Nearest(NamedTuple):
+    """For each sample of a grid, the nearest blocker so far. Both are empty if that is not wanted."""
+
+    gaps: Float64s  # between it and the sample, in q
+    rows: Int32s
+
+
 _BEHIND_LAMP = 16  # the bit after those of the four sides
 
 
@@ -92,8 +99,31 @@ def per_triangle_shadow(
 
     `tests` is given the number of volumes that each fragment was tested against.
     """
-    fragments = receivers.fragments
-    arriving = np.ones((len(fragments.places) // 4, 3 if casters.colored[rows].any() else 1), np.float32)
+    count = len(receivers.fragments.places) // 4
+    arriving = np.ones((count, 3 if casters.colored[rows].any() else 1), np.float32)
+    _test_all(casters, rows, light, receivers, arriving, lengths=lengths, tests=tests)
+    return arriving
+
+
+def nearest_blockers(casters: CasterSet, rows: Ints, light: Floats, receivers: Receivers) -> Int32s:
+    """For each fragment, the nearest of these rows that takes any of its light, or -1."""
+    blockers = np.full(len(receivers.fragments.places) // 4, -1, np.int32)
+    _test_all(casters, rows, light, receivers, np.empty((len(blockers), 0), np.float32), blockers=blockers)
+    return blockers
+
+
+def _test_all(
+    casters: CasterSet,
+    rows: Ints,
+    light: Floats,
+    receivers: Receivers,
+    arriving: Float32s,
+    *,
+    lengths: Floats | None = None,
+    tests: Ints | None = None,
+    blockers: Int32s | None = None,
+) -> None:
+    """It dims what is `arriving`; or else, if `blockers` are given, it fills those in."""
     # Solid casters go first. The samples that they darken then need no texel.
     order = np.argsort(casters.patterned[rows] | casters.translucent[rows], kind="stable")
     placement, rows = casters.placement, rows[order].astype(np.int64)
@@ -105,6 +135,7 @@ def per_triangle_shadow(
     )
     # Light from outside meets a solid's light-facing faces first. A mirror turns the faces over.
     unlit_signs = np.where(placement.mirrored[rows], 1, -1) * ~may_touch(casters.bounds[rows], light)
+    unlit_signs *= blockers is None  # those faces are not the nearest to a sample
     pool, mesh_of = placement.packed.meshes, placement.table.mesh_of
     meshes = pool.faces, pool.component_of, pool.solids, mesh_of
     packed = _Casters(rows, np.asarray(lengths, float), points, unlit_signs, *meshes, casters.transmittances)
@@ -119,12 +150,15 @@ def per_triangle_shadow(
         for grid in grids_of(strip, light, ahead, windows, room, arriving):
             within = np.flatnonzero(reach_inside(bounding_planes(grid), bounds))
             steps = np.zeros(0 if tests is None else len(grid.samples) + 1, np.int32)
-            _cast(packed, within, vertices, grid, fragments, arriving, steps, room.cells)
+            slots = 0 if blockers is None else len(grid.samples) + LANES
+            nearest = _Nearest(np.full(slots, np.inf), np.full(slots, -1, np.int32))
+            _cast(packed, within, vertices, grid, receivers.fragments, arriving, nearest, steps, room.cells)
+            if blockers is not None:
+                blockers[grid.samples] = nearest.rows[:-LANES]
             if tests is not None:
                 tests[grid.samples] = steps[:-1].cumsum()
 
     in_threads(work, [(part, _room(casters.cache, number, part)) for number, part in enumerate(parts)])
-    return arriving
 
 
 def _survey(receivers: Receivers) -> tuple[Floats, list[Receivers]]:
@@ -161,6 +195,7 @@ def _cast(
     grid: Grid,
     fragments: Fragments,
     arriving: Float32s,
+    nearest: _Nearest,
     steps: Int32s,
     held: Int32s,
 ) -> None:
@@ -169,6 +204,7 @@ def _cast(
     `held` is working memory, with a number for each sample.
     """
     faces, cells, outside = casters.faces.values, vertices.cells, vertices.outside
+    finds_nearest = len(nearest.rows) > 0
     for i in chosen:
         _place_vertices(casters.points, i, grid, vertices)
         caster, length = casters.rows[i], casters.lengths[i]
@@ -199,6 +235,7 @@ def _cast(
             if not sign or (is_solid and sign == casters.unlit_signs[i] and casters.solids.values[component]):
                 continue
             clearance = grid.most_lift * taxicab(volume.normal)  # past this depth, no lift matters
+            sure_depth = clearance if is_solid else math.inf
             for row in range(bottom, top + 1):
                 first, last = _covered(grid, volume, row) if right - left > NARROW else (left, right)
                 start = grid.starts[unsigned(row * grid.across.cells + max(first, left))]
@@ -206,8 +243,10 @@ def _cast(
                 if len(steps) and start < end:
                     steps[start] += 1
                     steps[end] -= 1
-                if not _darken_run(
-                    grid.places, start, end, volume, clearance if is_solid else math.inf, held
+                if not (
+                    _claim_run(grid.places, start, end, volume, sure_depth, held, nearest, caster)
+                    if finds_nearest
+                    else _darken_run(grid.places, start, end, volume, sure_depth, held)
                 ):
                     continue
                 for slot in range(unsigned(start), unsigned(end)):
@@ -219,7 +258,10 @@ def _cast(
                     if is_clear or _is_shadowed(grid, volume, fragments, sample, place, length):
                         weights = scaled(sides, 1 / (sides[0] + sides[1] + sides[2]))
                         share = through(casters.transmittances, caster, signed(face) - first_face, weights)
-                        if not _dim(arriving, sample, share):
+                        if finds_nearest:
+                            if min(share) < 1:
+                                nearest.gaps[slot], nearest.rows[slot] = _gap(volume, depth), caster
+                        elif not _dim(arriving, sample, share):
                             grid.places[0, slot] = math.nan  # it is dark, and fails every later test
     for slot in range(unsigned(len(grid.samples))):
         for k in range(arriving.shape[1] * math.isnan(grid.places[0, slot])):
@@ -252,6 +294,37 @@ def _darken_run(
         held[slot] = is_held = inside & (depth <= clearance)
         others |= is_held
     return others != 0
+
+
+@inlined
+def _claim_run(
+    places: Float64s,
+    start: int,
+    end: int,
+    volume: _Volume,
+    clearance: float,
+    held: Int32s,
+    nearest: _Nearest,
+    row: int,
+) -> bool:
+    """As `_darken_run`, but the `row` becomes the `nearest` blocker of samples that had a farther one."""
+    others = 0
+    for slot in range(unsigned(start), unsigned(start + (end - start + LANES - 1) // LANES * LANES)):
+        inside, _, depth = _test(volume, in_column(places, 0, slot))
+        gap, before = _gap(volume, depth), nearest.gaps[slot]
+        is_nearer = inside & (gap < before)
+        is_sure = is_nearer & (depth > clearance)
+        nearest.gaps[slot] = min(before, gap if is_sure else math.inf)
+        nearest.rows[slot] += is_sure * int32(row - nearest.rows[slot])
+        held[slot] = is_held = is_nearer & (depth <= clearance)
+        others |= is_held
+    return others != 0
+
+
+@inlined
+def _gap(volume: _Volume, depth: float) -> float:
+    """From a sample's depth behind a triangle, to how far q changes on its way there."""
+    return depth * (1 / abs(volume.cap[2]))
 
 
 @inlined

@@ -73,4 +73,13 @@ void discard_holes() {
     if (is_hole()) discard;
 #endif
 }
+
+// In its place, to measure a blended surface as a cut-out: it is there where it covers at least half.
+void discard_faint_parts() {
+#ifdef BLENDED
+    if (colored(material_color, true).a < max(alpha_cutoff, 0.5)) discard;
+#else
+    discard_holes();
+#endif
+}
 #endif

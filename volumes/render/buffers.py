@@ -1,0 +1,136 @@
+"""A frame as data. The surfaces are drawn once, into the G-buffer. Each light's term is applied to that."""
+
+import math
+
+import numpy as np
+from attrs import frozen
+
+from volumes.arrays import Float32s, Int32s, Ints, unsigned
+from volumes.casting.fragments import NORMAL_SCALE, Fragments, instance_of, normal_of, place_of
+from volumes.compiling import each, in_threads, kernel, shares
+from volumes.frame.emission import emission
+from volumes.frame.frame import Frame
+from volumes.frame.light import FrameLight
+from volumes.frame.surfaces.pictures import CUBE_LOOKUP
+from volumes.geometry.vectors import Vector, dot
+from volumes.gl.api import GL
+from volumes.gl.programs import cover_screen, defines, glsl
+from volumes.gl.state import configure, scissored
+from volumes.gl.targets import Target, kept_target
+from volumes.gl.textures import Table
+from volumes.render.blockers import blockers_in
+from volumes.render.shadows import NO_LOOKUP, Shadows, shadows_of, shining_lights, stencil_passes
+from volumes.techniques.base import Technique
+
+# What emission.glsl takes from place.glsl when surfaces are drawn.
+PLACE = """
+uniform vec4 light_position;
+vec3 position;
+vec3 to_light(vec3 from) { return light_position.xyz - light_position.w * from; }
+"""
+
+
+@frozen(eq=False, kw_only=True)
+class Buffers:
+    """What the centre of each pixel shows, top row first. Objects are indices into `scene.objects`."""
+
+    depth: Float32s  # (height, width): the distance along the view axis, or NaN where nothing is seen
+    normal: Float32s  # (height, width, 3): the flat normal of the side that is seen, in the world, or NaN
+    object: Int32s  # (height, width), or -1
+    shadow: Float32s  # (lights, height, width): the share of each light that casters take away
+    caster: Int32s  # (lights, height, width): the blocking object that is nearest to the surface, or -1
+
+
+def buffers(frame: Frame, technique: Technique) -> Buffers:
+    frame, shape = frame.with_opaque_parts(), frame.size[::-1]
+    depth = frame.g_buffer.depth
+    assert depth is not None
+    frame.adopt(depth)
+    result = Buffers(
+        depth=np.empty(shape, np.float32),
+        normal=np.empty((*shape, 3), np.float32),
+        object=np.empty(shape, np.int32),
+        shadow=np.zeros((len(frame.scene.lights), *shape), np.float32),
+        caster=np.full((len(frame.scene.lights), *shape), -1, np.int32),
+    )
+    _fill_surfaces(frame, result)
+    for light in shining_lights(frame, technique):
+        if light.has_shadows and light.source.intensity:
+            shadows = shadows_of(technique, frame, light)
+            (left, bottom), (right, top) = rectangle = shadows.shadow_rectangle
+            if left < right and bottom < top:
+                shadow = _cast_shadow(frame, light, shadows)
+                pixels, rows = blockers_in(frame, light, shadow, rectangle)
+                # A light may have several passes, each for its own objects.
+                result.shadow[light.index, ::-1][bottom:top, left:right] += shadow
+                result.caster[light.index].put(pixels, np.append(frame.object_of, -1).take(rows))
+    return result
+
+
+def _cast_shadow(frame: Frame, light: FrameLight, shadows: Shadows) -> Float32s:
+    """In the `shadow_rectangle`, bottom row first."""
+    device, table, g_buffer, rectangle = frame.device, frame.table, frame.g_buffer, shadows.shadow_rectangle
+    if shadows.stencil:
+        counts = device.keep(("counts", g_buffer), lambda: Target(device, [], g_buffer.depth))
+        with scissored(rectangle):
+            counts.clear(stencil=True)
+        list(stencil_passes(frame, shadows.stencil, counts, rectangle))
+
+    unlit = np.array([material.unlit for material in table.materials], bool)[table.material_of]
+    receivers = np.append(False, (shadows.shadowed & ~unlit)[frame.draw_list.order])
+    surfaces = dict(zip(("places", "normals"), g_buffer.colors, strict=True))
+    text, uniforms = emission(frame, light)
+    source = defines(NORMAL_SCALE=NORMAL_SCALE) + PLACE + CUBE_LOOKUP + text + shadows.lookup.text
+    source += glsl(__package__, "buffers.glsl")
+    uniforms |= surfaces | shadows.lookup.uniforms | {"receivers": Table(device, receivers.repeat(4))}
+
+    target = kept_target(device, "cast shadow", frame.size, GL.GL_R32F, g_buffer.depth)
+    with scissored(rectangle):
+        target.clear((0, 0, 0, 0))
+        if shadows.lookup is not NO_LOOKUP:
+            # The depth test spares the background.
+            configure(depth=GL.GL_GREATER, stencil=GL.GL_EQUAL if shadows.stencil else None)
+            cover_screen(device, source, uniforms)
+        if shadows.stencil:
+            configure(depth=GL.GL_GREATER, stencil=GL.GL_NOTEQUAL)
+            cover_screen(device, defines(STENCILLED=True) + source, uniforms)
+    return np.asarray(target.read(0, rectangle)[::-1, :, 0])
+
+
+def _fill_surfaces(frame: Frame, result: Buffers) -> None:
+    fragments, objects = frame.fragments, np.append(-1, frame.object_of[frame.draw_list.order])
+    x, y, z = (-frame.view.axes[2]).tolist()
+    images = result.depth.ravel(), result.normal.ravel(), result.object.ravel()
+    in_threads(
+        lambda part: _convert(fragments, (x, y, z), objects, part.start, part.stop, *images),
+        shares(frame.size[1], least=64),
+    )
+
+
+@kernel(small=math.inf)
+def _convert(
+    fragments: Fragments,
+    forward: Vector,
+    objects: Ints,
+    first: int,
+    end: int,
+    depth: Float32s,
+    normal: Float32s,
+    seen: Int32s,
+) -> None:
+    """For the rows from `first` to `end`. `objects` has one for each instance."""
+    width, height = fragments.size
+    for row in range(first, end):
+        for column in each(width):
+            pixel, fragment = unsigned(row * width + column), (height - 1 - row) * width + column
+            instance = instance_of(fragments, fragment)
+            one = instance / instance  # NaN where there is none
+            depth[pixel] = one * dot(place_of(fragments, fragment), forward)
+            x, y, z = normal_of(fragments, fragment)
+            start = 3 * (row * width + column)
+            normal[unsigned(start)], normal[unsigned(start + 1)], normal[unsigned(start + 2)] = (
+                one * x,
+                one * y,
+                one * z,
+            )
+            seen[pixel] = objects[unsigned(instance)]
