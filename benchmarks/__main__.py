@@ -22,6 +22,8 @@ NAMES = (
     "outline",
     "soft",
     "haze",
+    "buffers",
+    "data_set",
     "accuracy",
 )
 
