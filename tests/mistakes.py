@@ -11,7 +11,7 @@ from shapely import MultiLineString, MultiPolygon, Point, Polygon
 
 import volumes as sv
 from volumes import flat
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Float64s, Floats, Ints
 
 
 def fields(lamp: sv.PointLight, thing: sv.Object, material: sv.Material, block: flat.Block) -> None:
@@ -23,7 +23,7 @@ def fields(lamp: sv.PointLight, thing: sv.Object, material: sv.Material, block: 
     thing.mesh = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)]
     material.normal_texture = sv.normal_map_from_heights(np.eye(4))
     block.shape = [(0, 0), (1, 0), (0, 1)]
-    assert_type(lamp.position, Floats)
+    assert_type(lamp.position, Float64s)
     assert_type(lamp.color, tuple[float, float, float])
     assert_type(thing.mesh, trimesh.Trimesh)
     assert_type(material.normal_texture, sv.TextureStage | None)

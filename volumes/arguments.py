@@ -7,12 +7,12 @@ Its argument's type is what type checkers allow in the constructor.
 import math
 from collections.abc import Callable, Iterable
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
 
 from volumes import limits
-from volumes.arrays import Floats, FloatsLike, MatrixLike, VectorLike
+from volumes.arrays import Float64s, Floats, FloatsLike, MatrixLike, VectorLike
 from volumes.errors import InputError
 
 Item = TypeVar("Item")
@@ -41,8 +41,8 @@ if TYPE_CHECKING:
 else:
     Converted = Annotated  # so to a running program, it is just `Kept`
 
-VectorField: TypeAlias = Converted[Floats, VectorLike]
-MatrixField: TypeAlias = Converted[Floats, MatrixLike]
+VectorField: TypeAlias = Converted[Float64s, VectorLike]
+MatrixField: TypeAlias = Converted[Float64s, MatrixLike]
 TripleField: TypeAlias = Converted[tuple[float, float, float], VectorLike]
 
 
@@ -174,9 +174,8 @@ def in_literal(owner: Any, field: Any, value: Any) -> None:
         one_of(*_words(field.type))(owner, field, value)
 
 
-def _words(kind: Any) -> list[object]:
-    members = get_args(kind) or (None,)
-    return [word for each in members for word in ([each] if isinstance(each, str | None) else _words(each))]
+def _words(kind: Any) -> tuple[object, ...]:
+    return get_args(kind) if get_origin(kind) is Literal else (None, *_words(get_args(kind)[0]))
 
 
 def instance(*kinds: type) -> Validator:

@@ -12,7 +12,7 @@ from shapely import MultiPolygon, Polygon
 
 from volumes import arguments
 from volumes.arguments import Converted, finite_array, floats, vector
-from volumes.arrays import Bools, Floats, FloatsLike, Ints, VectorLike
+from volumes.arrays import Bools, Float64s, Floats, FloatsLike, Ints, VectorLike
 from volumes.errors import InputError
 from volumes.flat import sun
 from volumes.flat.block import Block
@@ -65,7 +65,7 @@ class Shadowscape:
     """
 
     blocks: Converted[list[Block], Iterable[Block]] = field(converter=_blocks)
-    direction: Converted[Floats | None, VectorLike | None] = field(
+    direction: Converted[Float64s | None, VectorLike | None] = field(
         default=None, converter=converters.optional(vector), validator=optional(arguments.array((2,)))
     )
     lamps: Converted[list[Lamp], Iterable[Lamp]] = field(factory=list, kw_only=True, converter=_lamps)

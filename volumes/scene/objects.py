@@ -10,7 +10,7 @@ from trimesh import Trimesh
 
 from volumes import arguments
 from volumes.arguments import SWITCH, Converted, floats, matrix
-from volumes.arrays import Floats, FloatsLike, Ints, MatrixLike
+from volumes.arrays import Float64s, Floats, FloatsLike, Ints, MatrixLike
 from volumes.errors import InputError
 from volumes.geometry.mesh.intake import MeshLike, is_mesh, is_trimesh_scene, triangles_of
 from volumes.scene.materials import Material
@@ -80,7 +80,7 @@ class Object:
     """
 
     mesh: Converted[Trimesh, MeshLike] = field(converter=_as_trimesh)
-    transform: Converted[Floats, MatrixLike | None] = field(
+    transform: Converted[Float64s, MatrixLike | None] = field(
         default=None, converter=_placement, validator=_affine
     )
     casts: bool = field(default=True, validator=SWITCH)
@@ -96,13 +96,13 @@ class Object:
         default=None, kw_only=True, converter=_stand_in, validator=optional(_STAND_IN)
     )
     rig: Rig | None = field(default=None, kw_only=True, validator=optional(arguments.instance(Rig)))
-    joint_matrices: Converted[Floats | None, MatrixLike | None] = field(
+    joint_matrices: Converted[Float64s | None, MatrixLike | None] = field(
         default=None,
         kw_only=True,
         converter=converters.optional(matrix),
         validator=optional(arguments.array((None, 4, 4), (None, None, 4, 4))),
     )
-    morph_weights: Converted[Floats | None, FloatsLike | None] = field(
+    morph_weights: Converted[Float64s | None, FloatsLike | None] = field(
         default=None,
         kw_only=True,
         converter=floats,

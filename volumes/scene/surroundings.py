@@ -16,7 +16,7 @@ from volumes.arguments import (
     triple,
     vector,
 )
-from volumes.arrays import Floats, FloatsLike, VectorLike
+from volumes.arrays import Float64s, FloatsLike, VectorLike
 from volumes.scene.materials import Color, to_linear
 from volumes.scene.textures import CubeMap
 
@@ -31,10 +31,10 @@ class Background:
     By default the angles are even. A `sky` is laid over the colours by its alpha. `rotation` turns both.
     """
 
-    colors: Converted[Floats, FloatsLike] = field(
+    colors: Converted[Float64s, FloatsLike] = field(
         default=(0.03, 0.035, 0.05), converter=floats, validator=_COLORS
     )
-    angles: Converted[Floats | None, VectorLike | None] = field(
+    angles: Converted[Float64s | None, VectorLike | None] = field(
         default=None, converter=converters.optional(vector), validator=optional(arguments.array((None,)))
     )
     sky: CubeMap | None = field(default=None, kw_only=True, validator=optional(arguments.instance(CubeMap)))
