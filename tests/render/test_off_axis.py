@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 from attrs import evolve
 from trimesh import creation
 
@@ -112,6 +113,18 @@ def test_the_picture_is_a_corner_of_one_that_is_centred(small, renderer, techniq
     corner = renderer.render(evolve(scene, camera=centred), technique)[240:, :160]
     errors = abs(small.render(scene, technique).astype(int) - corner).max(axis=2)
     assert errors.mean() < 0.5 and (errors > 16).mean() < 0.005
+
+
+@each_lens
+def test_outlines_lie_on_the_picture(small, lens):
+    scene = sv.Scene(OBJECTS[:2], LIGHTS[:1], lens.camera)
+    region = sv.outline(scene, camera=scene.camera, size=SIZE)
+    lines, columns = np.indices(SIZE[::-1]) + 0.5
+    covered = np.isfinite(small.visibility(scene)[0])
+    assert covered.mean() > 0.1 and (shapely.contains_xy(region, columns, lines) != covered).sum() < 4
+    visible, _ = sv.silhouette_lines(scene, camera=scene.camera, size=SIZE)
+    rim = region.boundary & shapely.box(1, 1, SIZE[0] - 1, SIZE[1] - 1)
+    assert visible.buffer(1e-6).covers(rim)
 
 
 @each_lens

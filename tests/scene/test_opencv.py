@@ -7,6 +7,7 @@ import pytest
 
 import volumes as sv
 from tests.support.pinhole import pinhole
+from volumes.scene.camera import standpoint
 
 SIZE = 64, 48
 LENS = pinhole((3, 4, 6), (0, 1, 0), (70, 55), (-9.3, 31.7), SIZE, roll=0.4)
@@ -47,6 +48,10 @@ def test_another_size_shows_the_same_picture_scaled_and_centred(size, border):
 )
 def test_matrices_as_people_have_them(intrinsics, pose, error):
     assert_rays(sv.Camera.from_opencv(intrinsics, pose, np.array(SIZE)), error=error)
+
+
+def test_the_viewer_stands_in_the_middle_of_the_near_rectangle():
+    assert standpoint(LENS.camera) == pytest.approx(LENS.camera.rays(SIZE)[0].mean(axis=(0, 1)))
 
 
 def test_a_rounded_rotation_does_not_move_an_eye_that_is_far_from_the_origin():

@@ -215,7 +215,7 @@ def _nearest_view(points: Floats, back: Floats, size: float, fov: float) -> tupl
 
 
 def circling(scene: Scene, period: float) -> Callable[[float], None]:
-    """For a scene with no animation: its lights turn about the vertical through the camera's target."""
+    """For a scene with no animation: its lights turn about the vertical through the camera's pivot."""
     pivot = pivot_of(scene.camera)
     lights = [light for light in scene.lights if not light.follows_camera]
     positions = {light: light.position - pivot for light in lights if hasattr(light, "position")}
