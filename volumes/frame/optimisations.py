@@ -30,7 +30,7 @@ OPTIMISATIONS: dict[Optimisation, str] = {
     "handover": "where leaves need per-triangle volumes anyway, a heavy scene casts by those alone",
     "reach": "only receivers that a finite volume can reach are shaded with the stencil test",
 }
-ALL: frozenset[str] = frozenset(OPTIMISATIONS)
+ALL = frozenset(OPTIMISATIONS)
 
 
 def all_but(disabled: Iterable[str]) -> frozenset[str]:
