@@ -11,7 +11,7 @@ from volumes.errors import InputError
 from volumes.formats.export.movies import MOVIE_SUFFIXES, STILL_SECONDS, is_movie, save_movie, timing_of
 from volumes.formats.export.output import replacing, save_picture
 from volumes.formats.files import PathLike
-from volumes.frame.optimisations import ALL
+from volumes.frame.optimisations import OPTIMISATIONS
 from volumes.render.renderer import Renderer
 from volumes.techniques.options import options_of
 from volumes.techniques.sweeps import Span, listed, option_values, rounded
@@ -63,7 +63,8 @@ def save_buffers(view: View, path: PathLike) -> None:
     """An .npz file, with one array for each field of `Buffers`."""
     view.pose()
     scene = evolve(view.shown_scene, camera=view.fitted(view.camera), animations=[])
-    with Renderer(view.size, headless=True, disable=ALL - view.optimisations) as renderer:
+    disabled = [name for name in OPTIMISATIONS if name not in view.optimisations]
+    with Renderer(view.size, headless=True, disable=disabled) as renderer:
         arrays = asdict(renderer.buffers(scene, view.technique))
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, **arrays)
