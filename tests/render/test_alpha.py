@@ -7,6 +7,7 @@ from trimesh import creation
 
 import volumes as sv
 from tests.support.stages import card, floor, from_above, half_roofed, placed
+from volumes.render.matting import with_alpha
 from volumes.scene.materials import to_linear, to_srgb
 
 SIZE = 96, 64
@@ -61,7 +62,7 @@ def test_a_shadow_is_close_on_any_colour(small, color):
     assert errors(small, scene, color).max() <= 7  # sRGB is nearly a power, so a product stays one
 
 
-def test_solid_pixels_keep_their_colour_and_edges_have_no_fringe(small):
+def test_solid_pixels_keep_their_colour_and_edges_have_no_bright_fringe(small):
     red = sv.Material((1, 0, 0), unlit=True)
     ball = sv.Object(creation.icosphere(3), material=red)
     scene = sv.Scene([ball], [], from_above(3, eye=5), background=sv.Background((0, 1, 0)))
@@ -70,8 +71,47 @@ def test_solid_pixels_keep_their_colour_and_edges_have_no_fringe(small):
     assert shot.shape == (64, 96, 4) and shot.dtype == np.uint8 and len(np.unique(alpha)) == 5
     assert np.array_equal(shot[alpha == 1, :3], small.render(scene)[alpha == 1])
     assert alpha.sum() == pytest.approx(np.pi * (64 / 3) ** 2, rel=0.02)
-    edge = shot[(alpha > 0) & (alpha < 1)]
-    assert edge[:, 0].min() == 255 and (edge[:, 1:3] * (edge[:, 3:] / 255)).max() <= 25
+    scene.background = sv.Background((0, 0, 0))
+    on_black = to_linear(shot[..., :3] / 255 * alpha[..., None]).sum(axis=2)
+    assert (on_black <= to_linear(small.render(scene) / 255).sum(axis=2) + 0.01).all()
+
+
+def test_where_no_pixel_is_right_on_both_black_and_white_none_is_nearer():
+    rng = np.random.default_rng(0)
+    black, white = np.sort(rng.integers(0, 256, (2, 1, 200, 3), np.uint8), axis=0)
+    shot = with_alpha(lambda background: white if background.colors.any() else black)[0] / 255
+
+    def error(color, alpha):
+        return np.maximum(
+            abs(color * alpha - black[0] / 255), abs(color * alpha + 1 - alpha - white[0] / 255)
+        )
+
+    steps = np.linspace(0, 1, 101)
+    best = error(steps[:, None, None, None], steps[:, None, None]).min(axis=0).max(axis=2).min(axis=0)
+    assert (error(shot[:, :3], shot[:, 3:]).max(axis=1) <= best + 1.5 / 255).all()
+
+
+@pytest.mark.parametrize(
+    ("kind", "on_black_or_white", "on_any"),
+    [("shadow", 0, 8), ("grey", 0, 28), ("coloured", 40, 40), ("stained", 85, 85)],
+)
+def test_the_errors_that_the_manual_states(kind, on_black_or_white, on_any):
+    first, second, any_color = to_linear(np.random.default_rng(0).random((3, 1, 100_000, 3)))
+    covered = first[..., :1].repeat(3, axis=2)
+    light, passed = {
+        "shadow": (0, covered),
+        "grey": (covered * second[..., :1], 1 - covered),
+        "coloured": (covered * second, 1 - covered),
+        "stained": (0, first),
+    }[kind]
+
+    def drawn(color):
+        return np.rint(255 * to_srgb(light + passed * color)).astype(np.uint8)
+
+    shot = with_alpha(lambda background: drawn(background.colors)) / 255
+    for color, limit in (0.0, on_black_or_white), (1.0, on_black_or_white), (any_color, on_any):
+        laid = shot[..., :3] * shot[..., 3:] + to_srgb(np.array(color)) * (1 - shot[..., 3:])
+        assert abs(np.rint(255 * laid) - drawn(color)).max() <= limit + 1  # for rounding
 
 
 def test_a_tinted_shadow_keeps_its_hue(small):
