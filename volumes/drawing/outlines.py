@@ -208,13 +208,13 @@ def checked_direction(value: VectorLike, name: str) -> Floats:
 def parts_of(mesh: Meshes | Scene, flag: Literal["visible", "casts"]) -> list[object]:
     """The meshes and objects that `mesh` stands for, less those whose `flag` is off.
 
-    Shadow catchers and the floor that staging adds are left out too, as they are no part of the model.
+    A shadow catcher is not visible. The floor that staging adds is left out, as it is no part of the model.
     """
 
     def counts(item: Object) -> bool:
         has_faces = len(item.mesh.faces) > 0 and item.transform.size > 0
-        is_model = not (isinstance(item, StagedFloor) or item.catcher)
-        return has_faces and getattr(item, flag) and is_model
+        wanted = item.casts if flag == "casts" else item.visible and not item.catcher
+        return has_faces and wanted and not isinstance(item, StagedFloor)
 
     parts = mesh.objects if isinstance(mesh, Scene) else one_or_many(mesh)
     return [part for part in parts if not isinstance(part, Object) or counts(part)]
