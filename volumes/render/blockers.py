@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from volumes.arrays import Float32s, Floats, Int32s, Int64s, Ints
+from volumes.arrays import Bools, Float32s, Floats, Int32s, Int64s, Ints
 from volumes.casting.fragments import picked, place_of
 from volumes.casting.per_triangle.kernel import nearest_blockers
 from volumes.casting.soft.emitter import Emitter, emitter_of, is_within, ray_to, seen_from
@@ -21,51 +21,39 @@ INSIDE = 0.999  # of the way to the rim
 LIT, UNKNOWN = -2, -1  # in place of a row
 
 
-def blockers_in(frame: Frame, light: FrameLight, shadow: Float32s, rectangle: Ints) -> tuple[Ints, Int32s]:
-    """From the `shadow` in a `rectangle`, bottom row first: its pixels, and each one's blocking row or -1.
-
-    The pixels are counted from the top left of the frame. They are kept while nothing moves.
-    """
-    source = emitter_of(light.source, light.position) if has_size(light.source) else light.position.tobytes()
-    stamp = frame.surfaces_stamp, frame.table.stamp(light.casters), light.casters.tobytes(), source
+def blockers_in(frame: Frame, light: FrameLight, shadow: Float32s) -> Int32s:
+    """A row of the table, or -1, for each pixel with `shadow`, from the bottom. Kept while nothing moves."""
+    dark, is_sized = shadow > 0, has_size(light.source)
+    penumbra = shadow[dark] < light.source.shadow_intensity if is_sized else np.zeros(0, bool)
+    source = emitter_of(light.source, light.position) if is_sized else light.position.tobytes()
+    images = np.packbits(dark).tobytes(), np.packbits(penumbra).tobytes()
+    stamp = frame.surfaces_stamp, frame.table.stamp(light.casters), light.casters.tobytes(), source, images
     return frame.device.keep(
         ("blockers", light.key, frame.size),
-        lambda: _blockers_in(frame, light, shadow, rectangle),
-        stamp=(stamp, rectangle.tobytes(), shadow.tobytes()) if "reuse" in frame.optimisations else object(),
+        lambda: _blockers_in(frame, light, dark, penumbra),
+        stamp=stamp if "reuse" in frame.optimisations else object(),
     )
 
 
-def _blockers_in(frame: Frame, light: FrameLight, shadow: Float32s, rectangle: Ints) -> tuple[Ints, Int32s]:
-    (left, bottom), (width, height) = rectangle[0], frame.size
-    dark = np.flatnonzero(shadow > 0)
-    lines = dark // shadow.shape[1]
-    columns = dark - lines * shadow.shape[1]
-    numbers = (lines + bottom) * width + columns + left
+def _blockers_in(frame: Frame, light: FrameLight, dark: Bools, penumbra: Bools) -> Int32s:
+    fragments, pixels = frame.fragments, np.flatnonzero(dark)
 
-    def nearest(numbers: Ints, place: Floats) -> Int32s:
-        receivers = receivers_among(picked(frame.fragments, numbers), frame, light)
+    def nearest(some: Ints, place: Floats) -> Int32s:
+        receivers = receivers_among(picked(fragments, some), frame, light)
         return nearest_blockers(frame.table, np.flatnonzero(light.casters), place, receivers)
 
-    rows = nearest(numbers, light.position) if len(dark) else np.empty(0, np.int32)
-    if has_size(light.source):
-        # In the outer half of a penumbra, the light's centre is in sight. A part of its rim is hidden.
-        emitter, partial = (
-            emitter_of(light.source, light.position),
-            shadow.take(dark) < light.source.shadow_intensity,
-        )
-        for way in RIM:
-            if len(unknown := np.flatnonzero(partial & (rows == UNKNOWN))):
-                middle = plus(
-                    frame.fragments.eye, place_of(frame.fragments, numbers[unknown[len(unknown) // 2]])
-                )
-                rows[unknown] = nearest(numbers[unknown], _on_rim(emitter, middle, way))
+    rows = nearest(pixels, light.position) if len(pixels) else np.empty(0, np.int32)
+    # In the outer half of a penumbra, the light's centre is in sight. A part of its rim is hidden.
+    for way in RIM if penumbra.any() else ():
+        if len(some := pixels[unknown := penumbra & (rows == UNKNOWN)]):
+            point = plus(fragments.eye, place_of(fragments, some[len(some) // 2]))
+            rows[unknown] = nearest(some, _on_rim(emitter_of(light.source, light.position), point, way))
     if (rows == UNKNOWN).any():
-        stride = shadow.shape[1] + 2  # with a lit border
-        image, places = np.full((len(shadow) + 2) * stride, LIT, np.int32), (lines + 1) * stride + columns + 1
-        image[places] = rows
-        _spread(image, stride, places[rows == UNKNOWN])
-        rows = image[places]
-    return (height - 1 - lines - bottom) * width + columns + left, rows
+        image = np.full(np.add(dark.shape, 2), LIT, np.int32)  # with a border
+        image[1:-1, 1:-1][dark] = rows
+        _spread(image.ravel(), len(image[0]), np.flatnonzero(image == UNKNOWN))
+        rows = image[1:-1, 1:-1][dark]
+    return rows
 
 
 def _on_rim(emitter: Emitter, point: Vector, way: Ints) -> Floats:

@@ -56,19 +56,16 @@ def buffers(frame: Frame, technique: Technique) -> Buffers:
     _fill_surfaces(frame, result)
     for light in shining_lights(frame, technique):
         if light.has_shadows and light.source.intensity:
-            shadows = shadows_of(technique, frame, light)
-            (left, bottom), (right, top) = rectangle = shadows.shadow_rectangle
-            if left < right and bottom < top:
-                shadow = _cast_shadow(frame, light, shadows)
-                pixels, rows = blockers_in(frame, light, shadow, rectangle)
-                # A light may have several passes, each for its own objects.
-                result.shadow[light.index, ::-1][bottom:top, left:right] += shadow
-                result.caster[light.index].put(pixels, np.append(frame.object_of, -1).take(rows))
+            shadow = _cast_shadow(frame, light, shadows_of(technique, frame, light))
+            casters = np.append(frame.object_of, np.int32(-1)).take(blockers_in(frame, light, shadow))
+            # A light may have several passes, each for its own objects.
+            result.shadow[light.index, ::-1] += shadow
+            result.caster[light.index, ::-1][shadow > 0] = casters
     return result
 
 
 def _cast_shadow(frame: Frame, light: FrameLight, shadows: Shadows) -> Float32s:
-    """In the `shadow_rectangle`, bottom row first."""
+    """(height, width), bottom row first."""
     device, table, g_buffer, rectangle = frame.device, frame.table, frame.g_buffer, shadows.shadow_rectangle
     if shadows.stencil:
         counts = device.keep(("counts", g_buffer), lambda: Target(device, [], g_buffer.depth))
@@ -85,8 +82,8 @@ def _cast_shadow(frame: Frame, light: FrameLight, shadows: Shadows) -> Float32s:
     uniforms |= surfaces | shadows.lookup.uniforms | {"receivers": Table(device, receivers.repeat(4))}
 
     target = kept_target(device, "cast shadow", frame.size, GL.GL_R32F, g_buffer.depth)
+    target.clear((0, 0, 0, 0))
     with scissored(rectangle):
-        target.clear((0, 0, 0, 0))
         if shadows.lookup is not NO_LOOKUP:
             # The depth test spares the background.
             configure(depth=GL.GL_GREATER, stencil=GL.GL_EQUAL if shadows.stencil else None)
@@ -94,7 +91,7 @@ def _cast_shadow(frame: Frame, light: FrameLight, shadows: Shadows) -> Float32s:
         if shadows.stencil:
             configure(depth=GL.GL_GREATER, stencil=GL.GL_NOTEQUAL)
             cover_screen(device, defines(STENCILLED=True) + source, uniforms)
-    return np.asarray(target.read(0, rectangle)[::-1, :, 0])
+    return np.asarray(target.read()[::-1, :, 0])
 
 
 def _fill_surfaces(frame: Frame, result: Buffers) -> None:
