@@ -67,7 +67,7 @@ def make_data_set(folder: Path, count: int, executor: Executor) -> None:
 
 
 def follow_parent() -> None:
-    """A pool's worker leaves Ctrl-C to its parent. And it would wait for ever if that were killed."""
+    """A local worker leaves Ctrl-C to its parent. And it would wait for ever if that were killed."""
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
@@ -92,6 +92,7 @@ def main() -> None:
 
         local = {"host": "127.0.0.1", "dashboard_address": None}
         with LocalCluster(n_workers=options.workers, **local) as cluster, Client(cluster) as client:
+            client.run(follow_parent)
             make_data_set(options.folder, options.count, client.get_executor())
     else:
         # A forked process cannot use a graphics driver that its parent has started.
