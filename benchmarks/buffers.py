@@ -7,6 +7,8 @@ import warnings
 from statistics import median
 
 from attrs import evolve
+from trimesh import creation
+from trimesh.transformations import translation_matrix
 
 import volumes as sv
 from benchmarks import subjects
@@ -22,6 +24,12 @@ def under_lamps(scene, count):
     distance = float((eye - target) @ (eye - target)) ** 0.5
     lamps = [sv.PointLight(target + [0.6 * distance * x for x in place]) for place in PLACES[:count]]
     return evolve(scene, lights=lamps, animations=[])
+
+
+def roof():
+    """The worst kind: a frame is quick, and nearly every pixel needs its caster."""
+    slabs = sv.Object(creation.box((30, 0.1, 30)), [translation_matrix((0, y, 0)) for y in (0, 1.5)])
+    return sv.Scene([slabs], [], sv.Camera((0, 1.2, 8), (0, -1.5, 0), fov=30))
 
 
 def cost(scene, technique, *, moving, clock=time.perf_counter):
@@ -51,11 +59,11 @@ def measure(scene, technique, **options):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "files", nargs="*", default=["cube", "meshes/knot.obj", *subjects.GENERATED], metavar="FILE"
+        "files", nargs="*", default=["cube", "meshes/knot.obj", "roof", *subjects.GENERATED], metavar="FILE"
     )
     parser.add_argument("-t", "--technique", default="stencil")
     arguments = parser.parse_args()
     with following(Policy.ALWAYS_WAIT), warnings.catch_warnings(action="ignore", category=sv.InputWarning):
-        made = subjects.GENERATED
+        made = subjects.GENERATED | {"roof": roof}
         scenes = {name: made[name]() if name in made else sv.load_scene(name) for name in arguments.files}
         print(json.dumps({name: measure(scene, arguments.technique) for name, scene in scenes.items()}))

@@ -111,7 +111,7 @@ def test_it_hides_what_is_behind_it_but_not_what_lies_on_it(small):
     scene.objects.append(sv.Object(creation.box(), placed((1, -1, 0)), material=red))
     assert share_shown(small, scene)[32, 64] == pytest.approx(1, abs=0.015)
     scene.objects.append(sv.Object(floor(), material=red, casts=False))
-    assert small.render(scene)[32, 64].tolist() == [255, 0, 0]
+    assert (small.render(scene) == (255, 0, 0)).all()
 
 
 def test_haze_dims_it_like_any_surface(small):

@@ -4,7 +4,7 @@ import pytest
 from trimesh import creation
 
 import volumes as sv
-from tests.support.stages import floor
+from tests.support.stages import floor, placed
 
 WHITE = sv.Material((1, 1, 1))
 CAMERA = sv.Camera((0, 2, 5), (0, 0, 0))
@@ -40,3 +40,16 @@ def test_a_surface_takes_nothing_from_a_light_that_is_partly_below_its_horizon(
     assert ((share > 0.5) & (share < 0.9)).sum() > 1000  # for `visibility`, that part is still blocked
     apart = abs(renderer.render(scene, technique).astype(int) - renderer.render(scene, "none")).max(axis=2)
     assert (apart > 1).sum() <= 5
+
+
+@pytest.mark.parametrize("wide", [0.5, 30], ids=["small shadow", "large shadow"])
+@pytest.mark.parametrize("fine", [0, 4], ids=["coarse", "with a fine mesh"])
+def test_the_same_one_of_two_coinciding_floors_shows_in_light_and_in_shadow(renderer, wide, fine):
+    floors = [
+        sv.Object(floor(9), material=sv.Material(color), casts=False) for color in ((1, 0, 0), (0, 1, 0))
+    ]
+    bar = sv.Object(creation.box((wide, 0.1, wide)).slice_plane((0, 0, 0), (1, 0, 0)), placed((0, 3, 0)))
+    ball = sv.Object(creation.icosphere(fine, 1), placed((0, 1, 0)), material=sv.Material((0, 0, 1)))
+    posts = sv.Object(creation.box(), [placed((x, 3, z)) for x in (-wide, wide) for z in (-wide, wide)])
+    scene = sv.Scene([*floors, bar, ball, posts], [sv.DirectionalLight((0, -1, 0))], CAMERA)
+    assert ((renderer.render(scene) == 0) == (renderer.render(scene, "none") == 0)).all()

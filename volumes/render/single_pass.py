@@ -24,6 +24,7 @@ from volumes.render.canvas import Canvas
 from volumes.render.shading import shade
 from volumes.render.shadows import NO_LOOKUP, Lookup, shadows_of, stencil_passes
 from volumes.techniques.base import Technique
+from volumes.techniques.stencil.counting import make_counts_one
 
 FEW_TRIANGLES = 5000  # for fewer, drawing them again is faster than copying a second image
 COARSE_PIXELS = 2000  # on screen, for each triangle of a coarse mesh
@@ -106,13 +107,24 @@ def _shadow_first(frame: Frame, canvas: Canvas, technique: Technique, light: Fra
         copied = intersection(frame.view.scissor_rectangle(around_fine), rectangle)
         _take_shadowed(canvas, copied)
     if twice or not dark_first:  # the copy spoils the shadows on coarse meshes too
-        configure(depth=GL.GL_EQUAL, stencil=GL.GL_NOTEQUAL)
         with scissored(copied if dark_first else rectangle):
+            if dark_first:  # the lit pixels are still to come, so a 0 cannot mark those that are done
+                make_counts_one(frame.device)
+                _once_where(GL.GL_EQUAL, 1, GL.GL_INCR)
+            else:
+                _once_where(GL.GL_NOTEQUAL, 0, GL.GL_ZERO)
             draw(coarse, stencilled=True)
     if dark_first:
-        configure(depth=GL.GL_EQUAL, stencil=GL.GL_EQUAL)
+        _once_where(GL.GL_EQUAL, 0, GL.GL_INCR)
         draw(coarse, lookup=shadows.lookup)
     yield f"shadows of light {light.index + 1}"
+
+
+def _once_where(test: int, count: int, change: int) -> None:
+    """A drawn pixel then fails the test. So of two faces that coincide the first shows, as it did before."""
+    configure(depth=GL.GL_EQUAL, stencil=test)
+    GL.glStencilFunc(test, count, 0xFF)
+    GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, change)
 
 
 def _clear(frame: Frame, canvas: Canvas) -> None:
