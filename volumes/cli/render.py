@@ -60,14 +60,14 @@ def render(
     With --show or any option listed after it, draw a slide: it has a legend, and the lesson's overlays.
     """
     from volumes.formats.export.movies import is_movie
-    from volumes.formats.export.output import ALPHA_SUFFIXES, check_folder, checked_suffix
+    from volumes.formats.export.output import ALPHA_SUFFIXES, PICTURE_SUFFIXES, check_folder, checked_suffix
     from volumes.gallery.scene_files import from_command_line
     from volumes.view.flags import read_sweep_values, settings_from
     from volumes.view.opening import make_transparent, open_view
     from volumes.view.recording import save, save_buffers
     from volumes.view.settings import change
 
-    if arrays := output.suffix.lower() == ".npz":
+    if arrays := checked_suffix(output, (*PICTURE_SUFFIXES, ".mp4", ".npz")) == ".npz":
         given = {name: flags[name] for name in options.SLIDE | SWEEP if name not in IN_ARRAYS}
         given |= {"--seconds": seconds, "--fps": fps, "--transparent": transparent or None}
         if refused := [name for name, value in given.items() if value is not None]:
