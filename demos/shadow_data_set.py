@@ -99,6 +99,9 @@ def main() -> None:
         pool = ProcessPoolExecutor(options.workers, multiprocessing.get_context("spawn"), follow_parent)
         try:
             make_data_set(options.folder, options.count, pool)
+        except KeyboardInterrupt:
+            print("Waiting for the workers to stop...", file=sys.stderr)
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
 

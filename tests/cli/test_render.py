@@ -198,9 +198,7 @@ def test_an_npz_file_has_the_shadow_of_the_picture(flags):
         assert dark.sum() > 20 and (dark != saved["shadow"].any(axis=0)).sum() < 0.1 * dark.sum()
 
 
-@pytest.mark.parametrize(
-    "flags", ["--show volumes", "--seconds 2", "--sweep length", "--transparent", "--versus map"]
-)
+@pytest.mark.parametrize("flags", ["--show volumes", "--seconds 2", "--sweep length", "--versus map"])
 def test_an_npz_file_refuses_what_only_a_picture_has(flags, folder, capsys):
     assert run(f"render ring.stl -o out.npz {flags}") == 1
     assert f"takes no {flags.split()[0]}" in capsys.readouterr().err and not (folder / "out.npz").exists()

@@ -6,6 +6,7 @@ from PIL import Image
 from trimesh import creation
 
 from tests.cli.test_render import folder, rendered, run  # noqa: F401 (the first is a fixture)
+from volumes.scene.materials import to_srgb
 
 
 @pytest.mark.parametrize("size", ["96x64", "80x80", "64x128"])
@@ -20,9 +21,18 @@ def test_a_product_shot_holds_the_model_and_all_of_a_soft_grey_shadow(size, exte
     assert (shadow[:, :3] * shadow[:, 3:] / 255).max() < 1  # so nothing glows on black
 
 
+@pytest.mark.parametrize("options", ["--sun 1,-1,0", "--sun -1,-1,1 --source-angle 0"])
+def test_another_sun_keeps_the_contact_shadow_and_is_framed_too(options):
+    alpha = rendered(f"--transparent {options}")[..., 3]
+    assert len(np.unique(alpha)) > 20 and max(alpha[-1].max(), alpha[:, [0, -1]].max()) <= 3
+
+
 def test_a_low_sun_throws_its_shadow_past_the_staged_floor():
-    far = "--sun 1,-0.02,0 --eye 20,9,0.1 --target 20,0,0 --ambient 0"
-    assert rendered(f"--transparent {far}")[32, 48].tolist() == [0, 0, 0, 255]
+    far = "--sun 1,-0.05,0 --source-angle 0 --eye 20,9,0.1 --target 20,0,0 --ambient 0"
+    sun, sky = 0.6 * 0.05, 0.4
+    assert rendered(f"--transparent {far}")[32, 48, 3] == pytest.approx(
+        255 - 255 * to_srgb(sky / (sun + sky)), abs=1
+    )
 
 
 def test_a_python_file_keeps_its_own_light_and_camera():
@@ -42,7 +52,10 @@ def test_a_slide_keeps_its_overlays():
     assert (marked[..., 3] > 0).sum() > 1.1 * (plain[..., 3] > 0).sum() and (marked[..., 3] == 0).any()
 
 
-def test_a_webp_movie_has_alpha():
+def test_a_webp_is_a_still_unless_it_has_seconds():
+    assert run("render ring.stl --transparent -o out.webp --size 48x32") == 0
+    with Image.open("out.webp") as still:
+        assert still.n_frames == 1 and still.mode == "RGBA"
     assert run("render ring.stl --transparent -o out.webp --size 48x32 --seconds 1 --fps 3") == 0
     with Image.open("out.webp") as movie:
         assert movie.n_frames == 3 and movie.getchannel("A").getextrema() == (0, 255)
@@ -53,6 +66,7 @@ def test_a_webp_movie_has_alpha():
     [
         ("-o out.jpg", "transparent"),
         ("-o out.gif", ".png"),
+        ("-o out.npz", ".png"),
         ("-o out.mp4", ".png"),
         ("-o out.png --haze 1", "haze"),
     ],

@@ -8,7 +8,7 @@ from trimesh import creation
 import volumes as sv
 from tests.support import oracle
 from tests.support.stages import floor, placed, world_meshes
-from volumes.comparing.accuracy import shone_on
+from volumes.comparing.accuracy import MeasuringRenderer
 from volumes.comparing.costs import cost
 from volumes.render.visibility import FALSE_SHADOW, MISSED_SHADOW, error_masks
 
@@ -110,8 +110,9 @@ def test_bad_arguments_are_refused(comparison, tmp_path):
 
 
 @pytest.mark.parametrize("glow", [0.03, 0.1, 0.2])
-def test_a_glowing_floor_is_judged_only_inside_the_cone(renderer, glow):
+def test_a_glowing_floor_is_judged_only_inside_the_cone(glow):
     scene = scene_of(sv.SpotLight((3, 5, 0), (0, -1, 0), 10))
-    plain = shone_on(renderer, scene)
-    scene.objects[0].material = sv.Material(emissive=(glow, 0.7 * glow, 0.4 * glow))
-    assert 0 < plain.mean() < 0.05 and (shone_on(renderer, scene) == plain).mean() > 0.999
+    with MeasuringRenderer((480, 360), headless=True) as renderer:
+        plain = renderer.shone_on(scene)
+        scene.objects[0].material = sv.Material(emissive=(glow, 0.7 * glow, 0.4 * glow))
+        assert 0 < plain.mean() < 0.05 and (renderer.shone_on(scene) == plain).mean() > 0.999

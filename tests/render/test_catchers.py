@@ -99,6 +99,31 @@ def test_a_lone_light_casts_grey_whatever_its_colour_and_the_sky(small, color):
     assert share_shown(small, scene)[32, 10] == pytest.approx(0.2, abs=0.01)
 
 
+def test_a_lone_projector_casts_grey_and_lights_that_are_elsewhere_change_nothing(small):
+    orange = sv.Texture(np.full((2, 2, 3), (255, 120, 30), np.uint8))
+    scene = half_roofed(sv.Projector((0, 3, 0), (0, -1, 0), orange, fov=120))
+    alone = share_shown(small, scene)
+    assert alone[32, 30].max() < 0.6 and np.ptp(alone[32, 30]) < 0.01
+    scene.lights += [sv.PointLight((3, 0.5, 0), radius=1, color=(1, 0, 0))]
+    scene.lights += [sv.PointLight((0, 0.5, 0), objects=scene.objects[1:], color=(0, 0, 1))]
+    assert share_shown(small, scene) == pytest.approx(alone, abs=0.01)
+
+
+def test_errors_on_it_count_as_on_any_floor():
+    scene = still_life(NOON)
+    plain = sv.compare(scene, ["none"], size=SIZE, repeats=1).results[-1].wrong
+    scene.objects[0].catcher = True
+    assert sv.compare(scene, ["none"], size=SIZE, repeats=1).results[-1].wrong == plain > 0.01
+
+
+def test_it_casts_as_an_opaque_thing_whatever_its_material():
+    box = sv.Object(
+        creation.box(), placed((0, 1, 0)), catcher=True, material=sv.Material(transmission=(1, 1, 1))
+    )
+    assert sv.shadow_on_plane(box, NOON).area == pytest.approx(1)
+    assert sv.Scene([box], [NOON], still_life().camera).blocks(NOON, (0, 0, 0))
+
+
 def test_the_shadow_of_one_coloured_light_has_the_colour_of_the_other(small):
     scene = half_roofed(sv.DirectionalLight((0, -1, 0), color=(0.6, 0.3, 0)))
     scene.lights.append(sv.DirectionalLight((0, -1, 0), color=(0, 0.3, 0.6), shadows=False))

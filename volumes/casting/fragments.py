@@ -54,7 +54,7 @@ def _three_of(numbers: Float32s | UInt16s, i: int) -> Vector:
 
 
 @inlined
-def place_of(fragments: Fragments, i: int) -> Vector:
+def drawn_point(fragments: Fragments, i: int) -> Vector:
     """Measured from the eye, as the driver found it."""
     return _three_of(fragments.places, i)
 
@@ -74,7 +74,7 @@ def instance_of(fragments: Fragments, i: int) -> int:
 @inlined
 def sample_point(fragments: Fragments, i: int) -> Vector:
     """Measured from the eye."""
-    place, width = place_of(fragments, i), fragments.pixel_width
+    place, width = drawn_point(fragments, i), fragments.pixel_width
     distance = np.sqrt(dot(place, place))
     # In perspective, the way to the viewer grows with the distance, just as a pixel's width does.
     step = fragments.depth_step * (distance if fragments.viewer[3] else 1.0)
@@ -85,7 +85,7 @@ def sample_point(fragments: Fragments, i: int) -> Vector:
 
 @inlined
 def most_lift(fragments: Fragments, i: int) -> float:
-    place = place_of(fragments, i)
+    place = drawn_point(fragments, i)
     distance: float = np.sqrt(dot(place, place))
     return MOST_LIFT * fragments.pixel_width * (distance if fragments.viewer[3] else 1.0)
 

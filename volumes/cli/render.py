@@ -61,33 +61,40 @@ def render(
     """
     from volumes.formats.export.movies import is_movie
     from volumes.formats.export.output import ALPHA_SUFFIXES, PICTURE_SUFFIXES, check_folder, checked_suffix
+    from volumes.formats.staging.product_shot import SUN_ANGLE, catch_on_floor
     from volumes.gallery.scene_files import from_command_line
     from volumes.view.flags import read_sweep_values, settings_from
-    from volumes.view.opening import make_transparent, open_view
+    from volumes.view.opening import open_view
     from volumes.view.recording import save, save_buffers
     from volumes.view.settings import change
 
+    if transparent:
+        checked_suffix(output, ALPHA_SUFFIXES, "to be transparent, ")
     if arrays := checked_suffix(output, (*PICTURE_SUFFIXES, ".mp4", ".npz")) == ".npz":
         given = {name: flags[name] for name in options.SLIDE | SWEEP if name not in IN_ARRAYS}
-        given |= {"--seconds": seconds, "--fps": fps, "--transparent": transparent or None}
+        given |= {"--seconds": seconds, "--fps": fps}
         if refused := [name for name, value in given.items() if value is not None]:
             raise InputError(
                 f"an .npz file holds one moment as arrays, so it takes no {' or '.join(refused)}"
             )
     movie = not arrays and is_movie(output, size_of(size), seconds)
     check_folder(output)
-    if transparent:
-        checked_suffix(output, ALPHA_SUFFIXES, "to be transparent, ")
     if all(flags[name] is None for name in options.SLIDE | SWEEP):
         flags |= {"--show": [], "--legend": False}
     if any(flags[name] for name in SIZED_LIGHTS) and not flags["--technique"] and flags["--control"] is None:
         flags["--technique"] = "soft"  # or the size would not show
     swept, _, values = (flags.pop("--sweep") or "").partition("=")
     settings = settings_from(flags | {"--size": size, "--samples": samples})
-    circling = circling or (movie and not swept)
+    circling = circling or (movie and not swept and not (transparent and seconds is None))
     view = open_view(from_command_line(source), lesson=lesson, clip=clip, up=up, circling=circling)
     if transparent:
-        make_transparent(view)
+        view.transparent = True
+        if seconds is None and not (swept or view.scene.animations):
+            seconds = 0  # so a .webp is a still
+        # A lesson or a Python file keeps its own lights and camera.
+        if catch_on_floor(view.scene) and not (view.lesson or view.scene_file):
+            angle = SUN_ANGLE if flags["--source-angle"] is None else flags["--source-angle"]
+            settings = {"technique": "soft", "product_shot": angle} | settings
     view = change(view, **settings)
     if arrays:
         save_buffers(view, output)

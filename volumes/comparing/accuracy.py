@@ -6,26 +6,23 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from attrs import astuple, evolve
+from attrs import astuple
 
 from volumes.arrays import Bools, Floats, Pixels
 from volumes.comparing.flicker import HeldView, Reprojection, Surfaces
 from volumes.frame.frame import Frame
 from volumes.gl.api import GL
 from volumes.gl.state import text
+from volumes.render.buffers import shone_on
 from volumes.render.haze import DARKEST_LEVEL
 from volumes.render.renderer import Renderer
 from volumes.render.visibility import error_picture, graded_marks, mistakes_of, visibility
 from volumes.scene.camera import Camera
-from volumes.scene.lights import Light
 from volumes.scene.scene import Scene
-from volumes.scene.surroundings import EnvironmentLight
 from volumes.techniques.base import NoShadows, Technique
 from volumes.techniques.raytraced.technique import RayTraced
 
 HAZE_PIXELS, HAZE_POINTS = 20_000, 512
-DAZZLING = 1e4  # an intensity that shows wherever any of the light arrives
-NIGHT = EnvironmentLight(intensity=0)
 
 
 class MeasuringRenderer(Renderer):
@@ -37,6 +34,10 @@ class MeasuringRenderer(Renderer):
             ]
             stamp = table.stamp(np.ones(len(table), bool)), shining
             return Surfaces(scene.camera, *frame.with_opaque_parts().surfaces(), stamp)
+
+    def shone_on(self, scene: Scene) -> Bools:
+        with self._frame(scene, NoShadows(), 0) as frame:
+            return shone_on(frame)
 
     def visibility_from(self, scene: Scene, technique: Technique, camera: Camera) -> Floats:
         """Through another camera. A torch stays with the scene's own."""
@@ -74,7 +75,7 @@ class Truth:
         flicker: bool,
     ) -> None:
         self.renderer, self.scene, self.tracer = renderer, scene, tracer
-        traced, shone = renderer.transmittance(scene, tracer), shone_on(renderer, evolve(scene, haze=None))
+        traced, shone = renderer.transmittance(scene, tracer), renderer.shone_on(scene)
         self.arrives = np.where(shone[..., None], traced, np.float32("nan"))
         self.haze = _HazeJudge(renderer, scene, tracer)
         self._surfaces = renderer.surfaces(scene) if flicker else None
@@ -178,21 +179,3 @@ class _HazeJudge:
         self._renderer.size = tuple(max(round(side * shrink), 1) for side in size)
         scattered, self._renderer.size = self._renderer.scattered(self._scene, technique), size
         return scattered
-
-
-def shone_on(renderer: Renderer, scene: Scene) -> Bools:
-    """(lights, height, width): where each light would show if nothing blocked it.
-
-    Outside a spot's cone or a lamp's radius, it does not matter what a technique answers.
-    """
-
-    def picture(light: Light, intensity: float) -> Pixels:
-        alone = evolve(light, intensity=intensity, ambient=0, shadows=False)
-        return renderer.render(evolve(scene, lights=[alone], environment=NIGHT), NoShadows())
-
-    shone = np.zeros((len(scene.lights), *renderer.size[::-1]), bool)
-    for index, light in enumerate(scene.lights):
-        if light.intensity and light.shadow_intensity:
-            # Dimmed and not removed, since other passes would round glowing surfaces differently.
-            shone[index] = (picture(light, DAZZLING) != picture(light, 0)).any(axis=2)
-    return shone

@@ -14,7 +14,7 @@ from volumes import limits
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Ints, MatrixLike, VectorLike
 from volumes.drawing.line_drawing import LineDrawer
-from volumes.drawing.projection import Picture, Projection
+from volumes.drawing.projection import Crop, Projection
 from volumes.drawing.regions import covered_region, parallel_area, parallel_region
 from volumes.drawing.surface import Surface
 from volumes.errors import InputError
@@ -133,16 +133,16 @@ class Outliner:
     ) -> Polygon | MultiPolygon:
         """The region that the mesh covers, as the function `outline` gives it."""
         view = _view(direction, up, camera)
-        picture = _picture(view, camera, size)
+        crop = _crop(view, camera, size)
         if camera is None:
             return parallel_region(self._surface, view.axes) if self._surface else Polygon()
         points = view.seen(self._vertices)
         points, faces = clip(points, self._faces, view.beyond_near(points))
         drawn = np.column_stack([points[:, :2], view.w(points)])
-        if picture is None:
+        if crop is None:
             return covered_region(drawn, faces)
-        drawn[:, :2] = picture.pixels(drawn[:, :2], drawn[:, 2:])
-        return covered_region(drawn, faces, picture.border)
+        drawn[:, :2] = crop.pixels(drawn[:, :2], drawn[:, 2:])
+        return covered_region(drawn, faces, crop.border)
 
     def areas(self, directions: MatrixLike) -> Floats:
         """The area of the outline along each of (n, 3) `directions`. Parts that overlap count once."""
@@ -162,14 +162,14 @@ class Outliner:
     ) -> tuple[MultiLineString, MultiLineString]:
         """The visible and the hidden lines, as `silhouette_lines` gives them."""
         view = _view(direction, up, camera)
-        picture = _picture(view, camera, size)
+        crop = _crop(view, camera, size)
         is_angle = isinstance(crease, Real) and not isinstance(crease, bool) and 0 <= float(crease) <= 180
         if crease is not None and not is_angle:
             raise InputError(f"crease must be an angle from 0 to 180 degrees, or None, not {crease!r:.40}")
         if not isinstance(smooth, bool | np.bool_):
             raise InputError(f"smooth must be True or False, not {smooth!r:.40}")
         seen, hidden = self._drawer.draw(view, crease, smooth) if self._drawer else (MultiLineString(),) * 2
-        return (picture.lines(seen), picture.lines(hidden)) if picture else (seen, hidden)
+        return (crop.lines(seen), crop.lines(hidden)) if crop else (seen, hidden)
 
 
 def _view(direction: VectorLike | None, up: VectorLike, camera: Camera | None) -> Projection:
@@ -184,7 +184,7 @@ def _view(direction: VectorLike | None, up: VectorLike, camera: Camera | None) -
     return Projection(camera.axes(), camera.eye, camera.near, distance)
 
 
-def _picture(view: Projection, camera: Camera | None, size: tuple[int, int] | None) -> Picture | None:
+def _crop(view: Projection, camera: Camera | None, size: tuple[int, int] | None) -> Crop | None:
     if size is None:
         return None
     if camera is None:
@@ -195,7 +195,7 @@ def _picture(view: Projection, camera: Camera | None, size: tuple[int, int] | No
     plane = camera.image_plane(tuple(sides))
     zoom = sides / 2 / plane.half * (1, -1)
     # The image plane lies at depth 1, and the paper at the view's distance.
-    return Picture(zoom / (view.distance or 1), sides / 2 - zoom * plane.middle, shapely.box(0, 0, *sides))
+    return Crop(zoom / (view.distance or 1), sides / 2 - zoom * plane.middle, shapely.box(0, 0, *sides))
 
 
 def checked_direction(value: VectorLike, name: str) -> Floats:

@@ -9,7 +9,7 @@ from shapely import MultiPolygon, Polygon
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Ints, VectorLike
 from volumes.cache import Cache
-from volumes.casting.caster_set import caster_set_of, heading_of
+from volumes.casting.caster_set import MATTE, caster_set_of, heading_of
 from volumes.casting.contact import ROUNDING, may_touch, tolerance
 from volumes.casting.opacity import color_extremes, opacity_of
 from volumes.casting.silhouettes.definition import facing
@@ -102,7 +102,8 @@ def shadow_on_plane(
 
 
 def _stops_light(thing: Object) -> bool:
-    return opacity_of(thing.material or material_of(thing.mesh), color_extremes(thing.mesh)).stops_light
+    material = MATTE if thing.catcher else thing.material or material_of(thing.mesh)
+    return opacity_of(material, color_extremes(thing.mesh)).stops_light
 
 
 def _settled(

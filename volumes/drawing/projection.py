@@ -50,7 +50,7 @@ class Projection(NamedTuple):
         return unit_rows(self.eye - vertices)
 
 
-class Picture(NamedTuple):
+class Crop(NamedTuple):
     """The part of the paper that a camera shows. A drawn point is `zoom * point + origin` in its pixels."""
 
     zoom: Floats  # pixels count downwards, so its y is negative

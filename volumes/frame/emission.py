@@ -15,6 +15,12 @@ from volumes.scene.lights import PointLight, RectLight, SpotLight, beam_of
 from volumes.scene.projectors import ParallelProjector, PointProjector, Projector, half_picture, to_own_frame
 
 LARGEST_FLOAT = 1e38
+# What emission.glsl takes from place.glsl, for a pass that draws no surfaces. It must set `position` itself.
+WITHOUT_SURFACE = """
+uniform vec4 light_position;
+vec3 position;
+vec3 to_light(vec3 from) { return light_position.xyz - light_position.w * from; }
+"""
 
 
 def emission(frame: Frame, placed: FrameLight) -> tuple[str, dict[str, Any]]:

@@ -44,6 +44,7 @@ from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Background
 
 DEPTH_ONLY = offscreen.DEPTH_ONLY
+# Each fragment shader calls the first of these functions. This makes it call the second one.
 AS_CUT_OUTS = "#define discard_holes discard_faint_parts\n"
 DENSITIES = 1e-30, 1e30  # of haze, so that float32 holds its distances
 
@@ -201,7 +202,7 @@ class Frame:
     def draw(self, rows: Bools, fragment: str, *uniforms: Mapping[str, Any]) -> None:
         """Draws surfaces, as `Drawer.draw` does."""
         draw = partial(self.peel.draw, self.drawer) if self.peel else self.drawer.draw
-        self.stats.triangles += draw(rows, AS_CUT_OUTS * self._cuts_out + fragment, *uniforms)
+        self.stats.triangles += draw(rows, AS_CUT_OUTS + fragment if self._cuts_out else fragment, *uniforms)
 
     def at_sample(self, sample: Sample) -> Self:
         frame = self.afresh()
@@ -210,7 +211,7 @@ class Frame:
         return frame
 
     def over(self, background: Background) -> Self:
-        """Mirrors still show the scene's own."""
+        """A copy with another background. Mirrors still show the scene's own."""
         frame = self.afresh()
         frame.background = background
         return frame

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from volumes.arrays import Bools, Float32s, Floats, Int32s, Int64s, Ints
-from volumes.casting.fragments import picked, place_of
+from volumes.casting.fragments import drawn_point, picked
 from volumes.casting.per_triangle.kernel import nearest_blockers
 from volumes.casting.soft.emitter import Emitter, emitter_of, is_within, ray_to, seen_from
 from volumes.compiling import kernel
@@ -46,7 +46,7 @@ def _blockers_in(frame: Frame, light: FrameLight, dark: Bools, penumbra: Bools) 
     # In the outer half of a penumbra, the light's centre is in sight. A part of its rim is hidden.
     for way in RIM if penumbra.any() else ():
         if len(some := pixels[unknown := penumbra & (rows == UNKNOWN)]):
-            point = plus(fragments.eye, place_of(fragments, some[len(some) // 2]))
+            point = plus(fragments.eye, drawn_point(fragments, some[len(some) // 2]))
             rows[unknown] = nearest(some, _on_rim(emitter_of(light.source, light.position), point, way))
     if (rows == UNKNOWN).any():
         image = np.full(np.add(dark.shape, 2), LIT, np.int32)  # with a border

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from attrs import frozen
 
-from volumes.arrays import Float32s, Int32s, Ints, unsigned
-from volumes.casting.fragments import NORMAL_SCALE, Fragments, instance_of, normal_of, place_of
+from volumes.arrays import Bools, Float32s, Int32s, Ints, unsigned
+from volumes.casting.fragments import NORMAL_SCALE, Fragments, drawn_point, instance_of, normal_of
 from volumes.compiling import each, in_threads, kernel, shares
-from volumes.frame.emission import emission
+from volumes.frame.emission import WITHOUT_SURFACE, emission
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.surfaces.pictures import CUBE_LOOKUP
@@ -19,15 +19,10 @@ from volumes.gl.state import configure, scissored
 from volumes.gl.targets import Target, kept_target
 from volumes.gl.textures import Table
 from volumes.render.blockers import blockers_in
-from volumes.render.shadows import NO_LOOKUP, Shadows, shadows_of, shining_lights, stencil_passes
+from volumes.render.shadows import NO_LOOKUP, Lookup, Shadows, shadows_of, shining_lights, stencil_passes
 from volumes.techniques.base import Technique
 
-# What emission.glsl takes from place.glsl when surfaces are drawn.
-PLACE = """
-uniform vec4 light_position;
-vec3 position;
-vec3 to_light(vec3 from) { return light_position.xyz - light_position.w * from; }
-"""
+ALL_BLOCKED = Lookup("vec3 shadow_term(vec3 position, vec3 normal) { return vec3(0.0); }\n")
 
 
 @frozen(eq=False, kw_only=True)
@@ -64,6 +59,27 @@ def buffers(frame: Frame, technique: Technique) -> Buffers:
     return result
 
 
+def shone_on(frame: Frame) -> Bools:
+    """(lights, height, width): where a shadow of each light would show.
+
+    Elsewhere, as outside a spot's cone or a lamp's radius, it does not matter what a technique answers.
+    """
+    frame, screen = frame.with_opaque_parts().afresh(), frame.view.screen
+    shone = np.zeros((len(frame.scene.lights), *frame.size[::-1]), bool)
+    for light in frame.lights(stand_ins=False):
+        if light.source.intensity:
+            everywhere = Shadows(
+                lookup=ALL_BLOCKED,
+                stencil=None,
+                shadowed=light.lit,
+                plain=np.zeros_like(light.lit),
+                lit_rectangle=screen,
+                shadow_rectangle=screen,
+            )
+            shone[light.index, ::-1] |= _cast_shadow(frame, light, everywhere) > 0
+    return shone
+
+
 def _cast_shadow(frame: Frame, light: FrameLight, shadows: Shadows) -> Float32s:
     """(height, width), bottom row first."""
     device, table, g_buffer, rectangle = frame.device, frame.table, frame.g_buffer, shadows.shadow_rectangle
@@ -77,7 +93,7 @@ def _cast_shadow(frame: Frame, light: FrameLight, shadows: Shadows) -> Float32s:
     receivers = np.append(False, (shadows.shadowed & ~unlit)[frame.draw_list.order])
     surfaces = dict(zip(("places", "normals"), g_buffer.colors, strict=True))
     text, uniforms = emission(frame, light)
-    source = defines(NORMAL_SCALE=NORMAL_SCALE) + PLACE + CUBE_LOOKUP + text + shadows.lookup.text
+    source = defines(NORMAL_SCALE=NORMAL_SCALE) + WITHOUT_SURFACE + CUBE_LOOKUP + text + shadows.lookup.text
     source += glsl(__package__, "buffers.glsl")
     uniforms |= surfaces | shadows.lookup.uniforms | {"receivers": Table(device, receivers.repeat(4))}
 
@@ -121,8 +137,8 @@ def _convert(
         for column in each(width):
             pixel, fragment = unsigned(row * width + column), (height - 1 - row) * width + column
             instance = instance_of(fragments, fragment)
-            one = instance / instance  # NaN where there is none
-            depth[pixel] = one * dot(place_of(fragments, fragment), forward)
+            one = instance / instance  # where nothing is seen, this is 0 / 0, which makes all below NaN
+            depth[pixel] = one * dot(drawn_point(fragments, fragment), forward)
             x, y, z = normal_of(fragments, fragment)
             start = 3 * (row * width + column)
             normal[unsigned(start)], normal[unsigned(start + 1)], normal[unsigned(start + 2)] = (

@@ -3,13 +3,11 @@
 A catcher is first drawn white, with no shadows. The background, divided by that picture, is the paint with
 which it would look just like the background. Then the usual passes light and shadow it in that paint.
 
-The lights' common colour is taken out, as by a camera's white balance, and ambient light counts as grey.
+At each pixel, the lights' joint colour is taken out, as by a white balance. Ambient light counts as grey.
 Otherwise each shadow under a blue sky would be blue, and in a picture with alpha it would glow on black.
 """
 
 from collections.abc import Callable
-
-import numpy as np
 
 from volumes.frame.frame import Frame
 from volumes.frame.stats import FrameStats
@@ -25,10 +23,8 @@ def paint_catchers(frame: Frame, draw_unshadowed: Callable[[Frame, Canvas], obje
     device, size, white = frame.device, frame.size, frame.afresh()
     white.layer, white.stats = frame.layer & frame.table.catchers, FrameStats()
     white.haze_density = 0  # so haze dims a catcher as it does any surface
-    lights = [light.intensity * np.array(light.color) for light in frame.scene.lights if light.on]
-    total = np.sum([*lights, np.full(3, 1e-30)], axis=0)
-    text, uniforms = glsl(__package__, "catcher.glsl"), {"usual_light": total / total.mean()}
-    white.catcher_paint = defines(CATCHER=True) + text, uniforms
+    text = defines(CATCHER=True) + glsl(__package__, "catcher.glsl")
+    white.catcher_paint = text, {}
 
     canvas = device.keep(("catchers", size), lambda: Canvas(device, size).in_floats)
     draw_unshadowed(white, canvas)
@@ -36,4 +32,4 @@ def paint_catchers(frame: Frame, draw_unshadowed: Callable[[Frame, Canvas], obje
     backdrop.clear(clear_color(white, canvas))
     draw_background(white, canvas)
     images = {"backdrop": backdrop.colors[0], "unshadowed": canvas.target.colors[0]}
-    frame.catcher_paint = defines(CATCHER=True, PAINTED=True) + text, uniforms | images
+    frame.catcher_paint = defines(PAINTED=True) + text, images

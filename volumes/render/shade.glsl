@@ -29,6 +29,7 @@ vec3 from_light(Surface surface, vec3 towards) {
     float least = max(at_centre(margin), 0.0);  // antialiasing extrapolates it past the edge of a triangle
     float fade = smoothstep(least, 2.0 * least + 1e-6, unmapped);
     // A normal may lean by more than any margin. So the triangle sets a limit too, which is 0 if it faces away.
+    // The 8 makes that limit steep, so it acts only within a few degrees of there.
     share *= min(fade, 8.0 * max(dot(flat_normal(), towards), 0.0) / max(unmapped, 1e-6));
 #endif
     return share;
@@ -75,6 +76,9 @@ void main() {
     arriving = vec3(0.0);  // the stencil test lets only shadowed pixels through
 #endif
     shaded = vec4(encoded(always + direct * (1.0 + shadow_intensity * (arriving - 1.0))), 1.0);
+#if defined(CATCHER) && !defined(PAINTED)
+    shaded = vec4(direct, always.r);
+#endif
 #ifdef SECOND_IMAGE
     vec4 same_shading = shaded, shadowed_shading = vec4(encoded(always + direct * (1.0 - shadow_intensity)), 1.0);
     second = SECOND_IMAGE;

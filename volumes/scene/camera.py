@@ -41,13 +41,13 @@ class ImagePlane(NamedTuple):
         return np.array([x, y, np.zeros(4), w])
 
 
-def _unframe(camera: "Camera", _: Any, value: Any) -> Any:
+def _stop_widening(camera: "Camera", _: Any, value: Any) -> Any:
     """A `fov` or `height` that someone chooses holds for a picture of any shape."""
     camera.framed_for = 0
     return value
 
 
-_CHOSEN = setters.pipe(setters.convert, setters.validate, _unframe)
+_SET_BY_HAND = setters.pipe(setters.convert, setters.validate, _stop_widening)
 
 
 @define(eq=False)
@@ -65,9 +65,11 @@ class Camera:
     eye: VectorField = field(converter=vector, validator=VECTOR)
     target: VectorField = field(converter=vector, validator=VECTOR)
     up: VectorField = field(default=(0, 1, 0), converter=vector, validator=DIRECTION)
-    fov: float = field(default=45, validator=arguments.positive_up_to(WIDEST_FOV), on_setattr=_CHOSEN)
+    fov: float = field(default=45, validator=arguments.positive_up_to(WIDEST_FOV), on_setattr=_SET_BY_HAND)
     near: float = field(default=0.1, validator=POSITIVE)
-    height: float | None = field(default=None, kw_only=True, validator=optional(POSITIVE), on_setattr=_CHOSEN)
+    height: float | None = field(
+        default=None, kw_only=True, validator=optional(POSITIVE), on_setattr=_SET_BY_HAND
+    )
     shift: VectorField = field(
         default=(0, 0), kw_only=True, converter=vector, validator=arguments.array((2,))
     )

@@ -94,6 +94,8 @@ def technique_from(choice: Technique | str) -> Technique:
     """From a technique, or from a name in the registry."""
     if isinstance(choice, Technique):
         return choice
+    if isinstance(choice, type):
+        raise InputError(f"technique must be an instance, not a class: write {choice.__name__}()")
     if not isinstance(choice, str):
         raise InputError(f'technique must be one such as Stencil() or "map", not {choice!r:.40}')
     if choice not in TECHNIQUES:

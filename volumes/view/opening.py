@@ -11,7 +11,6 @@ from volumes.errors import InputError
 from volumes.formats.files import PathLike
 from volumes.formats.model import Up
 from volumes.formats.staging.interiors import is_lit_interior
-from volumes.formats.staging.product_shot import catch_on_floor, soften
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import LESSONS
@@ -19,7 +18,6 @@ from volumes.gallery.loading import built_in, load_scene, one_of
 from volumes.gallery.scene_files import SceneFile
 from volumes.scene.scene import Scene
 from volumes.techniques.registry import STENCIL
-from volumes.techniques.soft.technique import SoftVolumes
 from volumes.view.description import View
 
 GAME = "shade"
@@ -70,16 +68,6 @@ def open_view(
     if circling and (_may_circle(source) if path else not source.animations):
         view.circle_lights()
     return view
-
-
-def make_transparent(view: View) -> None:
-    """A model becomes a product shot. A lesson or a Python file keeps its own lights and camera."""
-    view.transparent = True
-    if catch_on_floor(view.scene) and not (view.lesson or view.scene_file):
-        soften(view.scene)
-        view.technique = view.taught = SoftVolumes()
-        if view.lights_circle:
-            view.circle_lights()
 
 
 def _may_circle(scene: Scene) -> bool:

@@ -11,6 +11,7 @@ import attrs
 
 from volumes.arguments import checked_size, finite_array, list_of
 from volumes.errors import InputError
+from volumes.formats.staging.product_shot import soften
 from volumes.frame.optimisations import all_but
 from volumes.gallery.lesson import Control
 from volumes.render.canvas import checked_samples
@@ -197,6 +198,12 @@ def _light_sizes(view: View, sizes: Mapping[str, object]) -> None:
             setattr(light, name, value)
 
 
+def _product_shot(view: View, sun_angle: float) -> None:
+    soften(view.scene, sun_angle)
+    if view.lights_circle:
+        view.circle_lights()
+
+
 def _held_lights(view: View, moves: Iterable[tuple[object, Mapping[str, object]]]) -> None:
     for number, fields in moves:
         index = _light_index(view, number)
@@ -285,6 +292,7 @@ SETTINGS: dict[str, Callable[[View, Any], None]] = {
     ),
     "lights": _lights,
     "light_sizes": _light_sizes,
+    "product_shot": _product_shot,
     "torch": lambda view, on: setattr(view, "torch", bool(on)),
     "ambient": lambda view, amount: setattr(view, "ambient", _amount(amount, "the ambient light")),
     "haze": _haze,

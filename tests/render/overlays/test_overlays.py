@@ -4,6 +4,7 @@ import trimesh
 
 import volumes as sv
 from tests.support.painting import headless, two_slabs
+from tests.support.stages import card, half_roofed
 from volumes.frame.frame import Frame
 from volumes.gl.device import Device
 from volumes.render.canvas import Canvas
@@ -110,6 +111,18 @@ def test_errors_are_those_of_compare(device):
     assert Shot(device, scene, {"errors"}, sv.NoShadows()).findings.figure == pytest.approx(
         expected, rel=0.03
     )
+
+
+def test_errors_count_on_blended_leaves_with_sky_behind_them(device):
+    texels = np.full((2, 2, 4), 255, np.uint8)
+    texels[0, 0, 3] = 0
+    leaf = sv.Object(
+        card(2), material=sv.Material(textures=[sv.Texture(texels, smooth=False)], translucent=True)
+    )
+    scene = half_roofed(sv.DirectionalLight((0, -1, 0)))
+    scene.objects[0] = leaf
+    quarter = SIZE[1] / SIZE[0] / 4  # of the leaf: the one that is under the roof and is no hole
+    assert Shot(device, scene, {"errors"}, sv.NoShadows()).findings.figure == pytest.approx(quarter, rel=0.03)
 
 
 def test_cascades_are_tinted_by_their_depth(device):

@@ -323,7 +323,7 @@ def _claim_run(
 
 @inlined
 def _gap(volume: _Volume, depth: float) -> float:
-    """From a sample's depth behind a triangle, to how far q changes on its way there."""
+    """How far a triangle is from a sample, along the ray to the light. It is measured in light space's q."""
     return depth * (1 / abs(volume.cap[2]))
 
 

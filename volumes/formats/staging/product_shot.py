@@ -8,7 +8,7 @@ from volumes.scene.lights import DirectionalLight
 from volumes.scene.objects import StagedFloor
 from volumes.scene.scene import Scene
 
-_SUN_ANGLE, _SKY_ANGLE = 20, 60  # degrees across
+SUN_ANGLE, _SKY_ANGLE = 20, 60  # degrees across
 _SKY_SHARE = 0.4  # of the light
 _WIDER = np.diag([10.0, 1, 10, 1])  # a catcher does not fade out, so its edge would cut a long shadow
 
@@ -21,12 +21,12 @@ def catch_on_floor(scene: Scene) -> bool:
     return bool(floors)
 
 
-def soften(scene: Scene) -> None:
+def soften(scene: Scene, sun_angle: float) -> None:
     """Widens the suns, and adds a wide light from above, whose shadow is darkest where the model stands."""
     for light in scene.lights:
         light.intensity *= 1 - _SKY_SHARE
         if isinstance(light, DirectionalLight):
-            light.source_angle = light.source_angle or _SUN_ANGLE
+            light.source_angle = light.source_angle or sun_angle
     color = scene.lights[0].color  # so that both shadows are grey
     scene.lights.append(
         DirectionalLight((0, -1, 0), source_angle=_SKY_ANGLE, intensity=_SKY_SHARE, color=color)

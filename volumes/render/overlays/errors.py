@@ -2,13 +2,9 @@
 
 import numpy as np
 
-from volumes.arrays import Bools
-from volumes.frame.emission import emission
-from volumes.frame.frame import Frame
-from volumes.frame.light import FrameLight
-from volumes.gl.api import GL
 from volumes.gl.state import configure
-from volumes.render.overlays.brushes import cleared_sheet, paste
+from volumes.render.buffers import shone_on
+from volumes.render.overlays.brushes import paste
 from volumes.render.overlays.subject import Legend, Subject
 from volumes.render.visibility import FALSE_SHADOW, MISSED_SHADOW, TRUTH_SAMPLES, mistakes_of, transmittance
 from volumes.techniques.raytraced.technique import RayTraced
@@ -19,22 +15,13 @@ LEVELS = 32  # from no mark to a full one
 RAMP = np.concatenate(
     [np.linspace(MARKS[1], MARKS[0], LEVELS, endpoint=False), np.linspace(MARKS[0], MARKS[2], LEVELS + 1)]
 ).astype(np.uint8)
-SHINES = """
-out float shines;
-void main() {
-    vec3 towards = normalize(to_light(position));
-    shines = float(length(emitted(position, towards)) > 0.0 && dot(flat_normal(), towards) > 0.0);
-    discard_holes();
-}
-"""
 
 
 def draw_errors(subject: Subject) -> Legend:
     """Marks where there is too much shadow, and too little, under any light."""
     frame, findings = subject.frame, subject.findings
     true = transmittance(frame, subject.truth or RayTraced(TRUTH_SAMPLES))
-    for light in frame.lights(stand_ins=False):
-        true[light.index, ~_shines(frame, light)] = np.nan
+    true[~shone_on(frame)] = np.nan
     mistakes = mistakes_of(transmittance(frame, subject.technique), true)
     marks, partial = mistakes.marks(), mistakes.partial.any()
     subject.canvas.target.bind()
@@ -44,12 +31,3 @@ def draw_errors(subject: Subject) -> Legend:
     findings.headline = f"{findings.figure:.2%} {'off' if partial else 'wrong'}"
     meanings = ("too dark", "too bright") if partial else ("false shadow", "missed shadow")
     return Legend("Against ray tracing", list(zip(MARK_COLORS, meanings, strict=True)))
-
-
-def _shines(frame: Frame, light: FrameLight) -> Bools:
-    """Where a light would not show anyway, as outside its cone, a technique's answer does not matter."""
-    target = cleared_sheet(frame, GL.GL_R8)
-    configure(depth=GL.GL_EQUAL)
-    text, uniforms = emission(frame, light)
-    frame.draw(light.receivers, text + SHINES, uniforms)
-    return np.asarray(target.read()[..., 0] > 0)

@@ -11,7 +11,7 @@ import numpy as np
 
 from volumes.arrays import Float32s
 from volumes.casting.haze.rays import Rays
-from volumes.frame.emission import emission
+from volumes.frame.emission import WITHOUT_SURFACE, emission
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.surfaces.pictures import CUBE_LOOKUP
@@ -41,7 +41,15 @@ def marched(
     # A texture's mipmap level would come from the neighbours in the list, which mean nothing.
     full_size = "#define texture(image, place) textureLod(image, place, 0.0)\n"
     source = "\n".join(
-        [full_size, CUBE_LOOKUP, _PLACE, emitted, "#undef texture", term, glsl(__package__, "marching.glsl")]
+        [
+            full_size,
+            CUBE_LOOKUP,
+            WITHOUT_SURFACE,
+            emitted,
+            "#undef texture",
+            term,
+            glsl(__package__, "marching.glsl"),
+        ]
     )
     marching = {
         "rays": listed.colors[0],
@@ -65,10 +73,3 @@ def marched(
             cover_screen(device, source, shining, uniforms, marching)
         piece[:] = target.read(0, rectangle)[::-1].reshape(-1, 4)
     return texels[:count, :3]
-
-
-_PLACE = """
-uniform vec4 light_position;
-vec3 position;
-vec3 to_light(vec3 from) { return light_position.xyz - light_position.w * from; }
-"""
