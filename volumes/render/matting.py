@@ -18,14 +18,15 @@ def with_alpha(draw_over: Callable[[Background], Pixels]) -> Pixels:
     It works on display values, since those are what browsers, slides and picture editors blend.
     """
     black, white = draw_over(Background((0, 0, 0))), draw_over(Background((1, 1, 1)))
-    picture = np.dstack([black, np.full(black.shape[:2], 255, np.uint8)])
-    see_through = (black != white).any(axis=2)
-    black, white = black[see_through] / np.float32(255), white[see_through] / np.float32(255)
+    red, green, blue = np.moveaxis(np.maximum(white, black) - black, 2, 0)
+    picture = np.dstack([black, 255 - red])  # this is right already for most pixels: the solid and the empty
+    partial = np.nonzero(((red | green | blue) > 0) & ((red & green & blue) < 255))
+    dark, light = (np.ascontiguousarray(each[partial].T) / np.float32(255) for each in (black, white))
 
-    through = _share_through(black.T, white.T)[:, None]
-    premultiplied = (black + white - through) / 2  # what error is left, black and white share
+    through = _share_through(dark, light)
+    premultiplied = (dark + light - through) / 2  # black and white share the error that is left
     color = (premultiplied / np.maximum(1 - through, 1e-6)).clip(0, 1)
-    picture[see_through] = np.rint(255 * np.hstack([color, 1 - through]))
+    picture[partial] = np.rint(255 * np.vstack([color, 1 - through])).T
     return picture
 
 
