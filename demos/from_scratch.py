@@ -192,7 +192,7 @@ class Renderer:
 # ---- A scene, and a window to show it in. ----
 
 
-def scene_at(time):
+def scene_at(time) -> tuple[list, list]:
     """A ring that turns around a broken ball, among pillars, under a warm lamp and a cool sun."""
     upright, spin = rotation_matrix(math.pi / 2, (1, 0, 0)), rotation_matrix(0.5 * time + 1, (1, 1, 0))
     ring = transform_points(creation.torus(1.45, 0.17, 28, 8).triangles.reshape(-1, 3), spin)
@@ -226,8 +226,7 @@ class Window(pyglet.window.Window):
     def on_draw(self):
         eye = self.distance * np.array([math.sin(self.heading), self.rise, math.cos(self.heading)])
         camera = camera_matrix(eye, (0, 0.2, 0), self.width / max(self.height, 1))
-        meshes, lights = scene_at(self.time)
-        self.renderer.draw_frame(meshes, lights, camera, self.show_volumes)
+        self.renderer.draw_frame(*scene_at(self.time), camera, self.show_volumes)
         self.frames_left -= 1
         if self.frames_left <= 0:
             pyglet.app.exit()

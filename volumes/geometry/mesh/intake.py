@@ -27,7 +27,7 @@ class Triangles(Protocol):
     def faces(self) -> Any: ...
 
 
-class PlacedMesh(Protocol):
+class HoldsMesh(Protocol):
     @property
     def mesh(self) -> Any: ...
     @property
@@ -39,7 +39,7 @@ class PyVistaMesh(Protocol):
 
 
 # `trimesh.load` promises no more than a Geometry.
-MeshLike: TypeAlias = Geometry | Triangles | tuple[MatrixLike, MatrixLike] | PlacedMesh | PyVistaMesh
+MeshLike: TypeAlias = Geometry | Triangles | tuple[MatrixLike, MatrixLike] | HoldsMesh | PyVistaMesh
 Meshes: TypeAlias = MeshLike | Iterable[MeshLike]
 
 
