@@ -15,10 +15,7 @@ void main() {
     vec3 towards = normalize(to_light(position));
     bool shines = dot(normal, towards) > 0.0 && any(greaterThan(emitted(position, towards), vec3(0.0)));
 
-    float blocked = 1.0;
-#ifndef STENCILLED
-    blocked -= dot(shadow_term(position, normal), vec3(1.0 / 3.0));
-#endif
+    float blocked = 1.0 - dot(shadow_term(position, normal), vec3(1.0 / 3.0));
     shadow = shines && blocked > FAINTEST ? shadow_intensity * min(blocked, 1.0) : 0.0;
     shadow *= texelFetch(receivers, int(place.w)).r;
 }

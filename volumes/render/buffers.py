@@ -93,20 +93,22 @@ def _cast_shadow(frame: Frame, light: FrameLight, shadows: Shadows) -> Float32s:
     receivers = np.append(False, (shadows.shadowed & ~unlit)[frame.draw_list.order])
     surfaces = dict(zip(("places", "normals"), g_buffer.colors, strict=True))
     text, uniforms = emission(frame, light)
-    source = defines(NORMAL_SCALE=NORMAL_SCALE) + WITHOUT_SURFACE + CUBE_LOOKUP + text + shadows.lookup.text
-    source += glsl(__package__, "buffers.glsl")
-    uniforms |= surfaces | shadows.lookup.uniforms | {"receivers": Table(device, receivers.repeat(4))}
+    text = defines(NORMAL_SCALE=NORMAL_SCALE) + WITHOUT_SURFACE + CUBE_LOOKUP + text
+    uniforms |= surfaces | {"receivers": Table(device, receivers.repeat(4))}
+
+    def apply(lookup: Lookup, stencil: int | None) -> None:
+        configure(depth=GL.GL_GREATER, stencil=stencil)  # the depth test spares the background
+        cover_screen(
+            device, text + lookup.text + glsl(__package__, "buffers.glsl"), uniforms, lookup.uniforms
+        )
 
     target = kept_target(device, "cast shadow", frame.size, GL.GL_R32F, g_buffer.depth)
     target.clear((0, 0, 0, 0))
     with scissored(rectangle):
         if shadows.lookup is not NO_LOOKUP:
-            # The depth test spares the background.
-            configure(depth=GL.GL_GREATER, stencil=GL.GL_EQUAL if shadows.stencil else None)
-            cover_screen(device, source, uniforms)
+            apply(shadows.lookup, GL.GL_EQUAL if shadows.stencil else None)
         if shadows.stencil:
-            configure(depth=GL.GL_GREATER, stencil=GL.GL_NOTEQUAL)
-            cover_screen(device, defines(STENCILLED=True) + source, uniforms)
+            apply(ALL_BLOCKED, GL.GL_NOTEQUAL)
     return np.asarray(target.read()[::-1, :, 0])
 
 
