@@ -15,7 +15,7 @@ from volumes.casting.solids import find_solids
 from volumes.compiling.kernels import Kernel
 from volumes.geometry.mesh.normals import smooth_below
 from volumes.geometry.mesh.topology import Topology
-from volumes.geometry.rays import Triangles
+from volumes.geometry.rays import TriangleTree
 
 MESHES = awkward_meshes(np.random.default_rng(3))
 BALL = creation.icosphere(2)
@@ -45,7 +45,7 @@ def test_preparing_a_mesh(name, monkeypatch):
             *topology.mesh,
             *build_plane_tree(points, topology, bounds),
             smooth_below(None, points, topology.faces).normals(points),
-            *Triangles(vertices[faces]).hits(*rays),
+            *TriangleTree(vertices[faces]).hits(*rays),
         ]
 
     solids, *_ = assert_same_uncompiled(prepare, monkeypatch)

@@ -10,7 +10,7 @@ from volumes.geometry.bvh import (
     overlapping,
     start_walk,
 )
-from volumes.geometry.rays import Boxes
+from volumes.geometry.rays import BoxTree
 
 
 def random_boxes(count, rng):
@@ -41,12 +41,12 @@ def test_a_ray_along_an_axis_meets_the_boxes_that_it_grazes():
     boxes, starts = random_boxes(200, rng), random_boxes(50, rng)[:, 0]
     within = (boxes[:, 0] <= starts[:, None]) & (starts[:, None] <= boxes[:, 1])
     expected = np.argwhere(within[..., :2].all(axis=2) & (starts[:, None, 2] <= boxes[:, 1, 2]))
-    pairs = Boxes(boxes).pierced(starts, np.tile([0.0, 0, 1], (50, 1)))
+    pairs = BoxTree(boxes).pierced(starts, np.tile([0.0, 0, 1], (50, 1)))
     assert sorted(np.transpose(pairs).tolist()) == expected.tolist()
 
 
 def test_a_ray_from_very_far_away_meets_no_unused_slot():
-    boxes = Boxes(random_boxes(3, np.random.default_rng(0)))
+    boxes = BoxTree(random_boxes(3, np.random.default_rng(0)))
     _, met = boxes.pierced(np.full((1, 3), 1e90), np.full((1, 3), -1.0))
     assert sorted(met) == [0, 1, 2]  # at that distance, rounding cannot tell them apart
 

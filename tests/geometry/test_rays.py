@@ -3,13 +3,13 @@ from trimesh import creation
 from trimesh.ray.ray_pyembree import RayMeshIntersector
 
 from tests.support.stages import floor
-from volumes.geometry.rays import Triangles, rays_triangles
+from volumes.geometry.rays import TriangleTree, rays_triangles
 
 
 def test_first_hits_agree_with_embree():
     torus, rng = creation.torus(1, 0.4), np.random.default_rng(2)
     starts, directions = rng.uniform(-1.5, 1.5, (2, 500, 3))
-    rays, distances, _ = Triangles(np.array(torus.triangles)).hits(starts, directions)
+    rays, distances, _ = TriangleTree(np.array(torus.triangles)).hits(starts, directions)
     nearest = np.full(500, np.inf)
     np.minimum.at(nearest, rays, distances)
     points, hit, _ = RayMeshIntersector(torus).intersects_location(starts, directions, multiple_hits=False)
@@ -18,7 +18,7 @@ def test_first_hits_agree_with_embree():
 
 
 def test_a_ray_down_a_shared_edge_hits_and_one_going_away_does_not():
-    triangles = Triangles(np.array(floor().triangles))
+    triangles = TriangleTree(np.array(floor().triangles))
     rays, distances, _ = triangles.hits(np.array([(0.0, 2, 0)] * 2), np.array([(0.0, -1, 0), (0, 1, 0)]))
     assert set(rays) == {0} and set(distances) == {2}
 

@@ -13,7 +13,7 @@ from volumes.cache import Cache
 from volumes.casting.caster_set import caster_set_of
 from volumes.compiling import uncompiled
 from volumes.geometry.bvh import bvh_of_faces, items_in_box
-from volumes.geometry.transforms import towards
+from volumes.geometry.transforms import direction_at
 from volumes.view.walk_start import eye_height, set_down
 from volumes.view.walking import HEAD, RADIUS, STEP, Obstacles, Walker
 
@@ -114,7 +114,7 @@ def test_a_wanderer_never_enters_a_ball_nor_leaves_the_room():
     obstacles = obstacles_of([block((-2, 0, -2), (2, 3, 2)), sv.Object(ball, [*map(placed, centres)])])
     walker, path = Walker(np.zeros(3), 1), []
     for heading in rng.uniform(0, 360, 40).repeat(4):
-        walker.walk(obstacles, 3 * towards(heading, 0), rng.uniform(0.01, 0.25))
+        walker.walk(obstacles, 3 * direction_at(heading, 0), rng.uniform(0.01, 0.25))
         path.append(walker.feet)
     gaps = np.linalg.norm((np.array(path)[:, None] - centres)[..., ::2], axis=2) - 0.5
     assert gaps.min() == pytest.approx(RADIUS, abs=0.01)

@@ -24,7 +24,7 @@ from volumes.casting.silhouettes.kernel import (
 )
 from volumes.casting.silhouettes.plane_tree import NO_TREE, PlaneTree
 from volumes.casting.solids import winding_numbers
-from volumes.casting.table import CasterTable, Placement
+from volumes.casting.table import CasterTable, RowPlacement
 from volumes.casting.volume import Volume
 from volumes.compiling import uncompiled
 from volumes.errors import InputError
@@ -51,7 +51,7 @@ class Caster:
     """
 
     _table: CasterTable | None
-    _placement: Placement | None
+    _placement: RowPlacement | None
     _placed: Floats | None
     _around: tuple[float, list[float], list[float]] | None
 
@@ -127,7 +127,7 @@ class Caster:
         edges, counts = scan(mesh, weights)
 
         self._table = self._table or CasterTable([self._mesh], [1])
-        placement = self._placement = self._placement or Placement(self._table, self._transform[None])
+        placement = self._placement = self._placement or RowPlacement(self._table, self._transform[None])
         ends = far_ends(kind, length, placement, np.zeros(1, np.int64), source)
         edges, end = edges.repeat(counts, axis=0), far_end_of(ends, 0, (0.0, 0.0, 0.0))
         centre = tuple(placement.centres[0])

@@ -1,111 +1,40 @@
 """What casts, and how. Every technique, `CasterBatch`, `StencilMarker` and `blocks` all ask here."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from copy import copy
 from functools import cached_property, lru_cache
 from typing import Protocol, cast
 
 import numpy as np
-from trimesh import Trimesh
 
-from volumes.arguments import finite_array, list_of
-from volumes.arrays import Bools, Floats, Ints, Pixels
+from volumes.arguments import list_of
+from volumes.arrays import Bools, Floats, Ints
 from volumes.cache import Cache
 from volumes.casting.blocking import Holes
 from volumes.casting.contact import may_touch, off_surfaces
-from volumes.casting.mesh import FACES_FOR_A_TREE, SCANS_PER_TREE, CasterMesh
+from volumes.casting.mesh import FACES_FOR_A_TREE, ObjectMesh, meshes_of
 from volumes.casting.opacity import (
-    color_extremes,
     is_placed_by_vertices,
     lets_light_through,
     opacity_of,
     opacity_stamp,
 )
 from volumes.casting.patterns import PLAIN, Pattern, Soup, Transmittances, gather_patterns
-from volumes.casting.table import CasterTable, Placement
+from volumes.casting.table import CasterTable, RowPlacement
 from volumes.errors import InputError
 from volumes.geometry.aabb import aabb_of, overlap, triangles_overlap
-from volumes.geometry.mesh.skinning import Skinner
-from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.pool import Ragged, ragged
 from volumes.geometry.rays import hit_distances
 from volumes.geometry.transforms import unit
 from volumes.scene.lights import Light, RectLight, SpotLight, is_torch
-from volumes.scene.materials import Material, material_of
-from volumes.scene.objects import Object, Rig
+from volumes.scene.materials import Material
+from volumes.scene.objects import Object
 from volumes.scene.placing import placed_light
 from volumes.scene.projectors import Projector
 
 TORCH_ROOM = 0.8  # of the way from the eye to a wall: as far out as a torch is held
 MATTE = Material()  # of every shadow catcher
-
-
-class ObjectMesh:
-    """The mesh of some objects, as it was at one moment. `earlier` is the same mesh before an edit."""
-
-    def __init__(self, mesh: Trimesh, rig: Rig | None, earlier: "ObjectMesh | None") -> None:
-        self.mesh, self.rig, self.frames = mesh, rig, 0
-        # Held, so that no later attachment can take the id of one of these.
-        self._attachments = getattr(mesh.visual, "material", None), *mesh.vertex_attributes.values()
-        self._hashes = hash(mesh.vertices), hash(mesh.faces), len(mesh.vertices)
-        self.vertices = finite_array(np.array(mesh.vertices, order="C"), "vertices", (None, 3))
-        self.caster = self._prepared(earlier)
-        if earlier and earlier.caster.topology is self.caster.topology:
-            self.faces: Ints = earlier.faces
-            self.welded_faces: Ints = earlier.welded_faces
-        else:
-            self.faces = np.array(mesh.faces)
-            self.welded_faces = self.caster.topology.welded_index.astype(np.int32)[self.faces]
-
-    def _prepared(self, earlier: "ObjectMesh | None") -> CasterMesh:
-        vertices, faces, rig = self.vertices, self.mesh.faces, self.rig
-        if earlier and earlier._hashes == self._hashes:  # only its colours or the like have changed
-            return earlier.caster
-        if rig:
-            skinner = Skinner(vertices, rig.joints, rig.weights, rig.morphs)
-            return CasterMesh(skinner.weld(faces), vertices, skinner)
-        if earlier and earlier._hashes[1:] == self._hashes[1:]:  # new vertices on the same faces are a pose
-            posed = earlier.caster.posed(vertices)
-            if posed.fits_topology():
-                return posed
-        return CasterMesh(Topology(vertices, faces), vertices)
-
-    @cached_property
-    def material(self) -> Material:
-        return material_of(self.mesh)
-
-    @cached_property
-    def color_extremes(self) -> Pixels:
-        return color_extremes(self.mesh)
-
-
-def meshes_of(cache: Cache, objects: Sequence[Object]) -> list[ObjectMesh | None]:
-    """Each object's prepared mesh, or None if it has no faces. Objects that share a mesh share this too."""
-    found: dict[Hashable, ObjectMesh | None] = {}
-
-    def prepare() -> ObjectMesh | None:
-        return ObjectMesh(thing.mesh, thing.rig, cache.kept(key)) if len(thing.mesh.faces) else None
-
-    meshes = []
-    for thing in objects:
-        key = "mesh", id(thing.mesh), thing.rig
-        if not (mesh := found.get(key)):
-            mesh = found[key] = cache.keep(key, prepare, stamp=_stamp(thing.mesh))
-            if mesh and mesh.caster.deforms and not mesh.rig:
-                mesh.frames += 1
-                if mesh.frames > SCANS_PER_TREE:  # it has stopped deforming, so prepare it fully again
-                    cache.forget(key)
-        meshes.append(mesh)
-    return meshes
-
-
-def _stamp(mesh: Trimesh) -> object:
-    """trimesh keeps no hash of a material or of attributes, so only replacing those is noticed."""
-    visual, attributes = mesh.visual, mesh.vertex_attributes
-    looks = (kind := visual.kind) and (kind, hash(visual), id(getattr(visual, "material", None)))
-    attached = attributes and [(name, id(value)) for name, value in attributes.items()]
-    return mesh.vertices.__hash__(), mesh.faces.__hash__(), looks, attached or None  # quicker than hash()
 
 
 class CasterSet:
@@ -323,7 +252,7 @@ class CasterSet:
             for thing, mesh in zip(self.objects, self.meshes, strict=True)
         ]
 
-    def _placed(self) -> Placement:
+    def _placed(self) -> RowPlacement:
         """While nothing moves, it is the same one as in the frame before."""
         cache, objects, meshes = self.cache, self.objects, [mesh.caster for mesh in self.meshes]
         table_key, placement_key = ("caster table", self.key), ("placement", self.key)
@@ -338,9 +267,9 @@ class CasterSet:
             for entry, skinner in table.skinners.items()
         ]
 
-        def place() -> Placement:
+        def place() -> RowPlacement:
             transforms = np.frombuffer(numbers).reshape(-1, 4, 4).copy()
-            return Placement(table, transforms, motions, cache.kept(placement_key))
+            return RowPlacement(table, transforms, motions, cache.kept(placement_key))
 
         return cache.keep(placement_key, place, stamp=(table, numbers, [motion.stamp for motion in motions]))
 

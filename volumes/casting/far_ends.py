@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
-from volumes.casting.table import Placement, Rows, row_of
+from volumes.casting.table import RowPlacement, Rows, row_of
 from volumes.compiling import inlined, kernel
 from volumes.geometry.aabb import EVERYWHERE
 from volumes.geometry.vectors import Homogeneous, Vector, dot, minus, plus, point, scaled, towards
@@ -91,7 +91,7 @@ def kind_of(length: float | None, spike: bool) -> Kind:
 def far_ends(
     kind: Kind,
     length: float | None,
-    placement: Placement,
+    placement: RowPlacement,
     rows: Ints,
     light: Floats,
     receivers: ReceiverBounds | None = None,
@@ -125,7 +125,9 @@ def far_ends(
     return ends
 
 
-def cut_lengths(kind: Kind, length: float | None, placement: Placement, rows: Ints, light: Floats) -> Floats:
+def cut_lengths(
+    kind: Kind, length: float | None, placement: RowPlacement, rows: Ints, light: Floats
+) -> Floats:
     """Where these rows' per-triangle volumes end. Those cannot taper, so a spike is simply cut off."""
     if kind == Kind.INFINITE:
         return np.full(len(rows), np.inf)
@@ -203,7 +205,7 @@ def _swept_bounds(bounds: Floats, light: Floats, lengths: Floats) -> Floats:
     return grown
 
 
-def axes_of(placement: Placement, rows: Ints, light: Floats) -> Axes:
+def axes_of(placement: RowPlacement, rows: Ints, light: Floats) -> Axes:
     count = len(rows)
     axes = Axes(np.empty((count, 3)), np.empty((count, 3)), np.empty(count), np.empty(count, bool))
     if count:

@@ -15,7 +15,7 @@ from volumes.casting.light_space import (
     light_space,
     projected,
 )
-from volumes.casting.table import Placement, Rows, points_of
+from volumes.casting.table import RowPlacement, Rows, points_of
 from volumes.compiling import in_threads, inlined, kernel, shares
 from volumes.geometry.aabb import aabb_corners
 from volumes.geometry.vectors import Vector, dot, minus, plus, point, scaled, times
@@ -54,7 +54,7 @@ class LitMap:
         self._scales = np.dstack([scales, 1 - scales * windows[:, ::2]]).reshape(-1, 4)
         self._cells: Int32s | None = None
 
-    def footprints_of(self, placement: Placement, volumes: ComponentVolumes) -> Footprints:
+    def footprints_of(self, placement: RowPlacement, volumes: ComponentVolumes) -> Footprints:
         count = len(volumes.bounds)
         out = Footprints(
             np.empty(count, bool), np.zeros((count, 5), np.int64), np.empty(count), np.empty(count)

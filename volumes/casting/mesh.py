@@ -1,19 +1,26 @@
 """A mesh prepared for casting. What depends on its pose is worked out when it is first needed."""
 
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from trimesh import Trimesh
 
-from volumes.arrays import Bools, Floats, Int32s, Ints
+from volumes.arguments import finite_array
+from volumes.arrays import Bools, Floats, Int32s, Ints, Pixels
+from volumes.cache import Cache
 from volumes.casting.blocking import Blocker
+from volumes.casting.opacity import color_extremes
 from volumes.casting.silhouettes.plane_tree import NO_TREE, PlaneTree, build_plane_tree
 from volumes.casting.solids import Solids, find_solids
 from volumes.geometry.mesh.adjacency import linked_groups
 from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
+from volumes.scene.materials import Material, material_of
+from volumes.scene.objects import Object, Rig
 
 SCANS_PER_TREE = 32  # a tree costs about this many scans, so a new pose is scanned until it has paid for one
 FACES_FOR_A_TREE = 500  # fewer are scanned as fast as a tree is searched
@@ -129,3 +136,70 @@ class CasterMesh:
             "tree_planes": tree.planes,
             "tree_sphere": np.array(tree.sphere),
         }
+
+
+class ObjectMesh:
+    """The mesh of some objects, as it was at one moment. `earlier` is the same mesh before an edit."""
+
+    def __init__(self, mesh: Trimesh, rig: Rig | None, earlier: "ObjectMesh | None") -> None:
+        self.mesh, self.rig, self.frames = mesh, rig, 0
+        # Held, so that no later attachment can take the id of one of these.
+        self._attachments = getattr(mesh.visual, "material", None), *mesh.vertex_attributes.values()
+        self._hashes = hash(mesh.vertices), hash(mesh.faces), len(mesh.vertices)
+        self.vertices = finite_array(np.array(mesh.vertices, order="C"), "vertices", (None, 3))
+        self.caster = self._prepared(earlier)
+        if earlier and earlier.caster.topology is self.caster.topology:
+            self.faces: Ints = earlier.faces
+            self.welded_faces: Ints = earlier.welded_faces
+        else:
+            self.faces = np.array(mesh.faces)
+            self.welded_faces = self.caster.topology.welded_index.astype(np.int32)[self.faces]
+
+    def _prepared(self, earlier: "ObjectMesh | None") -> CasterMesh:
+        vertices, faces, rig = self.vertices, self.mesh.faces, self.rig
+        if earlier and earlier._hashes == self._hashes:  # only its colours or the like have changed
+            return earlier.caster
+        if rig:
+            skinner = Skinner(vertices, rig.joints, rig.weights, rig.morphs)
+            return CasterMesh(skinner.weld(faces), vertices, skinner)
+        if earlier and earlier._hashes[1:] == self._hashes[1:]:  # new vertices on the same faces are a pose
+            posed = earlier.caster.posed(vertices)
+            if posed.fits_topology():
+                return posed
+        return CasterMesh(Topology(vertices, faces), vertices)
+
+    @cached_property
+    def material(self) -> Material:
+        return material_of(self.mesh)
+
+    @cached_property
+    def color_extremes(self) -> Pixels:
+        return color_extremes(self.mesh)
+
+
+def meshes_of(cache: Cache, objects: Sequence[Object]) -> list[ObjectMesh | None]:
+    """Each object's prepared mesh, or None if it has no faces. Objects that share a mesh share this too."""
+    found: dict[Hashable, ObjectMesh | None] = {}
+
+    def prepare() -> ObjectMesh | None:
+        return ObjectMesh(thing.mesh, thing.rig, cache.kept(key)) if len(thing.mesh.faces) else None
+
+    meshes = []
+    for thing in objects:
+        key = "mesh", id(thing.mesh), thing.rig
+        if not (mesh := found.get(key)):
+            mesh = found[key] = cache.keep(key, prepare, stamp=_stamp(thing.mesh))
+            if mesh and mesh.caster.deforms and not mesh.rig:
+                mesh.frames += 1
+                if mesh.frames > SCANS_PER_TREE:  # it has stopped deforming, so prepare it fully again
+                    cache.forget(key)
+        meshes.append(mesh)
+    return meshes
+
+
+def _stamp(mesh: Trimesh) -> object:
+    """trimesh keeps no hash of a material or of attributes, so only replacing those is noticed."""
+    visual, attributes = mesh.visual, mesh.vertex_attributes
+    looks = (kind := visual.kind) and (kind, hash(visual), id(getattr(visual, "material", None)))
+    attached = attributes and [(name, id(value)) for name, value in attributes.items()]
+    return mesh.vertices.__hash__(), mesh.faces.__hash__(), looks, attached or None  # quicker than hash()

@@ -1,6 +1,6 @@
 """Every instance of every mesh in a scene as one table, so that a light costs one kernel call.
 
-A `CasterTable` says which mesh each row has. A `Placement` of it says where the rows are at one moment.
+A `CasterTable` says which mesh each row has. A `RowPlacement` of it says where the rows are at one moment.
 """
 
 import math
@@ -24,7 +24,7 @@ from volumes.geometry.aabb import aabb_corners
 from volumes.geometry.mesh.skinning import NOT_POSED, Motion, Posed, Rigs, pose_all
 from volumes.geometry.mesh.topology import Mesh
 from volumes.geometry.pool import Pool, Ragged, part, ragged
-from volumes.geometry.rays import Boxes
+from volumes.geometry.rays import BoxTree
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import cross, dot, point, taxicab
 
@@ -112,7 +112,7 @@ class CasterTable:
         return pose_all(self._rigs, self._rig_numbers, motions), pose_of
 
 
-class Placement:
+class RowPlacement:
     """The rows of a `table` under (n, 4, 4) `transforms`, with a motion for each deforming mesh.
 
     Each row has an oriented box, with its middle in `centres` and three half sides in `axes`, and an AABB in
@@ -124,7 +124,7 @@ class Placement:
         table: CasterTable,
         transforms: Floats,
         motions: Sequence[Motion] = (),
-        earlier: "Placement | None" = None,
+        earlier: "RowPlacement | None" = None,
     ) -> None:
         self.table, self.transforms = table, finite_array(transforms, "Object transform", (len(table), 4, 4))
         self._motions = [motion.stamp for motion in motions]
@@ -158,8 +158,8 @@ class Placement:
         return Rows(table.pool.arrays, table.mesh_of, self.posed.points, self.pose_of, *placing)
 
     @cached_property
-    def box_tree(self) -> Boxes:
-        return Boxes(self.bounds)
+    def box_tree(self) -> BoxTree:
+        return BoxTree(self.bounds)
 
     @cached_property
     def corners(self) -> Floats:
@@ -236,7 +236,7 @@ def _place_points(rows: Rows, chosen: Ints, world: Ragged) -> None:
 
 @kernel
 def boxes_of(transforms: Floats, local: Floats) -> tuple[Floats, Floats, Floats, Bools, Bools]:
-    """What `Placement` holds of each row's box, from its `local` bounds."""
+    """What `RowPlacement` holds of each row's box, from its `local` bounds."""
     count = len(transforms)
     centres, axes, bounds = np.empty((count, 3)), np.empty((count, 3, 3)), np.empty((count, 2, 3))
     mirrored, has_area = np.empty(count, np.bool_), np.empty(count, np.bool_)

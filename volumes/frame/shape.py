@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from volumes import limits
 from volumes.arguments import finite_array
 from volumes.arrays import Bools, Floats, Ints
-from volumes.casting.caster_set import ObjectMesh, meshes_of
+from volumes.casting.mesh import ObjectMesh, meshes_of
 from volumes.casting.opacity import lets_light_through, uv_set
 from volumes.errors import InputError
 from volumes.geometry.mesh.adjacency import parity

@@ -120,7 +120,7 @@ def _meets_ray(boxes: Floats, node: int, slot: int, ray: Ray) -> bool:
 next_on_ray = walk_with(_meets_ray)
 
 
-class Boxes:
+class BoxTree:
     """(n, 2, 3) least and greatest corners, in a tree."""
 
     def __init__(self, bounds: Floats) -> None:
@@ -132,12 +132,12 @@ class Boxes:
         return pairs[::2], pairs[1::2]
 
 
-class Triangles:
+class TriangleTree:
     """(n, 3, 3) corners, in a tree."""
 
     def __init__(self, triangles: Floats) -> None:
         self._triangles, self._margin = triangles, 1e-12 * float(abs(triangles).max())  # for rounding
-        self._boxes = Boxes(aabb_of(triangles))
+        self._boxes = BoxTree(aabb_of(triangles))
 
     def hits(self, starts: Floats, directions: Floats) -> tuple[Ints, Floats, Floats]:
         """For every hit: its ray, its distance in steps of the direction, and a normal of any length."""

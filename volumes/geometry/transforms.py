@@ -20,7 +20,7 @@ def unit_rows(vectors: Floats) -> Floats:
     return units
 
 
-def towards(heading: float, elevation: float) -> Floats:
+def direction_at(heading: float, elevation: float) -> Floats:
     """The unit vector `heading` degrees round from +z towards +x, and `elevation` degrees up."""
     turn, rise = math.radians(heading), math.radians(elevation)
     return np.array([math.sin(turn) * math.cos(rise), math.sin(rise), math.cos(turn) * math.cos(rise)])

@@ -11,7 +11,7 @@ from volumes.casting.extrusion.layers import most_layers
 from volumes.casting.extrusion.outlines import FAR, NEAR, SIDES
 from volumes.casting.extrusion.triangles import Extrusion, extrude_all
 from volumes.casting.plan import Options, VolumePlan, plan_volumes, unknown_surfaces
-from volumes.casting.table import Placement
+from volumes.casting.table import RowPlacement
 from volumes.errors import GraphicsError, InputError
 from volumes.geometry.aabb import intersection, reach_inside
 from volumes.gl import state
@@ -105,7 +105,7 @@ class _Volumes(NamedTuple):
 
 
 def _volumes(
-    placement: Placement, plan: VolumePlan, light: Floats, camera: CallersView
+    placement: RowPlacement, plan: VolumePlan, light: Floats, camera: CallersView
 ) -> Iterator[_Volumes]:
     bounds = placement.bounds[plan.rows] - camera.eye
     pass_far = bool(reach_inside(-(camera.far_plane @ camera.to_clip)[None], bounds).any())

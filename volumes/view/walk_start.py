@@ -9,7 +9,7 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.geometry.aabb import aabb_around, overlap
 from volumes.geometry.rays import hit_distances
-from volumes.geometry.transforms import UP, face_normals, towards
+from volumes.geometry.transforms import UP, direction_at, face_normals
 from volumes.scene.camera import Camera, pivot_of
 from volumes.view.walking import (
     HEAD,
@@ -25,7 +25,7 @@ from volumes.view.walking import (
 PEOPLE = 1.6, 160, 1600  # the height of an eye in metres, centimetres and millimetres
 SPOTS, CHOICES = 120, 12  # how many places are tried, and from how many good ones the best is chosen
 FARTHEST_VIEW = 4  # eye heights: a longer view is no better
-_HEADINGS = np.array([towards(heading, 0) for heading in range(0, 360, 15)])
+_HEADINGS = np.array([direction_at(heading, 0) for heading in range(0, 360, 15)])
 
 
 def eye_height(obstacles: Obstacles, camera: Camera) -> float:
@@ -91,7 +91,7 @@ def _subject(obstacles: Obstacles) -> Floats:
 
 def _spiral(centre: Floats, radius: float) -> Iterator[Floats]:
     """Places at its level, from the `centre` outwards and ever wider apart."""
-    return (centre + radius * (n / SPOTS) ** 2 * towards(137.5 * n, 0) for n in range(SPOTS))
+    return (centre + radius * (n / SPOTS) ** 2 * direction_at(137.5 * n, 0) for n in range(SPOTS))
 
 
 def _below(obstacles: Obstacles, point: Floats) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from volumes.arrays import Bools, Floats
 from volumes.casting.caster_set import CasterSet
 from volumes.geometry.aabb import overlap, triangles_overlap
 from volumes.geometry.rays import hit_distances
-from volumes.geometry.transforms import UP, face_normals, towards, unit_rows
+from volumes.geometry.transforms import UP, direction_at, face_normals, unit_rows
 
 RADIUS, STEP, HEAD = 0.13, 0.22, 1.08  # the cylinder runs from the highest step to the top of the head
 STEEPEST = math.radians(50)  # of the slopes that can be stood on
@@ -24,7 +24,7 @@ PUSHES = 8  # enough to come to rest in a corner
 RISING_SECONDS = 0.08  # that the eye takes to follow the feet up a step
 _WIDEST = RADIUS + LONGEST_MOVE
 _REACH = np.array([(-_WIDEST, -STEP, -_WIDEST), (_WIDEST, HEAD + STEP, _WIDEST)])  # an AABB around any move
-_SOLE = np.array([(0, 0, 0), *(0.9 * RADIUS * towards(heading, 0) for heading in range(0, 360, 45))])
+_SOLE = np.array([(0, 0, 0), *(0.9 * RADIUS * direction_at(heading, 0) for heading in range(0, 360, 45))])
 
 
 @frozen(eq=False)

@@ -15,7 +15,7 @@ from volumes.casting.far_ends import Cap, Kind
 from volumes.casting.frustum import Frustum
 from volumes.casting.plan import Counting, VolumePlan, needs_zfail
 from volumes.casting.silhouettes.kernel import local_light
-from volumes.casting.table import Placement, Rows, boxes_of, row_of
+from volumes.casting.table import RowPlacement, Rows, boxes_of, row_of
 from volumes.compiling import kernel
 
 
@@ -41,7 +41,7 @@ class ComponentVolumes(NamedTuple):
         return ComponentVolumes(self.plan.only(chosen), self.outlines.only(chosen), self.bounds[chosen])
 
 
-def components_of(placement: Placement, rows: Ints) -> Components:
+def components_of(placement: RowPlacement, rows: Ints) -> Components:
     entries, entry_of = np.unique(placement.table.entry_of[rows], return_inverse=True)
     of_vertex, boxes = zip(*(placement.table.meshes[entry].components for entry in entries), strict=True)
     first_vertices, first_boxes = (np.cumsum([0, *map(len, arrays)]) for arrays in (of_vertex, boxes))
@@ -83,7 +83,7 @@ def ended(volumes: ComponentVolumes, which: Bools, planes: Floats) -> ComponentV
     )
 
 
-def with_own_layers(placement: Placement, volumes: ComponentVolumes, light: Floats) -> ComponentVolumes:
+def with_own_layers(placement: RowPlacement, volumes: ComponentVolumes, light: Floats) -> ComponentVolumes:
     """Each gets its own bound on its layers, in place of that of its whole mesh."""
     outlines = volumes.outlines
     layers = _layers(placement.packed, volumes.plan.rows, outlines, light)

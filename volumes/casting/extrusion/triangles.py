@@ -16,7 +16,7 @@ from volumes.casting.extrusion.outlines import EDGES, FAR, NEAR, SIDES, Measures
 from volumes.casting.far_ends import Cap, apex, far_end_of, meets_at_a_point, steps_for, swept
 from volumes.casting.frustum import Frustum
 from volumes.casting.plan import VolumePlan
-from volumes.casting.table import Placement, Rows, points_of
+from volumes.casting.table import RowPlacement, Rows, points_of
 from volumes.compiling import each, in_threads, inlined, kernel, shares, uncompiled
 from volumes.geometry.transforms import measured_from
 from volumes.geometry.vectors import Homogeneous, Vector, dot, minus, plus, point, scaled, towards
@@ -62,7 +62,7 @@ class _Output(NamedTuple):
 
 
 def extrude_all(
-    placement: Placement, plan: VolumePlan, light: Floats, origin: Floats, *, tuned: bool = True
+    placement: RowPlacement, plan: VolumePlan, light: Floats, origin: Floats, *, tuned: bool = True
 ) -> Extrusion:
     """The planned volumes, in the world less `origin`. If not `tuned`, NumPy gives the same triangles."""
     if not (count := len(plan.rows)):
@@ -81,11 +81,13 @@ def extrude_all(
         measures.firsts[:, part.start :] += len(earlier)
     triples = np.concatenate(lists) if len(lists) > 1 else lists[0]
     outlines, seconds = Outlines(triples, measures, placement.local_bounds[plan.rows]), perf_counter() - began
-    return replace(extrude(placement, plan, outlines, light, origin, tuned=tuned), silhouette_seconds=seconds)
+    return replace(
+        extrude_outlines(placement, plan, outlines, light, origin, tuned=tuned), silhouette_seconds=seconds
+    )
 
 
-def extrude(
-    placement: Placement,
+def extrude_outlines(
+    placement: RowPlacement,
     plan: VolumePlan,
     outlines: Outlines,
     light: Floats,

@@ -10,7 +10,8 @@ from trimesh import Trimesh
 
 from volumes.arrays import Floats
 from volumes.cache import Cache
-from volumes.casting.caster_set import CasterSet, meshes_of
+from volumes.casting.caster_set import CasterSet
+from volumes.casting.mesh import meshes_of
 from volumes.casting.patterns import Soup
 from volumes.geometry.transforms import looking_along
 from volumes.scene.lights import Light, RectLight

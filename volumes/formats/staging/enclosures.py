@@ -18,14 +18,14 @@ from volumes.arrays import Floats
 from volumes.formats.staging.bounds import ray_hits, world_triangles
 from volumes.geometry.aabb import aabb_around, aabb_of
 from volumes.geometry.mesh.welding import distinct_rows
-from volumes.geometry.transforms import towards
+from volumes.geometry.transforms import direction_at
 from volumes.scene.lights import DirectionalLight, Light
 from volumes.scene.objects import Object
 
 Bounds: TypeAlias = dict[Object, Floats]  # the AABB of each object, as (2, 3) least and greatest corners
 
 # Nine unit vectors spread over the upper hemisphere, on a golden-angle spiral.
-_UPWARDS = [towards(90 - 137.5 * step, rise) for step, rise in enumerate(range(85, 12, -9), start=1)]
+_UPWARDS = [direction_at(90 - 137.5 * step, rise) for step, rise in enumerate(range(85, 12, -9), start=1)]
 
 
 def let_light_in(bounds: Bounds, lights: list[Light]) -> list[Object]:

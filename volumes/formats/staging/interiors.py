@@ -9,8 +9,8 @@ from volumes.arrays import Floats
 from volumes.casting.opacity import lets_light_through
 from volumes.formats.staging.bounds import world_triangles
 from volumes.formats.staging.enclosures import is_indoors
-from volumes.geometry.rays import Triangles
-from volumes.geometry.transforms import UP, towards
+from volumes.geometry.rays import TriangleTree
+from volumes.geometry.transforms import UP, direction_at
 from volumes.scene.camera import Camera
 from volumes.scene.lights import Light, PointLight
 from volumes.scene.objects import Object
@@ -19,8 +19,8 @@ _MOST_SKY = 0.1  # of the upper half of the view: a room may have windows, and s
 _LOWEST_ROOM = 0.1  # of the model's height. Anything lower is a lamp's own shade.
 _MOST_LAMPS = 16  # that are looked at
 # Unit vectors that are spread evenly over the upper hemisphere, on a golden-angle spiral.
-_SKY = np.array([towards(137.5 * n, math.degrees(math.asin((n + 0.5) / 100))) for n in range(100)])
-_HEADINGS = np.array([towards(heading, 0) for heading in range(0, 360, 15)])
+_SKY = np.array([direction_at(137.5 * n, math.degrees(math.asin((n + 0.5) / 100))) for n in range(100)])
+_HEADINGS = np.array([direction_at(heading, 0) for heading in range(0, 360, 15)])
 
 
 def is_lit_interior(objects: Iterable[Object], lights: list[Light], camera: Camera) -> bool:
@@ -28,7 +28,7 @@ def is_lit_interior(objects: Iterable[Object], lights: list[Light], camera: Came
     if not any(light.on and (isinstance(light, PointLight) or light.follows_camera) for light in lights):
         return False
     walls = _walls(objects)
-    return is_indoors(walls, camera.eye, but_for=3) and _is_closed(Triangles(walls), camera.eye)
+    return is_indoors(walls, camera.eye, but_for=3) and _is_closed(TriangleTree(walls), camera.eye)
 
 
 def camera_among_lamps(objects: Iterable[Object], lights: list[Light]) -> Camera | None:
@@ -39,7 +39,7 @@ def camera_among_lamps(objects: Iterable[Object], lights: list[Light]) -> Camera
     walls = _walls(objects)
     if not is_indoors(walls, lamps[0], but_for=3):
         return None
-    tree, height, cameras = Triangles(walls), np.ptp(walls[..., 1]), []
+    tree, height, cameras = TriangleTree(walls), np.ptp(walls[..., 1]), []
     for lamp in lamps[:_MOST_LAMPS]:
         above, below = _distances(tree, lamp, np.array([UP, -UP]))
         if math.isinf(room := above + below):
@@ -68,11 +68,11 @@ def _is_glass_or_sky(item: Object) -> bool:
     return lets_light_through(material) or material.unlit or glows
 
 
-def _is_closed(walls: Triangles, point: Floats) -> bool:
+def _is_closed(walls: TriangleTree, point: Floats) -> bool:
     return bool(np.isinf(_distances(walls, point, _SKY)).mean() <= _MOST_SKY)
 
 
-def _distances(walls: Triangles, point: Floats, directions: Floats) -> Floats:
+def _distances(walls: TriangleTree, point: Floats, directions: Floats) -> Floats:
     """To the first wall in each direction, or infinity."""
     rays, distances, _ = walls.hits(np.tile(point, (len(directions), 1)), directions)
     nearest = np.full(len(directions), np.inf)

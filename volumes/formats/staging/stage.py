@@ -21,7 +21,7 @@ from volumes.formats.staging.interiors import camera_among_lamps, is_lit_interio
 from volumes.formats.staging.studio import shows_metal, studio_light
 from volumes.geometry.aabb import aabb_around
 from volumes.geometry.mesh.intake import Meshes, one_or_many, triangles_of
-from volumes.geometry.transforms import UP, looking_along, rotation_about, towards
+from volumes.geometry.transforms import UP, direction_at, looking_along, rotation_about
 from volumes.scene.camera import Camera, pivot_of
 from volumes.scene.lights import DirectionalLight, Light, PointLight
 from volumes.scene.materials import DEFAULT_COLOR, Material, to_srgb
@@ -119,14 +119,14 @@ def stage_model(model: Model, *, floor: bool = True) -> Scene:
             ]
         )
     camera = model.camera or (None if sky else camera_among_lamps(model.objects, model.lights))
-    camera = camera or framing(points, towards(heading, 27), size, world_triangles(sky))
+    camera = camera or framing(points, direction_at(heading, 27), size, world_triangles(sky))
     indoors = is_lit_interior(model.objects, model.lights, camera)
     if indoors:
         environment = EnvironmentLight(_INDOOR_GLOW)
     elif ground is None and not sky and shows_metal(contents):
         environment = studio_light(heading)
     else:
-        environment = _fill_light(towards(heading + 100, 35))
+        environment = _fill_light(direction_at(heading + 100, 35))
     return Scene(
         objects,
         lights,
@@ -147,7 +147,7 @@ def _key_light(camera: Camera | None, bounds: Bounds, heading: float) -> Light:
             offset = np.array([-0.8, 0.6, 0]) @ camera.axes()
             room = min([math.dist(camera.eye, camera.target), *abs(ray_hits(walls, camera.eye, offset))])
             return PointLight(camera.eye + offset * room / 2, color=_WARM_WHITE, intensity=1.15)
-    return DirectionalLight(-towards(heading - 58, 45), color=_WARM_WHITE, intensity=1.15)
+    return DirectionalLight(-direction_at(heading - 58, 45), color=_WARM_WHITE, intensity=1.15)
 
 
 def _fill_light(brightest: Floats) -> EnvironmentLight:

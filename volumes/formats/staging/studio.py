@@ -7,7 +7,7 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.formats.staging.enclosures import Bounds
-from volumes.geometry.transforms import UP, looking_along, rotation_about, towards
+from volumes.geometry.transforms import UP, direction_at, looking_along, rotation_about
 from volumes.scene.materials import Material, material_of, metallic_roughness, to_srgb
 from volumes.scene.surroundings import EnvironmentLight
 from volumes.scene.textures import CubeMap, cube_rays, picture_of
@@ -51,7 +51,7 @@ def _studio() -> CubeMap:
     height = rays[..., 1:2]
     light = _WALLS + _CEILING * _ramp(height, 1) + _FLOOR * _ramp(-height, 0.6) ** 1.5
     for heading, elevation, half, color in _PANELS:
-        seen = rays @ looking_along(towards(heading, elevation)).T
+        seen = rays @ looking_along(direction_at(heading, elevation)).T
         place = abs(seen[..., :2]) / np.maximum(-seen[..., 2:], 1e-6)
         inside = _ramp(half - place, 0.06).prod(axis=-1, keepdims=True)
         dimming = 0.35 * ((place / half) ** 2).sum(axis=-1, keepdims=True)  # towards its rim

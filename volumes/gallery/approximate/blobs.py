@@ -11,8 +11,9 @@ from volumes.gallery.kit import plants
 from volumes.gallery.kit.modelling import copies, land, loose, moved
 from volumes.gallery.kit.palette import CHALK, MEADOW, OCHRE, SAND, mixed
 from volumes.gallery.kit.robot import STRIDE, robot, walk
-from volumes.gallery.kit.skies import by_day, sun, towards, view
+from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
+from volumes.geometry.transforms import direction_at
 
 TRACK = 1.9  # the radius of the robot's round
 CYCLES = round(2 * np.pi * TRACK / STRIDE)  # of its walk, in one round
@@ -40,7 +41,7 @@ def build() -> Setup:
 
 def _animate(walker: sv.Object, share: float) -> None:
     bearing = 40 - 360 * share
-    x, _, z = TRACK * towards(bearing, 0)
+    x, _, z = TRACK * direction_at(bearing, 0)
     walker.transform = moved(x, height(x, z), z, turn=bearing - 90)
     walker.joint_matrices = walk(0.25 + CYCLES * share)
 

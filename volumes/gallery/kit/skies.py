@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from volumes.arrays import Floats
 from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.palette import linear
-from volumes.geometry.transforms import towards as towards
+from volumes.geometry.transforms import direction_at
 from volumes.scene.camera import Camera
 from volumes.scene.lights import DirectionalLight, Light
 from volumes.scene.objects import Object
@@ -33,13 +33,13 @@ NIGHT = {
 
 def view(target: Any, bearing: float, height: float, distance: float) -> Camera:
     """From a `height` under 23 degrees, it sees the horizon."""
-    return Camera(target + distance * towards(bearing, height), target, fov=46, near=0.2)
+    return Camera(target + distance * direction_at(bearing, height), target, fov=46, near=0.2)
 
 
 def sun(bearing: float, height: float) -> DirectionalLight:
     """A low sun is made stronger, to keep the ground bright."""
     strength = min(1 / math.sqrt(math.sin(math.radians(height))), 1.5)
-    return DirectionalLight(-towards(bearing, height), color=SUNLIGHT, intensity=strength)
+    return DirectionalLight(-direction_at(bearing, height), color=SUNLIGHT, intensity=strength)
 
 
 def by_day(

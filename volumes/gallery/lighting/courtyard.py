@@ -8,8 +8,9 @@ import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import box, copies, merged, moved
 from volumes.gallery.kit.palette import BLUE, CHALK, CORAL, GLOSSY, LINEN, PEACH, TERRACOTTA
-from volumes.gallery.kit.skies import by_day, sun, swing, towards
+from volumes.gallery.kit.skies import by_day, sun, swing
 from volumes.gallery.lesson import Lesson, Setup
+from volumes.geometry.transforms import direction_at
 
 
 def build() -> Setup:
@@ -43,7 +44,7 @@ def build() -> Setup:
 
 def _animate(light: sv.DirectionalLight, globe: sv.Object, share: float) -> None:
     # A lower sun would make longer volumes, which a software driver is slow to fill.
-    light.direction = -towards(62 - 22 * swing(share), 43 - 4 * swing(share))
+    light.direction = -direction_at(62 - 22 * swing(share), 43 - 4 * swing(share))
     globe.transform = moved(-0.6, 2.5, 0, turn=360 * share)
 
 

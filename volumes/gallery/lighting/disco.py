@@ -12,9 +12,9 @@ from volumes.gallery.kit import architecture, plants
 from volumes.gallery.kit.modelling import copies, lathe, loose, merged, moved, tube
 from volumes.gallery.kit.palette import CHALK, LINEN, STONE, mixed
 from volumes.gallery.kit.robot import bent, robot
-from volumes.gallery.kit.skies import by_night, towards, view
+from volumes.gallery.kit.skies import by_night, view
 from volumes.gallery.lesson import Control, Lesson, Setup
-from volumes.geometry.transforms import unit_rows
+from volumes.geometry.transforms import direction_at, unit_rows
 from volumes.scene.textures import cube_rays
 
 BALL = (0.6, 4.1, 0)
@@ -38,7 +38,7 @@ def build() -> Setup:
 
 def _animate(projector: sv.PointProjector, mirrors: sv.Object, dancers: sv.Object, share: float) -> None:
     turn = 360 * share
-    projector.direction, mirrors.transform = towards(turn, 0), moved(*projector.position, turn=turn)
+    projector.direction, mirrors.transform = direction_at(turn, 0), moved(*projector.position, turn=turn)
     dancers.joint_matrices = _dance(20 * share + np.array([0.2, 0.7, 0.35]), 2 * turn)
 
 

@@ -9,15 +9,16 @@ import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import ball, copies, lathe, merged, moved
 from volumes.gallery.kit.palette import CHALK, GOLD, TEAL
-from volumes.gallery.kit.skies import by_night, swing, towards, view
+from volumes.gallery.kit.skies import by_night, swing, view
 from volumes.gallery.lesson import Control, Lesson, Setup
+from volumes.geometry.transforms import direction_at
 
 KINDS = "directional", "point", "spot"
 ALL = "all three"
 
 
 def build() -> Setup:
-    moon = sv.DirectionalLight(-towards(-115, 38), color=(0.22, 0.4, 1), intensity=0.46)
+    moon = sv.DirectionalLight(-direction_at(-115, 38), color=(0.22, 0.4, 1), intensity=0.46)
     lantern = sv.PointLight((0, 0, 0), color=(1, 0.5, 0.1), intensity=2.6, attenuation=(1, 0, 0.13))
     spot = sv.SpotLight((4.4, 3.8, -0.4), (-1, -1, 1), 23, color=(0.05, 1, 0.3), intensity=0.6)
     flame, lens = props.bulb(lantern, 0.16), props.bulb(spot, 0.14)
@@ -40,7 +41,7 @@ def build() -> Setup:
 def _animate(
     lantern: sv.PointLight, spot: sv.SpotLight, flame: sv.Object, lens: sv.Object, share: float
 ) -> None:
-    lantern.position = (-0.6, 1.9, -1.2) + 0.4 * towards(360 * share, 0)
+    lantern.position = (-0.6, 1.9, -1.2) + 0.4 * direction_at(360 * share, 0)
     spot.direction = (2.1 + 0.4 * swing(share), 0, 2.2) - spot.position
     flame.transform, lens.transform = moved(*lantern.position), moved(*spot.position)
 

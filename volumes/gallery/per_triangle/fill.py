@@ -5,13 +5,14 @@ import numpy as np
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import moved
-from volumes.gallery.kit.skies import by_day, sun, swaying, towards, view
+from volumes.gallery.kit.skies import by_day, sun, swaying, view
 from volumes.gallery.lesson import Lesson, Setup, among
+from volumes.geometry.transforms import direction_at
 
 
 def build() -> Setup:
     bearings = np.array([75, 115, 160, 205, 250, 290])
-    x, _, z = 3.3 * np.array([towards(bearing, 0) for bearing in bearings]).T
+    x, _, z = 3.3 * np.array([direction_at(bearing, 0) for bearing in bearings]).T
     objects = [
         sv.Object(plants.palm(4), moved(x, 0, z, turn=bearings + 90, scale=1 + 0.12 * np.sin(bearings))),
         sv.Object(props.bench(), moved(0, 0, -0.6)),

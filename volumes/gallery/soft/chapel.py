@@ -11,8 +11,9 @@ from volumes.gallery.kit import architecture, glazing, plants, props
 from volumes.gallery.kit.glazing import AMBER, AZURE, COBALT, EMERALD, LEMON, RUBY, VIOLET, pointed_arch
 from volumes.gallery.kit.modelling import box, copies, lathe, merged, moved, slab, tube
 from volumes.gallery.kit.palette import CHALK, GOLD, IRON, LINEN, SAND, STONE, WOOD
-from volumes.gallery.kit.skies import by_night, swaying, towards
+from volumes.gallery.kit.skies import by_night, swaying
 from volumes.gallery.lesson import Lesson, Setup, among
+from volumes.geometry.transforms import direction_at
 
 BAY, HEIGHT, DEPTH = 3.8, 8.0, 13.0
 BAYS = BAY * np.arange(-1, 3)  # the middle of each, along the wall at z = 0
@@ -30,7 +31,7 @@ SCHEMES = (
 
 
 def build() -> Setup:
-    sun = sv.DirectionalLight(-towards(170, 40), color=(1, 0.93, 0.8), intensity=2.3, source_angle=1.1)
+    sun = sv.DirectionalLight(-direction_at(170, 40), color=(1, 0.93, 0.8), intensity=2.3, source_angle=1.1)
     candlelight = sv.PointLight(
         np.add(CANDLES, (0.2, 1.9, 0.2)),
         color=(1, 0.42, 0.1),

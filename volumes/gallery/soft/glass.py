@@ -9,8 +9,9 @@ import volumes as sv
 from volumes.gallery.kit import architecture, glazing, props
 from volumes.gallery.kit.modelling import X, hoop, moved, turned
 from volumes.gallery.kit.palette import CHALK, IRON
-from volumes.gallery.kit.skies import by_day, sun, towards, view
+from volumes.gallery.kit.skies import by_day, sun, view
 from volumes.gallery.lesson import Lesson, Setup, among
+from volumes.geometry.transforms import direction_at
 
 TINTS = (0.06, 0.8, 0.95), (0.95, 0.06, 0.8), (0.95, 0.85, 0.04)
 HEIGHTS = 2.3, 2.6, 2.9
@@ -36,7 +37,7 @@ def build() -> Setup:
 
 
 def _animate(light: sv.DirectionalLight, discs: list[sv.Object], rims: sv.Object, share: float) -> None:
-    shadows = MIDDLE + [0.72 * towards(120 * index + 360 * share, 0) for index in range(3)]
+    shadows = MIDDLE + [0.72 * direction_at(120 * index + 360 * share, 0) for index in range(3)]
     rims.transform = moved(*(shadows + np.outer(HEIGHTS, light.direction / light.direction[1])).T)
     for each, place in zip(discs, rims.transform, strict=True):
         each.transform = place @ turned(X, -90)

@@ -8,8 +8,9 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import X, ball, copies, hoop, moved, turned
 from volumes.gallery.kit.palette import CORAL, GOLD, PEACH, TEAL
-from volumes.gallery.kit.skies import by_night, swing, towards, view
+from volumes.gallery.kit.skies import by_night, swing, view
 from volumes.gallery.lesson import Lesson, Setup, among
+from volumes.geometry.transforms import direction_at
 
 BALLS = np.array([(-0.15, 0.3, 1.6), (0.65, 0.8, 0.4), (1.2, 1.85, -1.1)])  # the first touches the floor
 
@@ -30,7 +31,7 @@ def build() -> Setup:
 
 
 def _animate(panel: sv.RectLight, share: float) -> None:
-    panel.position = 4.9 * towards(180 + 22 * swing(share), 51)
+    panel.position = 4.9 * direction_at(180 + 22 * swing(share), 51)
     panel.direction = -panel.position
 
 

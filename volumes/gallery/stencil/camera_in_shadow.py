@@ -10,8 +10,9 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import box, copies, lathe, loose, merged, moved
 from volumes.gallery.kit.palette import CHALK, CORAL, GLOSSY, SAND, TEAL, WOOD
-from volumes.gallery.kit.skies import SUNLIGHT, by_day, swing, towards
+from volumes.gallery.kit.skies import SUNLIGHT, by_day, swing
 from volumes.gallery.lesson import Lesson, Setup, among
+from volumes.geometry.transforms import direction_at
 
 EYE = (0, 2.7, 7)
 
@@ -34,17 +35,17 @@ def build() -> Setup:
         sv.Object(board, casts=False),
         ground,
     ]
-    lamp = sv.PointLight(20 * towards(45, 35), color=SUNLIGHT, intensity=1.3)
+    lamp = sv.PointLight(20 * direction_at(45, 35), color=SUNLIGHT, intensity=1.3)
     camera = sv.Camera(EYE, (0.2, 1.2, 0), fov=54)
     return Setup(by_day(objects, lamp, camera, partial(_animate, lamp), period=20), sv.Stencil("zfail"))
 
 
 def _animate(lamp: sv.PointLight, share: float) -> None:
-    lamp.position = EYE + 16 * towards(72 - 24 * swing(share), 36)
+    lamp.position = EYE + 16 * direction_at(72 - 24 * swing(share), 36)
 
 
 def _parasol() -> Trimesh:
-    rim = [2.7 * towards(22.5 * (rib % 16), 0) + (0, 3.4, 0) for rib in range(17)]
+    rim = [2.7 * direction_at(22.5 * (rib % 16), 0) + (0, 3.4, 0) for rib in range(17)]
     gores = np.concatenate([[(0, 4.2, 0), *pair] for pair in pairwise(rim)])
     stripes = np.resize([CORAL, CHALK], (16, 3)).repeat(3, axis=0)
     return merged(loose(gores, stripes), lathe([(0.05, 0), (0.04, 4.4)], WOOD, 8))

@@ -20,7 +20,7 @@ from volumes.geometry.mesh.skinning import Skinner
 from volumes.geometry.mesh.topology import checked_faces
 
 
-class Triangles(Protocol):
+class HasFaces(Protocol):
     @property
     def vertices(self) -> Any: ...
     @property
@@ -39,7 +39,7 @@ class PyVistaMesh(Protocol):
 
 
 # `trimesh.load` promises no more than a Geometry.
-MeshLike: TypeAlias = Geometry | Triangles | tuple[MatrixLike, MatrixLike] | HoldsMesh | PyVistaMesh
+MeshLike: TypeAlias = Geometry | HasFaces | tuple[MatrixLike, MatrixLike] | HoldsMesh | PyVistaMesh
 Meshes: TypeAlias = MeshLike | Iterable[MeshLike]
 
 

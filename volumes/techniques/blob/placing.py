@@ -7,7 +7,7 @@ import numpy as np
 from volumes.arrays import Bools, Floats, Ints
 from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_diagonals
-from volumes.geometry.rays import Boxes, Triangles
+from volumes.geometry.rays import BoxTree, TriangleTree
 from volumes.geometry.transforms import unit_rows
 from volumes.techniques.blob.bodies import Bodies, widths
 
@@ -29,7 +29,7 @@ class Ground:
             slabs = (bounds[:, 1] - bounds[:, 0]) @ abs(up) < SLAB * widths(bounds, up)
             sizes = aabb_diagonals(table.placement.corners[self._rows])
             self._carries = np.where(slabs, np.inf, sizes / LARGER)
-            self._boxes = Boxes(bounds)
+            self._boxes = BoxTree(bounds)
 
     def meet(
         self, starts: Floats, directions: Floats, boxes: Floats, sizes: Floats, *, least_cosine: float = 0
@@ -62,7 +62,7 @@ class Ground:
 def _hits(table: SceneTable, rows: Ints, starts: Floats, directions: Floats) -> tuple[Ints, Floats, Floats]:
     """Rays are taken into each instance's own frame, so one tree serves however the ground moves."""
     shape, transforms = table.shape(rows[0]), table.placement.transforms
-    triangles = table.device.keep(("ground", shape), lambda: Triangles(shape.vertices[shape.faces]))
+    triangles = table.device.keep(("ground", shape), lambda: TriangleTree(shape.vertices[shape.faces]))
     used, which = np.unique(rows, return_inverse=True)
     inverses = np.linalg.pinv(transforms[used, :3, :3])[which]
     offsets = starts - transforms[rows, :3, 3]

@@ -20,7 +20,7 @@ from volumes.casting.extrusion.components import (
     with_own_layers,
 )
 from volumes.casting.extrusion.outlines import SIDES
-from volumes.casting.extrusion.triangles import extrude
+from volumes.casting.extrusion.triangles import extrude_outlines
 from volumes.casting.far_ends import Kind
 from volumes.casting.lit_map import Footprints, LitMap
 from volumes.frame.frame import Frame
@@ -148,7 +148,9 @@ def _cut_enough(parts: ComponentVolumes, planes: Floats) -> Bools:
 
 def _built(frame: Frame, light: FrameLight, parts: ComponentVolumes, key: tuple[int, int]) -> VolumeSet:
     buffer = frame.device.keep(("round", key), lambda: TriangleBuffer(frame.device))
-    extrusion = extrude(frame.table.placement, parts.plan, parts.outlines, light.position, frame.view.anchor)
+    extrusion = extrude_outlines(
+        frame.table.placement, parts.plan, parts.outlines, light.position, frame.view.anchor
+    )
     buffer.write(extrusion.triangles, frame.view.anchor)
     return VolumeSet(frame, buffer, extrusion, parts.plan, parts.bounds)
 
