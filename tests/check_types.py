@@ -4,6 +4,7 @@ mypy runs as a user's would: on the installed package, with none of this project
 """
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -42,7 +43,7 @@ def main():
         Path(folder, "mypy.ini").write_text(SETTINGS, encoding="utf-8")
         sources = {}
         for source, text in programs():
-            name = f"{source.stem.replace('-', '_')}_{source.suffix[1:]}.py"
+            name = re.sub(r"\W", "_", source.relative_to(ROOT).as_posix()) + ".py"
             Path(folder, name).write_text(text, encoding="utf-8")
             sources[name] = source.relative_to(ROOT)
         command = [sys.executable, "-m", "mypy", *sources]
