@@ -324,8 +324,14 @@ def test_maps_shadow_air_in_front_of_surfaces_that_get_no_shadow(small, techniqu
 )
 def test_what_the_other_techniques_do(small, technique):
     scene = hall([roof(-1, 5)])
-    first_lit = 0 if technique in ("blob", "planar", "none") else 5
-    assert_close(small.scattered(scene, technique), between(scene, first_lit, WALL))
+    assert_close(small.scattered(scene, technique), between(scene, 0 if technique == "none" else 5, WALL))
+
+
+@pytest.mark.parametrize(("haze_intensity", "share"), [(0.5, 0.5), (3, 1)])
+def test_with_no_shadows_the_air_is_not_brightened(small, haze_intensity, share):
+    scene = hall([roof(-1, 5)])
+    scene.lights[0].haze_intensity = haze_intensity
+    assert_close(small.scattered(scene, "none"), share * between(scene, 0, WALL))
 
 
 def test_rays_to_a_light_with_a_size_soften_its_beams(small):

@@ -84,11 +84,9 @@ class Technique:
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
         """(n, 3): the share of the light that haze sends to the eye along each ray.
 
-        A technique of volumes has exact beams, from the light's centre. Any other casts no shadow on the air.
+        A technique that knows only surfaces gets the exact beams of volumes, from the light's centre.
         """
-        if self.can_show & (Workings.VOLUMES | Workings.TRIANGLES | Workings.PENUMBRAE):
-            return between_volumes(frame, light, rays)
-        return unshadowed(frame, light, rays)
+        return between_volumes(frame, light, rays)
 
     def tested_triangles(self, frame: Frame, light: FrameLight) -> Bools:
         """The casters whose shadows it finds with per-triangle volumes."""
@@ -121,6 +119,10 @@ class NoShadows(Technique):
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         return ShadowTerm()
+
+    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
+        """A `haze_intensity` above 1 is there to bring out beams. With none, it would turn the air white."""
+        return unshadowed(frame, light, rays) / np.float32(max(light.source.haze_intensity, 1))
 
     def suits_multisampling(self, frame: Frame) -> bool:
         return True

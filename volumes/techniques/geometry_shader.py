@@ -6,15 +6,12 @@ from typing import Literal
 from attrs import define, field
 
 from volumes import arguments
-from volumes.arrays import Float32s
-from volumes.casting.haze.rays import Rays
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.transforms import measured_from
 from volumes.gl.api import GL
 from volumes.gl.programs import defines, glsl
 from volumes.techniques.base import ShadowTerm, Technique
-from volumes.techniques.haze.volumes import between_volumes
 
 
 @define
@@ -27,9 +24,6 @@ class GeometryShaderStencil(Technique):
     """
 
     rule: Literal["exact", "textbook"] = field(default="exact", kw_only=True, validator=arguments.in_literal)
-
-    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
-        return between_volumes(frame, light, rays)
 
     def suits_multisampling(self, frame: Frame) -> bool:
         return True

@@ -282,10 +282,6 @@ class MapExercise(sv.Technique):
         """One answer for each pixel is enough."""
         return True
 
-    def scattered(self, frame, light, rays):
-        """Beams in haze come from the library."""
-        return sv.ReferenceStencil().scattered(frame, light, rays)
-
 
 @dataclass
 class InPython(MapExercise):
