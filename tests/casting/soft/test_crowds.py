@@ -25,7 +25,7 @@ from tests.support.soft import (
 from tests.support.stages import floor
 from volumes.casting.soft import emitter as shape
 from volumes.casting.soft.occluders import gather_occluders
-from volumes.casting.soft.samples import spread_samples
+from volumes.casting.soft.samples import spread_samples, weight_of
 from volumes.techniques.soft.technique import occluders_of
 
 LIGHTS = {
@@ -46,7 +46,8 @@ def by_rays(parts, light, points, normals, samples):
     triangles = np.vstack([each.points[:, each.topology.faces].reshape(-1, 3, 3) for each in parts])
     counts = [len(each.points) * len(each.topology.faces) for each in parts]
     passed = np.repeat([each.transmission for each in parts], counts, axis=0)
-    u, v = np.array(spread_samples(samples, emitter.radius > 0)[:2], float)
+    pattern = spread_samples(samples, emitter.radius > 0)
+    u, v = np.array(pattern[:2], float)
     shares = np.zeros((len(points), 3))
     for share, place, normal in zip(shares, points + LIFT * normals, normals, strict=True):
         if (within := shape.is_within(emitter, place)) or shape.is_behind(emitter, place):
@@ -59,7 +60,7 @@ def by_rays(parts, light, points, normals, samples):
         lengths = shape.ray_length(emitter, sine, u, v)
         met = (mixes >= 0).all(axis=1) & (mixes.sum(axis=1) > 1 / lengths)
         arrives = np.exp(met.T @ np.log(passed.clip(1e-30))).round(9) * (rays @ normal > 0)[:, None]
-        share[:] = np.average(arrives, axis=0, weights=shape.solid_angle(sine, u, v))
+        share[:] = np.average(arrives, axis=0, weights=weight_of(pattern, sine, u, v))
     return shares
 
 
@@ -117,13 +118,14 @@ def test_cut_outs_and_stained_glass(renderer, kind, samples, opaque):
     points += 0.01 * normals
     got = soft_shadow(occluders, emitter, points, normals, samples)[0]
 
-    u, v = np.array(spread_samples(samples, emitter.radius > 0)[:2], float)[..., None]
+    pattern = spread_samples(samples, emitter.radius > 0)
+    u, v = np.array(pattern[:2], float)[..., None]
     plane = shape.seen_from(emitter, tuple(points[0].T))
     rays, starts = np.stack(shape.ray_to(plane, u, v), axis=-1), np.tile(points[0], (samples, 1))
     arrives = thicket.through(
         starts, rays.reshape(-1, 3), shape.ray_length(emitter, plane.sine, u, v).ravel()
     )
-    weights = shape.solid_angle(plane.sine, u, v)[..., None]
+    weights = weight_of(pattern, plane.sine, u, v)[..., None]
     truth = (weights * arrives.reshape(samples, -1, 3)).sum(axis=0) / weights.sum(axis=0)
     assert (truth < 0.9).mean() > 0.05 and abs(got - truth).max() < 0.005
 

@@ -109,7 +109,7 @@ def test_a_straight_edge_under_the_sun_gives_the_area_of_a_segment():
 @pytest.mark.parametrize("disc", [False, True])
 def test_an_edge_at_any_angle_passes_the_samples_evenly(disc):
     """A regular grid of 256 is off by 0.018, in 16 visible bands."""
-    u, v, _ = spread_samples(256, disc)
+    u, v = spread_samples(256, disc)[:2]
     fine = np.stack(np.meshgrid(*[np.linspace(-1, 1, 201)] * 2), axis=-1).reshape(-1, 2) * 200 / 201
     fine = fine[np.hypot(*fine.T) < 1] if disc else fine
     for angle in np.radians(np.arange(0, 180, 7.5)):

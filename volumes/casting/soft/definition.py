@@ -15,7 +15,7 @@ from volumes.casting.patterns import through
 from volumes.casting.soft import emitter as shape
 from volumes.casting.soft.emitter import Emitter
 from volumes.casting.soft.occluders import Occluders
-from volumes.casting.soft.samples import INSIDE, spread_samples
+from volumes.casting.soft.samples import INSIDE, closer, is_too_close, spread_samples, weight_of
 from volumes.geometry.rays import barycentric, rays_triangles
 from volumes.geometry.vectors import xyz, xyz_corners
 
@@ -50,9 +50,13 @@ def light_coverage(
 
     The point must lie just off that surface.
     """
-    u, v = np.array(spread_samples(samples, emitter.radius > 0)[:2], float)
-    disc, places, arrives = emitter.radius > 0, np.c_[u, v], np.zeros((samples, 3))
-    if (within := shape.is_within(emitter, tuple(point))) or shape.is_behind(emitter, tuple(point)):
+    disc, within = emitter.radius > 0, shape.is_within(emitter, tuple(point))
+    pattern = spread_samples(samples, disc)
+    while not within and is_too_close(pattern, emitter, tuple(point)):
+        pattern = closer(pattern)
+    u, v = np.array(pattern[:2], float)
+    places, arrives = np.c_[u, v], np.zeros((samples, 3))
+    if within or shape.is_behind(emitter, tuple(point)):
         even = np.full(samples, 1 / samples)
         return LightCoverage(disc, np.empty((0, 2, 2)), np.empty(0, int), places, arrives + within, even)
 
@@ -94,7 +98,7 @@ def light_coverage(
         corners = barycentric(xyz_corners(triangles[face]), (0.0, 0.0, 0.0), xyz(rays[sample]))
         arrives[sample] *= through(soup.transmittances, soup.rows[face], soup.faces[face], corners)
 
-    weights = np.asarray(shape.solid_angle(sine, u, v))
+    weights = np.asarray(weight_of(pattern, sine, u, v))
     segments = np.where(sums[edges, None, None] > 0, segments, segments[:, ::-1])
     return LightCoverage(disc, segments, abs(sums[edges]), places, arrives, weights / weights.sum())
 

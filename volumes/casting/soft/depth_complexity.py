@@ -22,11 +22,11 @@ from volumes.arrays import (
 )
 from volumes.casting.patterns import through
 from volumes.casting.soft.covers import cover_of, covers, in_local
-from volumes.casting.soft.emitter import LightPlane, seen_from, solid_angle, to_local
+from volumes.casting.soft.emitter import LightPlane, seen_from, to_local
 from volumes.casting.soft.lighting import Lighting, trace_to
 from volumes.casting.soft.nearby import TOO_MANY, ListLengths, Nearby, list_for_point
 from volumes.casting.soft.occluders import LEAST_TRANSMISSION, Occluders
-from volumes.casting.soft.samples import Samples, first_above
+from volumes.casting.soft.samples import Samples, first_above, weight_of
 from volumes.casting.soft.segments import add_edges, empty_batch
 from volumes.casting.soft.shafts import pyramid_from
 from volumes.compiling import borrowing, inlined
@@ -234,9 +234,9 @@ def _weigh(tally: Tally, samples: Samples, sine: float) -> None:
     tally.weighed_for[0] = sine * sine
     total, so_far, handed_out = 0.0, 0.0, 0
     for sample in range(len(samples.u)):
-        total += solid_angle(sine, samples.u[sample], samples.v[sample])
+        total += weight_of(samples, sine, samples.u[sample], samples.v[sample])
     for sample in range(len(samples.u)):  # the running sum is rounded, so the weights add up to the whole
-        so_far += solid_angle(sine, samples.u[sample], samples.v[sample])
+        so_far += weight_of(samples, sine, samples.u[sample], samples.v[sample])
         tally.weights[sample] = int(so_far / total * _WHOLE) - handed_out
         handed_out += tally.weights[sample]
 

@@ -115,14 +115,6 @@ def rays_to_samples(emitter: Emitter, plane: LightPlane, u: Any, v: Any) -> Floa
     return rays
 
 
-@inlined
-def solid_angle(sine: float, u: float, v: float) -> float:
-    """A sample's weight. Those near the rim of a disc are seen from farther away, and at a slant."""
-    distance_squared = 1 + (u * u + v * v) * (sine * sine / (1 - sine * sine))
-    distance: float = np.sqrt(distance_squared)
-    return 1 / (distance_squared * distance)
-
-
 def emitter_of(light: Light, centre: Floats | None = None) -> Emitter:
     """The shape of a light that has a size. Its homogeneous `centre` may have been moved off a surface."""
     x, y, z, w = (light.homogeneous if centre is None else centre).tolist()

@@ -17,6 +17,7 @@ from volumes.casting.soft.groups import Group, Points, group_of, place_of, put, 
 from volumes.casting.soft.lighting import Lighting
 from volumes.casting.soft.nearby import TOO_MANY, ListLengths, Nearby, empty_nearby, list_for_group
 from volumes.casting.soft.occluders import may_be_parted
+from volumes.casting.soft.samples import closer, is_too_close
 from volumes.casting.view_samples import ViewSamples
 from volumes.compiling import THREADS, borrowing, in_threads, inlined
 from volumes.geometry.vectors import Vector, dot, minus, plus, point, scaled, towards
@@ -53,6 +54,10 @@ def soft_shadow(lighting: Lighting, receivers: ViewSamples, *, horizon_blocks: b
     taken = np.zeros(-(-len(shares) // TILE), bool)
     tiles = [_empty_tile(lighting) for _ in range(min(THREADS, len(taken)))]
     in_threads(lambda tile: _shade_tiles(lighting, receivers, tile, taken, shares, horizon_blocks), tiles)
+    if shares.min(initial=0) < 0:  # some points were too close to a ball for these samples
+        close, lighting = shares[:, 0] < 0, lighting._replace(samples=closer(lighting.samples))
+        receivers = ViewSamples._make(field[close] for field in receivers)
+        shares[close] = soft_shadow(lighting, receivers, horizon_blocks=horizon_blocks)
     return shares
 
 
@@ -122,13 +127,15 @@ def _start_tile(lighting: Lighting, receivers: ViewSamples, tile: _Tile, first: 
         normal = point(receivers.normals, receiver)
         place = plus(point(receivers.points, receiver), scaled(normal, receivers.lifts[receiver]))
         elevation, within = dot(normal, towards(emitter.centre, place)), is_within(emitter, place)
-        if elevation > -extent(emitter, normal) and not (within | is_behind(emitter, place)):
+        if within or is_behind(emitter, place) or not elevation > -extent(emitter, normal):
+            share = 1.0 * within
+            _store(shares, receiver, (share, share, share))
+        elif is_too_close(lighting.samples, emitter, place):
+            _store(shares, receiver, _UNKNOWN)
+        else:
             cut = elevation < extent(emitter, normal)
             put(tile.points, count, place, 4 * signed(receiver) + _CUT * cut)
             count += unsigned(1)
-        else:
-            share = 1.0 * within
-            _store(shares, receiver, (share, share, share))
     # Nothing may be left from the thread's last tile, or the picture would depend on who took which.
     tile.blockers.faces[:] = NO_BLOCKER
     tile.tally.weighed_for[0] = -1

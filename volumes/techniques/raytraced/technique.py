@@ -14,7 +14,7 @@ from volumes.casting.fragments import LEAST_STEP, MOST_LIFT, POINT_ERROR
 from volumes.casting.haze.rays import Rays
 from volumes.casting.soft import emitter as shape
 from volumes.casting.soft.emitter import Emitter, emitter_of
-from volumes.casting.soft.samples import MOST_SAMPLES, spread_samples
+from volumes.casting.soft.samples import MOST_SAMPLES, Samples, closer, is_too_close, spread_samples, weight_of
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.shown import Shown
@@ -161,22 +161,26 @@ def sampled_shares(
         (elevations > -shape.extent(emitter, normal)) & ~within & ~np.asarray(shape.is_behind(emitter, place))
     )
     shares: Floats = np.zeros((len(points), 3)) + within[:, None]
-    for start in range(0, len(facing), BATCH):
-        batch = facing[start : start + BATCH]
-        shares[batch] = _mean_over_samples(
-            tracer, emitter, points[batch], normals[batch], samples, horizon_blocks
-        )
+    pattern = spread_samples(samples, emitter.radius > 0)
+    while len(facing):
+        close = np.asarray(is_too_close(pattern, emitter, xyz(points[facing])))
+        served = facing[~close]
+        for start in range(0, len(served), BATCH):
+            batch = served[start : start + BATCH]
+            shares[batch] = _mean_over_samples(
+                tracer, emitter, points[batch], normals[batch], pattern, horizon_blocks
+            )
+        facing, pattern = facing[close], closer(pattern)
     return shares
 
 
 def _mean_over_samples(
-    tracer: Tracer, emitter: Emitter, points: Floats, normals: Floats, samples: int, horizon_blocks: bool
+    tracer: Tracer, emitter: Emitter, points: Floats, normals: Floats, pattern: Samples, horizon_blocks: bool
 ) -> Floats:
     view = shape.seen_from(emitter, xyz(points))
     arrived, total = np.zeros((len(points), 3)), np.zeros(len(points))
-    pattern = spread_samples(samples, emitter.radius > 0)
     for u, v in zip(pattern.u.tolist(), pattern.v.tolist(), strict=True):
-        rays, weights = shape.rays_to_samples(emitter, view, u, v), shape.solid_angle(view.sine, u, v)
+        rays, weights = shape.rays_to_samples(emitter, view, u, v), weight_of(pattern, view.sine, u, v)
         above = np.einsum("ij,ij->i", rays, normals) > 0
         arrived += tracer.along(points, rays, emitter.centre[3]) * (weights * above)[:, None]
         total += weights * (above | horizon_blocks)
