@@ -9,12 +9,13 @@ import numpy as np
 from attrs import astuple
 
 from volumes.arrays import Bools, Floats, Pixels
-from volumes.comparing.flicker import HeldView, Reprojection, Surfaces
+from volumes.comparing.flicker import Reprojection, SeenPoints
 from volumes.frame.frame import Frame
 from volumes.gl.api import GL
 from volumes.gl.state import text
 from volumes.render.buffers import shone_on
 from volumes.render.haze import DARKEST_LEVEL
+from volumes.render.held_shadows import HeldShadows
 from volumes.render.renderer import Renderer
 from volumes.render.visibility import error_picture, graded_marks, mistakes_of, visibility
 from volumes.scene.camera import Camera
@@ -26,14 +27,14 @@ HAZE_PIXELS, HAZE_POINTS = 20_000, 512
 
 
 class MeasuringRenderer(Renderer):
-    def surfaces(self, scene: Scene) -> Surfaces:
+    def surfaces(self, scene: Scene) -> SeenPoints:
         with self._frame(scene, NoShadows(), 0) as frame:
             table, lights = frame.table, frame.lights(stand_ins=False)
             shining = [
                 (each.position.tobytes(), each.casters.tobytes(), repr(each.source)) for each in lights
             ]
             stamp = table.stamp(np.ones(len(table), bool)), shining
-            return Surfaces(scene.camera, *frame.with_opaque_parts().surfaces(), stamp)
+            return SeenPoints(scene.camera, *frame.with_opaque_parts().surfaces(), stamp)
 
     def shone_on(self, scene: Scene) -> Bools:
         with self._frame(scene, NoShadows(), 0) as frame:
@@ -47,10 +48,9 @@ class MeasuringRenderer(Renderer):
     def held_visibility(self, scene: Scene, technique: Technique, camera: Camera) -> Floats | None:
         """The same, of the shadows that are made for the scene's camera; or None, if they suit no other."""
         with self._frame(scene, technique, 0) as frame:
-            image = visibility(
-                _through(camera, frame), held := HeldView(technique, frame.with_opaque_parts())
-            )
-            return None if held.by_pixel else image
+            held = HeldShadows(technique, frame.with_opaque_parts(), measuring=True)
+            image = visibility(_through(camera, frame), held)
+            return None if held.failed else image
 
     def driver(self) -> dict[str, str]:
         with self._context.current():

@@ -3,7 +3,7 @@
 When the camera moves, a shadow that stands still on the ground moves across the picture. That is not flicker.
 So both frames are compared at the same points of the scene: those that the earlier camera saw.
 
-A shadow map answers for any point, so `HeldView` asks it about exactly those. A stencil or a mask answers
+A shadow map answers for any point, so `HeldShadows` asks it about exactly those. A stencil or a mask answers
 only for its own pixels, so `Reprojection` looks for each point between them.
 """
 
@@ -12,39 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.frame.frame import Frame
-from volumes.frame.light import FrameLight
 from volumes.render.callers_view import matrices_of
-from volumes.render.shadows import seen_from
 from volumes.scene.camera import Camera
-from volumes.techniques.base import ShadowTerm, Technique
 
 ON_CENTRE = 0.05  # pixels. A point this near a pixel's centre was seen by that pixel alone.
 OFF_PLANE = 2  # in widths of a pixel. A surface that is further from a point's plane is another surface.
 LEAST_COSINE = 0.7  # between two normals of one surface
 
 
-class HeldView(Technique):
-    """The shadows that a technique makes for the frame `built`, for a picture from another camera.
-
-    Afterwards, `by_pixel` says whether that has failed, since a term held only for the pixels of `built`.
-    """
-
-    def __init__(self, technique: Technique, built: Frame) -> None:
-        self._technique, self._built, self.by_pixel = technique, built, False
-        self.uses_stand_ins = technique.uses_stand_ins  # type: ignore[misc]
-
-    def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
-        lights = self._built.lights(stand_ins=self.uses_stand_ins, only=light.index)
-        made_for = next((its for its in lights if its.key == light.key), None)
-        if self.by_pixel or made_for is None or not made_for.has_shadows:
-            return ShadowTerm()
-        held = seen_from(frame, self._technique.shadow(self._built, made_for), self._built)
-        self.by_pixel = held is None
-        return held or ShadowTerm()
-
-
-class Surfaces(NamedTuple):
+class SeenPoints(NamedTuple):
     """What a camera saw, as `Frame.surfaces` gives it."""
 
     camera: Camera
@@ -56,7 +32,7 @@ class Surfaces(NamedTuple):
 class Reprojection:
     """For each pixel of the frame `before` whose point is still seen: the four pixels around it `now`."""
 
-    def __init__(self, before: Surfaces, now: Surfaces) -> None:
+    def __init__(self, before: SeenPoints, now: SeenPoints) -> None:
         height, width = before.points.shape[:2]
         pixels = np.flatnonzero(~np.isnan(before.points[..., 0]))
         points, normals = before.points.reshape(-1, 3)[pixels], before.normals.reshape(-1, 3)[pixels]

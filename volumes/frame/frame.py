@@ -43,7 +43,6 @@ from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Background
 
-DEPTH_ONLY = offscreen.DEPTH_ONLY
 # Each fragment shader calls the first of these functions. This makes it call the second one.
 AS_CUT_OUTS = "#define discard_holes discard_faint_parts\n"
 DENSITIES = 1e-30, 1e30  # of haze, so that float32 holds its distances

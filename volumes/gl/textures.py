@@ -134,7 +134,7 @@ class Image(GpuTexture):
         self._device.allocated("Textures", self.name, int(size))
 
 
-class Table(GpuTexture):
+class BufferTexture(GpuTexture):
     """Rows of four float32, which a shader reads by index from a `samplerBuffer`."""
 
     def __init__(self, device: Device, rows: NDArray[Any]) -> None:

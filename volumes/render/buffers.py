@@ -17,7 +17,7 @@ from volumes.gl.api import GL
 from volumes.gl.programs import cover_screen, defines, glsl
 from volumes.gl.state import configure, scissored
 from volumes.gl.targets import Target, kept_target
-from volumes.gl.textures import Table
+from volumes.gl.textures import BufferTexture
 from volumes.render.blockers import blockers_in
 from volumes.render.shadows import NO_LOOKUP, Lookup, Shadows, shadows_of, shining_lights, stencil_passes
 from volumes.techniques.base import Technique
@@ -94,7 +94,7 @@ def _cast_shadow(frame: Frame, light: FrameLight, shadows: Shadows) -> Float32s:
     surfaces = dict(zip(("places", "normals"), g_buffer.colors, strict=True))
     text, uniforms = emission(frame, light)
     text = defines(NORMAL_SCALE=NORMAL_SCALE) + WITHOUT_SURFACE + CUBE_LOOKUP + text
-    uniforms |= surfaces | {"receivers": Table(device, receivers.repeat(4))}
+    uniforms |= surfaces | {"receivers": BufferTexture(device, receivers.repeat(4))}
 
     def apply(lookup: Lookup, stencil: int | None) -> None:
         configure(depth=GL.GL_GREATER, stencil=stencil)  # the depth test spares the background

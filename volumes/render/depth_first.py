@@ -9,8 +9,9 @@ import numpy as np
 from attrs import evolve
 
 from volumes.arrays import Floats, Ints
-from volumes.frame.frame import DEPTH_ONLY, Frame
+from volumes.frame.frame import Frame
 from volumes.frame.light import WIDEST_BOXED_CONE, FrameLight
+from volumes.frame.surfaces.offscreen import DEPTH_ONLY
 from volumes.geometry.aabb import distances_to, intersection
 from volumes.geometry.transforms import looking_along
 from volumes.gl.api import GL

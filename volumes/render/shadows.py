@@ -1,6 +1,5 @@
 """Asking a technique for one light's shadow term, and making that ready to shade with."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -20,12 +19,6 @@ from volumes.gl.state import configure, scissored, undo_guest_state
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image, image_of
 from volumes.techniques.base import TRANSMITTANCE, BoundedTerm, ShadowTerm, Technique
-from volumes.techniques.shadow_map.light_views import MapTerm
-
-SHIFTED = """
-uniform vec3 eye_shift;
-vec3 transmittance(vec3 position, vec3 normal) { return as_built(position + eye_shift, normal); }
-"""
 
 
 @frozen(eq=False)
@@ -85,21 +78,6 @@ def shadows_of(technique: Technique, frame: Frame, light: FrameLight) -> Shadows
         plain=light.lit & ~shadowed,
         lit_rectangle=lit_rectangle,
         shadow_rectangle=shadow_rectangle,
-    )
-
-
-def seen_from(frame: Frame, term: ShadowTerm, built: Frame) -> ShadowTerm | None:
-    """A term that was `built` for another camera; or None, if it holds only for that camera's pixels."""
-    reads_pixel = "gl_FragCoord" in term.glsl and not isinstance(term, MapTerm)  # there it is for noise
-    if term.mask is not None or term.stencil is not None or reads_pixel:
-        return None
-    if not term.glsl:
-        return term
-    # Positions are measured from each camera's own eye.
-    return BoundedTerm(
-        glsl=re.sub(r"\btransmittance\b", "as_built", term.glsl) + SHIFTED,
-        uniforms={**term.uniforms, "eye_shift": frame.eye - built.eye},
-        has_horizon=isinstance(term, BoundedTerm) and term.has_horizon,
     )
 
 

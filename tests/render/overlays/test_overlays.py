@@ -161,6 +161,17 @@ def test_frozen_maps_are_seen_in_the_right_place_from_elsewhere(device):
     assert (got != truth).mean() < 0.003
 
 
+def test_a_frozen_map_that_asks_for_full_meshes_gets_them(device):
+    class FullMeshes(sv.ShadowMap):
+        uses_stand_ins = False
+
+    scene = two_slabs(sv.DirectionalLight((0.3, -1, 0.2)))
+    scene.objects[1].stand_in = card(0.2)
+    frame = Frame(device, scene, SIZE)
+    frozen = visibility(frame, as_built_for(FullMeshes(), frame)) > 0.5
+    assert (frozen != (visibility(frame, sv.RayTraced()) > 0.5)).mean() < 0.003
+
+
 def test_frozen_volumes_keep_the_method_of_the_frozen_eye(device):
     scene = two_slabs()
     built = Frame(

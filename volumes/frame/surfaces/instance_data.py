@@ -11,7 +11,7 @@ from volumes.frame.surfaces.draw_list import DrawList
 from volumes.frame.table import SceneTable
 from volumes.geometry.mesh.normals import fill_normals
 from volumes.geometry.pool import Pool, Ragged, part, ragged
-from volumes.gl.textures import Table
+from volumes.gl.textures import BufferTexture
 
 _VERTICES_PER_THREAD = 10_000
 
@@ -25,14 +25,14 @@ def instance_uniforms(table: SceneTable, draw_list: DrawList, anchor: Floats) ->
         rows[:, :3, :3], rows[:, :3, 3] = placement.transforms[:, :3, :3], placement.centres - anchor
         rows[:, 3, :3] = (placement.local_bounds[:, 0] + placement.local_bounds[:, 1]) / 2
         rows[:, 3, 3] = table.material_of
-        uniforms = {"instances": Table(device, rows[draw_list.order])}
+        uniforms = {"instances": BufferTexture(device, rows[draw_list.order])}
         if len(placement.posed.bounds):
             poses, starts = device.keep(
                 ("poses", table.key), lambda: _poses(table), stamp=(placement.posed, draw_list)
             )
             # A float32 holds whole numbers only up to 2 ** 24, so each start takes two.
             halves = np.hstack(np.divmod(starts[placement.pose_of[draw_list.order]], 4096))
-            uniforms |= poses | {"pose_starts": Table(device, halves)}
+            uniforms |= poses | {"pose_starts": BufferTexture(device, halves)}
         return uniforms
 
     stamp = placement, draw_list, table.entry_materials
@@ -66,7 +66,10 @@ def _poses(table: SceneTable) -> tuple[dict[str, Any], Ints]:
         lambda share: _fill_poses(*sources, share.start, share.stop, positions, normals),
         shares(len(entries), least=_VERTICES_PER_THREAD * len(entries) // len(positions)),
     )
-    tables = {"pose_positions": Table(device, positions), "pose_normals": Table(device, normals.values)}
+    tables = {
+        "pose_positions": BufferTexture(device, positions),
+        "pose_normals": BufferTexture(device, normals.values),
+    }
     return tables, np.column_stack([posed.points.starts, normals.starts])
 
 

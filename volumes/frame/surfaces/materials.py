@@ -10,7 +10,7 @@ from attrs import fields
 
 from volumes.casting.opacity import hole_alpha
 from volumes.gl.device import Device
-from volumes.gl.textures import Table
+from volumes.gl.textures import BufferTexture
 from volumes.scene.materials import Material, maps_of, metallic_roughness
 from volumes.scene.textures import GeneratedCubeMap
 
@@ -43,12 +43,12 @@ class MaterialTable:
         self.reflects_environment = any(map(metallic_roughness, materials))
 
     @cached_property
-    def texture(self) -> Table:
+    def texture(self) -> BufferTexture:
         rows = np.zeros((len(self.values), len(PROPERTIES), 4))
         for index, name in enumerate(PROPERTIES):
             column = np.reshape([values[name] for values in self.values], (len(rows), -1))
             rows[:, index, : column.shape[1]] = column
-        return Table(self._device, rows)
+        return BufferTexture(self._device, rows)
 
 
 def material_table(device: Device, key: Hashable, materials: Sequence[Material]) -> MaterialTable:

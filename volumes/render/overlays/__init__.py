@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from volumes.frame.frame import DEPTH_ONLY
 from volumes.frame.optimisations import ALL
+from volumes.frame.surfaces.offscreen import DEPTH_ONLY
 from volumes.gl.api import GL
 from volumes.gl.state import configure
 from volumes.render.overlays import counts, coverage, errors, images, maps, shells, slices

@@ -12,7 +12,7 @@ from volumes.gl.device import Device
 from volumes.gl.programs import cover_screen, glsl, program
 from volumes.gl.state import configure
 from volumes.gl.targets import Target, kept_target
-from volumes.gl.textures import Image, Table
+from volumes.gl.textures import BufferTexture, Image
 from volumes.render.canvas import Canvas
 from volumes.scene.materials import Color
 
@@ -32,7 +32,7 @@ def draw_lines(frame: Frame, segments: Floats, color: Color, width: float, *, hi
     device = frame.device
     ends = np.ones((len(segments), 2, 4), np.float32)
     ends[..., :3] = segments - frame.view.eye
-    uniforms = {"ends": Table(device, ends), "to_clip": frame.view.to_clip, "size": frame.size}
+    uniforms = {"ends": BufferTexture(device, ends), "to_clip": frame.view.to_clip, "size": frame.size}
     device.keep("no attributes", lambda: VertexArray(device)).bind()
     for comparison, opacity in [(GL.GL_GREATER, hidden)] * bool(hidden) + [(GL.GL_LEQUAL, 1)]:
         configure(depth=comparison, blend="over", depth_clamp=frame.view.orthographic)

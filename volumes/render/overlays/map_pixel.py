@@ -57,7 +57,7 @@ class MapPixel:
         """(h, w, 4), bottom row first: the `result` that the statements of `main` give in each fragment.
 
         They may call `own_map()`, which filters the pixel's map and no next cascade. `before` goes before all
-        else. `instead` takes the filter's place: it is an expression of the Probe `p`, and of `FILTER`.
+        else. `instead` takes the filter's place: it is an expression of the Receiver `p`, and of `FILTER`.
         """
         # Taps are turned by the pixel's place, so every fragment must think that it is that pixel.
         glsl = "uniform vec2 probed_pixel;\n" + self.term.glsl.replace("gl_FragCoord.xy", "probed_pixel")

@@ -3,25 +3,23 @@
 from itertools import cycle, pairwise
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
-from volumes.arrays import Float32s, Floats
-from volumes.casting.haze.rays import Rays
+from volumes.arrays import Floats
 from volumes.frame.camera_view import CameraView
 from volumes.frame.frame import Frame
-from volumes.frame.light import FrameLight
 from volumes.geometry.aabb import AABB_EDGES
 from volumes.geometry.transforms import homogeneous
 from volumes.gl.api import GL
 from volumes.gl.state import configure
 from volumes.render.canvas import Canvas, present
+from volumes.render.held_shadows import HeldShadows
 from volumes.render.overlays import colors
 from volumes.render.overlays.brushes import FLAT, dim, draw_lines, loop
 from volumes.render.overlays.subject import Inset, Legend, Subject
 from volumes.render.passes import draw_frame
-from volumes.render.shadows import seen_from
 from volumes.scene.camera import Camera, pivot_of
-from volumes.techniques.base import NoShadows, ShadowTerm, Technique, Workings
+from volumes.techniques.base import NoShadows, Technique, Workings
 from volumes.techniques.shadow_map.light_views import MapTerm
 
 TINT = """
@@ -35,29 +33,9 @@ void main() {
 """
 
 
-@frozen(eq=False)
-class _AsBuilt(Technique):
-    technique: Technique
-    built: Frame
-
-    def suits_multisampling(self, frame: Frame) -> bool:
-        return True
-
-    def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
-        return self.technique.scattered(frame, light, rays)
-
-    def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
-        passes = [its for its in self.built.lights() if its.index == light.index]
-        made_for = min(passes, key=lambda its: its.key != light.key, default=None)
-        if made_for is None or not made_for.has_shadows:
-            return ShadowTerm()
-        held = seen_from(frame, self.technique.shadow(self.built, made_for), self.built)
-        return held or self.technique.shadow(frame, light)
-
-
 def as_built_for(technique: Technique, built: Frame) -> Technique:
     """The shadows that were made for another view. Only maps outlast the view that they were made for."""
-    return _AsBuilt(technique, built) if Workings.DEPTH_MAPS in technique.can_show else technique
+    return HeldShadows(technique, built) if Workings.DEPTH_MAPS in technique.can_show else technique
 
 
 def tint_cascades(subject: Subject) -> Legend | None:

@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Sequence
 
 from volumes.arrays import Bools
-from volumes.frame.frame import DEPTH_ONLY, Frame
+from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
+from volumes.frame.surfaces.offscreen import DEPTH_ONLY
 from volumes.gl.api import GL
 from volumes.gl.device import Device
 from volumes.gl.state import configure

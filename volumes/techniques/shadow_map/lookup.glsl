@@ -20,6 +20,6 @@ float arrives_by(int map, vec3 position, vec3 world_normal) {
     float spread = light_width.x + light_width.y / from_lamp;
     float nearing = light_width.y > 0.0 ? map_depths.y / from_lamp : 0.0;
     vec2 sides = vec2(texel[0].x, texel[1].y) / map_depths.y;
-    Probe probe = Probe(map, place_in(map, point), depth, slope / map_depths.y, sides, spread, nearing);
-    return MAP_FILTER(probe);
+    Receiver receiver = Receiver(map, place_in(map, point), depth, slope / map_depths.y, sides, spread, nearing);
+    return MAP_FILTER(receiver);
 }
