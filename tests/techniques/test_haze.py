@@ -329,8 +329,7 @@ def test_what_the_other_techniques_do(small, technique):
 
 @pytest.mark.parametrize(("haze_intensity", "share"), [(0.5, 0.5), (3, 1)])
 def test_with_no_shadows_the_air_is_not_brightened(small, haze_intensity, share):
-    scene = hall([roof(-1, 5)])
-    scene.lights[0].haze_intensity = haze_intensity
+    scene = hall([roof(-1, 5)], [sv.DirectionalLight((0, -1, 0), haze_intensity=haze_intensity)])
     assert_close(small.scattered(scene, "none"), share * between(scene, 0, WALL))
 
 
