@@ -49,6 +49,15 @@ def test_a_straight_edge_under_a_panel_gives_a_straight_ramp(small, kind):
 
 
 @BOTH
+def test_a_floor_just_under_a_huge_ball(small, kind):
+    meshes, ball = [sheet(0.1, (-9, 0), (-9, 9)), floor()], sv.PointLight((0, 200.2, 0), source_radius=200)
+    scene = sv.Scene([sv.Object(mesh) for mesh in meshes], [ball], attrs.evolve(ABOVE, eye=(0, 0.15, 0)))
+    scene.camera.near = 0.01
+    truth = Traced(meshes, scene.camera, SIZE).share(ball)
+    assert_alike(small.visibility(scene, kind())[0], truth)
+
+
+@BOTH
 def test_panes_multiply_alpha_casts_in_proportion_and_clear_casts_nothing(small, kind):
     panes = [
         hidden(sheet(2, (-9, 0), (-9, 9)), transmission=(0.9, 0.3, 0)),

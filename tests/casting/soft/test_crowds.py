@@ -25,7 +25,7 @@ from tests.support.soft import (
 from tests.support.stages import floor
 from volumes.casting.soft import emitter as shape
 from volumes.casting.soft.occluders import gather_occluders
-from volumes.casting.soft.samples import spread_samples, weight_of
+from volumes.casting.soft.samples import closer, is_too_close, spread_samples, weight_of
 from volumes.techniques.soft.technique import occluders_of
 
 LIGHTS = {
@@ -46,13 +46,15 @@ def by_rays(parts, light, points, normals, samples):
     triangles = np.vstack([each.points[:, each.topology.faces].reshape(-1, 3, 3) for each in parts])
     counts = [len(each.points) * len(each.topology.faces) for each in parts]
     passed = np.repeat([each.transmission for each in parts], counts, axis=0)
-    pattern = spread_samples(samples, emitter.radius > 0)
-    u, v = np.array(pattern[:2], float)
     shares = np.zeros((len(points), 3))
     for share, place, normal in zip(shares, points + LIFT * normals, normals, strict=True):
         if (within := shape.is_within(emitter, place)) or shape.is_behind(emitter, place):
             share[:] = within
             continue
+        pattern = spread_samples(samples, emitter.radius > 0)
+        while is_too_close(pattern, emitter, place):
+            pattern = closer(pattern)
+        u, v = np.array(pattern[:2], float)
         *axes, sine = shape.seen_from(emitter, place)
         rays = np.c_[u, v, np.ones(samples)] @ axes
         # A ray that meets a triangle is a sum of the rays to its corners, with no negative weight.

@@ -69,8 +69,7 @@ def test_things_that_touch_and_align_cast_what_rays_find(name):
     meshes, light = hard_case(name)
     seen = Traced(meshes, CAMERA, (70, 40))
     got = assert_as_defined(gather_occluders(map(part, meshes)), light, seen)
-    # One pixel there all but touches the ball, where few samples carry most of the weight.
-    assert_alike(got[..., 0], seen.share(light), strays=1 / got.size if name == "ball in a wall" else 0)
+    assert_alike(got[..., 0], seen.share(light))
 
 
 @pytest.mark.parametrize("name", HARD_CASES)
@@ -104,6 +103,18 @@ def test_a_straight_edge_under_the_sun_gives_the_area_of_a_segment():
     sun = sv.DirectionalLight(DOWN, source_angle=2)
     got = on_floor([part(sheet(1, (-9, 0), (-9, 9)))], sun, half * x)[:, 0]
     assert got == pytest.approx(0.5 + (x * np.sqrt(1 - x * x) + np.arcsin(x)) / np.pi, abs=0.02)
+
+
+@pytest.mark.parametrize("gap", [0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-5])
+def test_a_point_that_almost_touches_a_ball(gap):
+    """A sheet, between it and the ball, has an edge that it sees at some angle from the ball's centre."""
+    ball, sine = sv.PointLight((0, 1 + gap, 0), source_radius=1), 1 / (1 + gap)
+    for angle in np.radians([-40, -15, 5, 25, 45]):
+        parts = [part(sheet(gap / 2, (-9, gap / 2 * np.tan(angle)), (-9, 9)))]
+        cosines, turns = np.meshgrid(np.linspace(np.sqrt(1 - sine**2), 1, 200), np.arange(200) / 100 * np.pi)
+        truth = (np.sqrt(1 - cosines**2) * np.cos(turns) > cosines * np.tan(angle)).mean()
+        defined = light_coverage(gather_occluders(parts), emitter_of(ball), LIFT * UP, UP, 256).share
+        assert [on_floor(parts, ball, np.zeros(1))[0, 0], *defined] == pytest.approx([truth] * 4, abs=0.025)
 
 
 @pytest.mark.parametrize("disc", [False, True])

@@ -14,7 +14,14 @@ from volumes.casting.fragments import LEAST_STEP, MOST_LIFT, POINT_ERROR
 from volumes.casting.haze.rays import Rays
 from volumes.casting.soft import emitter as shape
 from volumes.casting.soft.emitter import Emitter, emitter_of
-from volumes.casting.soft.samples import MOST_SAMPLES, Samples, closer, is_too_close, spread_samples, weight_of
+from volumes.casting.soft.samples import (
+    MOST_SAMPLES,
+    Samples,
+    closer,
+    is_too_close,
+    spread_samples,
+    weight_of,
+)
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.shown import Shown
