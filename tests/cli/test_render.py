@@ -7,8 +7,8 @@ from trimesh import creation
 import volumes as sv
 from volumes.cli import main
 from volumes.techniques.registry import TECHNIQUES
+from volumes.view.flag_values import settings_of
 from volumes.view.headless import ViewRenderer
-from volumes.view.text import settings_of
 
 
 @pytest.fixture(autouse=True)

@@ -18,8 +18,9 @@ from volumes.gallery.kit.modelling import Y, Z
 from volumes.gl.device import Device
 from volumes.render.overlays import optimisations_for
 from volumes.scene.materials import to_linear
-from volumes.view.probing import OUT_OF_REACH, probe
-from volumes.view.walking import Obstacles, Walker
+from volumes.view.probing import probe
+from volumes.view.verdicts import OUT_OF_REACH
+from volumes.viewer.walking.body import Obstacles, Walker
 
 SIZE = 240, 135
 UP = LANDING + 1.6

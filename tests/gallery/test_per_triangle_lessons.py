@@ -10,7 +10,7 @@ from tests.support.painting import headless, session_of
 from tests.support.stages import card, floor, from_above
 from volumes.view.description import Probe
 from volumes.view.painter import Painter
-from volumes.view.probing import path_verdict
+from volumes.view.verdicts import path_verdict
 
 SIZE = 160, 120
 

@@ -15,7 +15,7 @@ from volumes.techniques.registry import TECHNIQUES
 from volumes.view.headless import view_renderer
 from volumes.view.opening import open_view
 from volumes.view.settings import change
-from volumes.view.walking import RADIUS
+from volumes.viewer.walking.body import RADIUS
 
 # It looks along -x, so its right is -z and its back is +x.
 CAMERA = sv.Camera((7, 3, 0.5), (0, 3, 0.5), fov=70)

@@ -24,7 +24,7 @@ from volumes.view.description import LAST_STEP, Probe
 from volumes.view.flags import FLAGS, command_for, read_technique
 from volumes.view.headless import view_renderer
 from volumes.viewer import actions, launch, light_sizes
-from volumes.viewer.panel import WIDTH
+from volumes.viewer.panel.layout import PANEL_WIDTH
 
 SIZE, SCALE = (200, 170), 0.4
 LESSON_FILE = """
@@ -199,6 +199,6 @@ def test_another_program_can_paste_the_command_of_a_real_window(tmp_path, monkey
         assert pasted.split() == printed.split() and "--eye" in pasted
         run(shlex.split(pasted)[1:])
         slide = np.asarray(Image.open("slide.png"), int)
-        assert slide.shape == (400, 700 - WIDTH, 3)
+        assert slide.shape == (400, 700 - PANEL_WIDTH, 3)
         # Above the legend, which in the window is lifted by the time bar.
         user.sees_scene("the slide's picture", lambda scene: differing(slide[50:280], scene[:230]) < 0.001)

@@ -16,9 +16,9 @@ from volumes.view.labels import theme, widgets
 from volumes.view.opening import open_view
 from volumes.view.painter import Painter
 from volumes.viewer import actions
-from volumes.viewer.panel import WIDTH, Panel
+from volumes.viewer.panel.layout import PANEL_WIDTH, Panel
+from volumes.viewer.panel.technique_options import shown_options
 from volumes.viewer.session import Session
-from volumes.viewer.technique_options import shown_options
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def lay_out(monkeypatch):
             for _ in range(4):  # a tab opens one frame late, and a scrollbar comes and goes later still
                 labels.clear()
                 with gui.frame((960, 540), 1, 1 / 60):
-                    panel.draw(session, picture, WIDTH)
+                    panel.draw(session, picture, PANEL_WIDTH)
             assert overflow[-1] == 0, (tab, session.view.technique)
             return [label for label in labels if label]
 
@@ -68,7 +68,7 @@ def test_in_every_lesson_each_tab_fits_and_shows_each_control_once(lay_out, name
     actions.press_overlay(session, "volumes")
     for tab in "Inside", "Compare", "Scene", "Cost":
         lay_out(session, tab)
-    for kind in session.kinds:
+    for kind in session.entries:
         actions.switch(session, kind)
         for technique in with_each_choice(session.view.technique):
             session.view.technique = technique

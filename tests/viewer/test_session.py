@@ -18,11 +18,11 @@ from volumes.view.description import Probe
 from volumes.view.flags import read_technique
 from volumes.view.opening import open_view
 from volumes.view.painter import SETTLING_SECONDS, Painter
-from volumes.view.probing import remark, verdict
 from volumes.view.settings import change
+from volumes.view.verdicts import count_remark, count_verdict
 from volumes.view.wording import caption_of, legends_of
 from volumes.viewer import actions, preparing
-from volumes.viewer.contents import place_in_words
+from volumes.viewer.panel.lesson_list import place_in_words
 from volumes.viewer.session import Session
 
 SIZE = 120, 90
@@ -142,7 +142,7 @@ def test_a_dropped_file_of_lessons_has_a_place_of_its_own(tmp_path):
 
 @pytest.mark.parametrize("kind", WITH_BUTTONS, ids=lambda kind: kind.name)
 def test_any_technique_can_be_chosen_for_either_side(painter, session, kind):
-    assert {each.name for each in session.kinds} == TECHNIQUES.keys() - {"zpass", "zfail"}
+    assert {each.name for each in session.entries} == TECHNIQUES.keys() - {"zpass", "zfail"}
     session.view.technique = sv.NoShadows()
     bare = pixels(painter, session)
     actions.compare_with(session, kind)
@@ -291,8 +291,8 @@ def test_the_probe_says_that_sides_are_missing(painter):
     for column in range(25, 95, 6):
         session.view.probe = Probe(session.view.camera, SIZE, (column, 55))
         found = painter.paint(session.view).probed.crossings
-        if verdict(found).startswith("Wrongly"):
-            remarks.add(remark(found, session.view.technique).partition(":")[0])
+        if count_verdict(found).startswith("Wrongly"):
+            remarks.add(count_remark(found, session.view.technique).partition(":")[0])
     assert remarks == {"Sides are missing"}
 
 
@@ -304,8 +304,8 @@ def test_the_probe_explains_the_reference_stencil(painter, session, eye, said):
     session.view.hold_light(0, {"direction": np.array([0.0, -1, 0])})
     session.view.probe = Probe(sv.Camera(eye, (0.4, 0, 0.5)), (101, 101), (50, 50))
     found = painter.paint(session.view).probed.crossings
-    assert verdict(found) == "Dark: inside 2 volumes" and found.zfail == found.stencil["own"] == 4
-    assert said in remark(found, session.view.technique)
+    assert count_verdict(found) == "Dark: inside 2 volumes" and found.zfail == found.stencil["own"] == 4
+    assert said in count_remark(found, session.view.technique)
 
 
 def test_the_probe_calls_no_pixel_wrong_for_a_technique_that_uses_no_stencil(painter, session):
@@ -313,7 +313,7 @@ def test_the_probe_calls_no_pixel_wrong_for_a_technique_that_uses_no_stencil(pai
     session.switch(TECHNIQUES["soft"])
     session.view.hold_light(0, {"direction": np.array([0.0, -1, 0])})
     session.view.probe = Probe(sv.Camera((0.5, 0.8, 8), (0.4, 0, 0.5)), (101, 101), (50, 50))
-    assert verdict(painter.paint(session.view).probed.crossings) == "Inside 2 volumes"
+    assert count_verdict(painter.paint(session.view).probed.crossings) == "Inside 2 volumes"
 
 
 def test_a_users_technique_outlasts_lessons_and_is_reloaded_with_its_options(tmp_path, monkeypatch):
@@ -329,7 +329,7 @@ def test_a_users_technique_outlasts_lessons_and_is_reloaded_with_its_options(tmp
     save("depth: int = 1")
     session = Session(change(open_view("jump"), technique=read_technique(f"{path}:Mine:height=5.0:depth=7")))
     session.turn_page(1)
-    session.switch(session.kinds[-1])
+    session.switch(session.entries[-1])
     assert session.view.technique.height == 5
     for mistake, told in (
         ("depth: int = 1 / 0", "mine.py, line 4: ZeroDivisionError"),
@@ -366,7 +366,7 @@ def test_a_failed_frame_leaves_nothing_half_made_for_the_next(painter, session):
 
 @pytest.mark.parametrize("name", ["triangle", "cube", "far-cap", "far-plane"])
 def test_a_lessons_variant_of_a_technique_has_that_techniques_button(name):
-    assert lesson(name).kinds == WITH_BUTTONS
+    assert lesson(name).entries == WITH_BUTTONS
 
 
 def test_preparing_covers_the_registry_and_the_lessons(painter):

@@ -14,7 +14,7 @@ from volumes.view import drafts
 from volumes.view import painter as painting
 from volumes.view.description import Probe
 from volumes.view.light_handles import handles
-from volumes.view.probing import penumbra_verdict
+from volumes.view.verdicts import penumbra_verdict
 from volumes.view.wording import legends_of, note_on
 from volumes.viewer import actions, light_sizes
 
@@ -77,7 +77,7 @@ def test_a_panel_keeps_its_proportions_and_shrinks_to_a_point_and_back():
     light_sizes.resize(session, 100)
     assert light.size == pytest.approx(np.array([4, 2]) * math.tan(math.radians(30)))
     light_sizes.resize(session, -100)
-    assert light_sizes.in_words(light) == "a point"
+    assert light_sizes.size_in_words(light) == "a point"
     light_sizes.resize(session, 1)
     assert min(light.size) > 0
 

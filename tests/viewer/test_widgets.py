@@ -20,8 +20,8 @@ from volumes.view.opening import open_view
 from volumes.view.painter import Painter
 from volumes.view.settings import change
 from volumes.viewer import hud
+from volumes.viewer.panel.technique_options import edit_options
 from volumes.viewer.session import Session
-from volumes.viewer.technique_options import edit_options
 
 SIZE, HALF = (650, 540), (325, 270)
 

@@ -20,8 +20,8 @@ from volumes.frame.camera_view import CameraView
 from volumes.gallery.lessons import LESSONS
 from volumes.view.light_handles import handles
 from volumes.view.navigation import fitted, place_of
-from volumes.view.walking import RADIUS
-from volumes.viewer.panel import WIDTH
+from volumes.viewer.panel.layout import PANEL_WIDTH
+from volumes.viewer.walking.body import RADIUS
 
 PATIENCE = 90  # seconds: a cold start compiles kernels
 COMMAND = [sys.executable, "-m", "volumes", "demo"]
@@ -86,7 +86,7 @@ class User:
 
     def scene(self):
         """Between the title and the time bar."""
-        return self.picture()[50:-50, WIDTH:]
+        return self.picture()[50:-50, PANEL_WIDTH:]
 
     def sees_scene(self, what, holds):
         self.until(what, lambda: holds(self.scene()))
@@ -98,9 +98,9 @@ def differing(a, b):
 
 
 def light_handle(path):
-    scene, size = sv.load_scene(path), (640 - WIDTH, 400)
+    scene, size = sv.load_scene(path), (640 - PANEL_WIDTH, 400)
     view = CameraView(fitted(scene.camera), size)
-    return (place_of(view, handles(scene, view)[0].point) * size + (WIDTH, 0)).astype(int)
+    return (place_of(view, handles(scene, view)[0].point) * size + (PANEL_WIDTH, 0)).astype(int)
 
 
 @contextmanager
@@ -128,9 +128,9 @@ def test_keys_a_panel_click_a_drag_a_drop_and_a_resize(screen, ring):
             user.sees_title(title)
         user.sees_scene("rays to agree with volumes", lambda scene: differing(scene, shadowed) < 0.003)
 
-        closed = user.picture()[170:, :WIDTH]
+        closed = user.picture()[170:, :PANEL_WIDTH]
         user.drag(TECHNIQUE_LIST, TECHNIQUE_LIST)
-        user.until("the list", lambda: differing(user.picture()[170:, :WIDTH], closed) > 0.3)
+        user.until("the list", lambda: differing(user.picture()[170:, :PANEL_WIDTH], closed) > 0.3)
         user.drag(PLANAR_IN_LIST, PLANAR_IN_LIST)
         user.sees_title("Planar shadows")
         user.xdotool("key", "1")

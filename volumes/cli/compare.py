@@ -9,7 +9,7 @@ import typer
 
 from volumes.cli import options
 from volumes.errors import InputError
-from volumes.view.text import settings_of, size_of
+from volumes.view.flag_values import settings_of, size_of
 
 if TYPE_CHECKING:
     from volumes.comparing.comparison import Comparison
@@ -179,9 +179,9 @@ def _scene_of(view: "View") -> "Scene":
 
 def _path(start: "Camera", stops: list[str] | None, degrees: float | None, frames: int) -> "list[Camera]":
     """Each stop changes the camera before it."""
+    from volumes.view.flag_values import fields_of
     from volumes.view.navigation import orbited
     from volumes.view.settings import changed_camera
-    from volumes.view.text import fields_of
 
     if degrees is not None:
         if stops or not math.isfinite(degrees):

@@ -9,7 +9,7 @@ import typer
 
 from volumes.cli import options
 from volumes.errors import InputError
-from volumes.view.text import size_of
+from volumes.view.flag_values import size_of
 
 if TYPE_CHECKING:
     from volumes.course.homework.grading import Grade

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from volumes.cli import options
-from volumes.view.text import size_of
+from volumes.view.flag_values import size_of
 
 if TYPE_CHECKING:
     from volumes.gallery.lesson import Chapter

@@ -7,7 +7,7 @@ import typer
 
 from volumes.cli import options
 from volumes.errors import InputError
-from volumes.view.text import size_of
+from volumes.view.flag_values import size_of
 
 Output = Annotated[
     Path, typer.Option("--output", "-o", help="Such as out.png, the movie out.mp4, or the arrays out.npz.")

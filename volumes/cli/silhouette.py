@@ -9,7 +9,7 @@ import typer
 
 from volumes.cli.options import Up
 from volumes.errors import InputError
-from volumes.view.text import vector_of
+from volumes.view.flag_values import vector_of
 
 _VIEWS = {
     "front": (0, 0, -1),

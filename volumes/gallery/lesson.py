@@ -44,6 +44,11 @@ class Control:
     def has_fault(self) -> bool:
         return self.fault != self.cure and not self.stages
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is a slider of whole numbers."""
+        return not self.choices and all(isinstance(end, int) for end in self.span)
+
     def options_set(self, current: Technique) -> set[str]:
         """The options of this kind of technique to which the control gives more than one value."""
         made = map(self.technique, self.choices or self.span) if self.technique else ()

@@ -12,7 +12,7 @@ from attrs import define, evolve, field, frozen
 from volumes.arrays import Floats
 from volumes.formats.files import printable
 from volumes.formats.staging.stage import circling
-from volumes.frame.optimisations import ALL
+from volumes.frame.optimisations import ALL, OPTIMISATIONS, Optimisation
 from volumes.gallery.lesson import Control, Lesson, Setup
 from volumes.gallery.scene_files import SceneFile
 from volumes.render.overlays import OVERLAYS
@@ -68,7 +68,7 @@ class View(Setup):
 
     # The lesson's control.
     last_choice: Any = None  # the value that it was last set to
-    taught: Technique | None = None  # the technique that the lesson or its control last gave
+    default_technique: Technique | None = None  # as the lesson or its control last set it
     control_sets_technique: bool = False
 
     # Time, the camera and the lights.
@@ -122,6 +122,11 @@ class View(Setup):
         return overlay in self.overlays and any(map(OVERLAYS[overlay].suits, self.techniques))
 
     @property
+    def disabled(self) -> list[Optimisation]:
+        """The optimisations that are switched off."""
+        return [name for name in OPTIMISATIONS if name not in self.optimisations]
+
+    @property
     def scale(self) -> float:
         """Of text and lines."""
         return self.text_scale or min(max(min(self.size[0] / 720, self.size[1] / 480), 0.25), 16)
@@ -136,7 +141,11 @@ class View(Setup):
         if self.control and self.control.technique:
             return self.control.value_of(self.technique)
         # A control that sets the scene and the technique too stands only while that technique does.
-        return None if self.control_sets_technique and self.technique != self.taught else self.last_choice
+        return (
+            None
+            if self.control_sets_technique and self.technique != self.default_technique
+            else self.last_choice
+        )
 
     def choose(self, value: object) -> None:
         """Sets the lesson's control. If that sets a technique, it takes the place of the current one."""
@@ -147,7 +156,7 @@ class View(Setup):
         if repr(self.scene.haze) != haze:  # or the panel's haze would hide what the control does
             self.haze_density = self.haze_color = None
         if self.technique is not before:
-            self.taught, self.control_sets_technique = self.technique, True
+            self.default_technique, self.control_sets_technique = self.technique, True
 
     def step_by(self, passes: int, count: int) -> None:
         """Forwards from the whole frame is its first pass, and forwards from its last is the whole frame."""

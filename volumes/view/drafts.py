@@ -34,7 +34,7 @@ class Drafts:
 
     def truth(self) -> Technique:
         """For the error view. A few rays would show false errors, so soft volumes stand in for them."""
-        return _GradualRays(self, TRUTH_SAMPLES, meanwhile=self.instead_of(SoftVolumes()))
+        return _GradualRays(self, TRUTH_SAMPLES, placeholder=self.instead_of(SoftVolumes()))
 
     @property
     def _haze(self) -> list[HazeJob]:
@@ -73,8 +73,8 @@ class Drafts:
 class _GradualRays(Technique):
     uses_stand_ins: ClassVar[bool] = False
 
-    def __init__(self, drafts: Drafts, samples: int, meanwhile: Technique | None = None) -> None:
-        self._drafts, self._samples, self._meanwhile = drafts, samples, meanwhile
+    def __init__(self, drafts: Drafts, samples: int, placeholder: Technique | None = None) -> None:
+        self._drafts, self._samples, self._placeholder = drafts, samples, placeholder
 
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
         if self._drafts.moving or frame.hidden is not None:
@@ -82,25 +82,21 @@ class _GradualRays(Technique):
         return RayTraced(self._samples).scattered(frame, light, rays)
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
-        samples, meanwhile, tracings = self._samples, self._meanwhile, self._drafts.tracings
+        samples, placeholder, tracings = self._samples, self._placeholder, self._drafts.tracings
         if self._drafts.moving or frame.hidden is not None or not has_size(light.source):
             # Mirrors never get more than a draft.
-            quick = meanwhile if meanwhile and has_size(light.source) else RayTraced(min(samples, ROUNDS[0]))
+            quick = (
+                placeholder if placeholder and has_size(light.source) else RayTraced(min(samples, ROUNDS[0]))
+            )
             return quick.shadow(frame, light)
-        key = (
-            light.key,
-            frame.layer_number,
-            frame.sample.number,
-            samples,
-            meanwhile is None,
-            light.horizon_blocks,
-        )
+        which_mask = light.key, frame.layer_number, frame.sample.number, light.horizon_blocks
+        key = which_mask, samples, placeholder is None
         if key not in tracings:
-            rough = [] if meanwhile else [count for count in ROUNDS if count < samples]
+            rough = [] if placeholder else [count for count in ROUNDS if count < samples]
             tracings[key] = Tracing(frame, light, [*rough, samples])
         job = tracings[key]
-        if meanwhile and not job.done:
-            return meanwhile.shadow(frame, light)
+        if placeholder and not job.done:
+            return placeholder.shadow(frame, light)
         while not job.rounds_done:
             job.step()
         return job.term(frame)

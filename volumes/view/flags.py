@@ -12,7 +12,6 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.frame.optimisations import OPTIMISATIONS
 from volumes.gallery.lessons import LESSONS
 from volumes.render.overlays import OVERLAYS
 from volumes.render.overlays.subject import PARTS
@@ -23,10 +22,10 @@ from volumes.techniques.registry import TECHNIQUES, entry_of
 from volumes.techniques.sweeps import Span
 from volumes.techniques.user_files import TechniqueFile
 from volumes.view.description import View
+from volumes.view.flag_values import fields_of, settings_of, size_of, value_of, vector_of
 from volumes.view.navigation import distance
 from volumes.view.probing import can_probe
 from volumes.view.settings import TypedTechnique
-from volumes.view.text import fields_of, settings_of, size_of, value_of, vector_of
 
 PLAIN = bool, int, float, str, tuple, NoneType  # the kinds of option that can be typed
 DIGITS = 6  # so that rounding moves nothing by more than a small part of a pixel
@@ -109,7 +108,7 @@ def _control(view: View) -> list[object]:
 
 def _technique(view: View) -> tuple[list[str], list[str]]:
     """Its name, unless the lesson gives one of its kind; and the options that are then left to set."""
-    usual = view.taught if view.lesson else None
+    usual = view.default_technique if view.lesson else None
     if view.control and view.control.technique:
         usual = view.control.technique(*_control(view))
     if _differ_in_plain_options(usual, view.technique):
@@ -249,11 +248,6 @@ def _parts(view: View) -> Iterator[str]:
         yield ",".join(part.replace(" ", "-") for part in PARTS if part in view.parts) or "none"
 
 
-def _disabled(view: View) -> Iterator[str]:
-    if names := [name for name in OPTIMISATIONS if name not in view.optimisations]:
-        yield ",".join(names)
-
-
 def _given(value: object) -> list[object]:
     return [] if value is None else [value]
 
@@ -294,7 +288,7 @@ FLAGS = {
     "--pass": Flag("step", write=lambda view: [] if view.step is None else [view.step + 1]),
     "--of-light": Flag("light", write=lambda view: [view.light + 1] * (0 < view.light < len(view.lights))),
     "--parts": Flag("parts", lambda text: _read_names([text.replace("-", " ")]), _parts),
-    "--disable": Flag("disable", _read_names, _disabled),
+    "--disable": Flag("disable", _read_names, lambda view: _given(",".join(view.disabled) or None)),
     "--probe": Flag("probe", lambda text: settings_of([f"place={text}"])["place"], _probe, "place"),
     "--probe-from": Flag("probe", partial(_read_camera, flag="--probe-from"), _probe_from, "camera"),
     "--time": Flag("time", write=lambda view: [str(round(view.time, DIGITS))] * bool(view.time)),

@@ -54,7 +54,7 @@ class ViewRenderer:
 
     def pieces(self, view: View) -> Pieces:
         """For a view that has no rival."""
-        from volumes.view.labels.lone_card import lone_card
+        from volumes.view.labels.captions import card_picture
 
         shown = seen_among(view.overlays, view.technique)
         inset_names = {name for name in shown if OVERLAYS[name].is_inset}
@@ -73,7 +73,7 @@ class ViewRenderer:
             if more.diagram is not None:
                 diagrams[OVERLAYS["slice"].label] = more.diagram[..., :3]
         # The slice shows the same sums as the card would.
-        if view.probe and not diagrams and (card := lone_card(self._device, bare, picture)) is not None:
+        if view.probe and not diagrams and (card := card_picture(self._device, bare, picture)) is not None:
             diagrams["At the marked point"] = card
         return Pieces(
             scene=scene,

@@ -4,21 +4,14 @@ import math
 from collections.abc import Container
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from volumes.arrays import Floats
 from volumes.casting.soft.emitter import emitter_of
 from volumes.frame.camera_view import CameraView
 from volumes.geometry.transforms import looking_along, unit
 from volumes.scene.camera import pivot_of
-from volumes.scene.lights import (
-    DirectionalLight,
-    Light,
-    PointLight,
-    RectLight,
-    SpotLight,
-    has_size,
-)
+from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight, has_size
 from volumes.scene.projectors import Projector
 from volumes.scene.scene import Scene
 from volumes.view.navigation import distance, place_of, point_at
@@ -64,6 +57,10 @@ class Handle:
             place for offset in offsets if (place := place_of(frustum, self.point + offset)) is not None
         ]
         return places if len(places) == len(offsets) else []
+
+    def grabbed(self) -> "Handle":
+        """A copy that keeps the light as it is when a drag begins."""
+        return evolve(self, light=evolve(self.light))
 
     def dragged_to(self, frustum: CameraView, place: Floats) -> dict[str, Floats]:
         """The light's new attributes, once the handle has slid across the picture to `place`."""

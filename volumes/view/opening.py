@@ -48,7 +48,7 @@ def open_view(
     if isinstance(source, Lesson):
         setup = source.build()
         view = View(setup.scene, setup.technique, setup.overlays, lesson=source, path=path, up=up)
-        view.taught, view.walking = view.technique, setup.walking
+        view.default_technique, view.walking = view.technique, setup.walking
         if source.control:
             view.choose(source.control.fault if at_fault else source.control.cure)
         return view
@@ -64,7 +64,7 @@ def open_view(
     elif not source.animations:  # the caller's lights must stay put
         source = evolve(source, lights=[copy(light) for light in source.lights])
     view = View(source, STENCIL.make(), path=path, up=up, clip=clip, scene_file=file)
-    view.taught = view.technique
+    view.default_technique = view.technique
     if circling and (_may_circle(source) if path else not source.animations):
         view.circle_lights()
     return view

@@ -24,6 +24,7 @@ from volumes.render.overlays.pixel import ray_through
 from volumes.render.overlays.steps import draw_image_pass, draw_up_to, is_count, is_image, with_image_passes
 from volumes.render.overlays.subject import Findings, Subject
 from volumes.render.passes import draw_frame
+from volumes.scene.camera import Camera
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
 from volumes.techniques.registry import RAYTRACED, entry_of, is_users
@@ -167,23 +168,15 @@ class Painter:
     ) -> Side:
         start = perf_counter()
         view.pose()
-        optimisations = optimisations_for(names) & view.optimisations
+        enabled = optimisations_for(names) & view.optimisations
         if view.step is not None:
             # The counts must hold everywhere.
-            optimisations -= {"single-pass", "clamp", "components", "handover", "scissor"}
-        seen_by = partial(
-            Frame,
-            self._device,
-            view.shown_scene,
-            canvas.size,
-            optimisations=optimisations,
-            carrier=view.carrier,
-        )
-        frame = seen_by(camera=view.fitted(view.camera))
+            enabled -= {"single-pass", "clamp", "components", "handover", "scissor"}
+        frame = self._frame(view, view.fitted(view.camera), canvas.size, enabled)
         frame.background = view.backdrop or frame.background
         frame.stepping = view.step is not None
         frame.haze_effort = haze
-        built = seen_by(camera=view.fitted(view.frozen)) if view.frozen else frame
+        built = self._frame(view, view.fitted(view.frozen), canvas.size, enabled) if view.frozen else frame
         drafted = drafts.instead_of(technique) if drafts else technique
         shown = as_built_for(drafted, built) if view.frozen else drafted
         drawn = draw_frame(frame, canvas, shown)
@@ -215,12 +208,9 @@ class Painter:
         )
 
     def _clicked_frame(self, view: View, click: Probe) -> Frame:
-        whole_volumes = optimisations_for({"volumes"})
-        return Frame(
-            self._device,
-            view.shown_scene,
-            click.size,
-            camera=click.camera,
-            optimisations=whole_volumes,
-            carrier=view.carrier,
-        )
+        """The frame that was clicked, with no optimisation that would hide a part of a volume."""
+        return self._frame(view, click.camera, click.size, optimisations_for({"volumes"}))
+
+    def _frame(self, view: View, camera: Camera, size: tuple[int, int], enabled: frozenset[str]) -> Frame:
+        scene, carrier = view.shown_scene, view.carrier
+        return Frame(self._device, scene, size, camera=camera, optimisations=enabled, carrier=carrier)

@@ -1,14 +1,17 @@
 """Why a clicked pixel is dark: what each kind of technique can show of it, and the words for that."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
+
+import numpy as np
 
 from volumes.arrays import Floats
 from volumes.casting.soft.definition import LightCoverage
+from volumes.frame.camera_view import CameraView
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
-from volumes.render.overlays.pixel import Explanation, explain
-from volumes.render.overlays.slices import MINUS
+from volumes.render.overlays.pixel import Crossing, Explanation, explain
 from volumes.render.overlays.subject import casting_light
 from volumes.render.overlays.term import TermValue, term_at
 from volumes.render.overlays.texel import Texel, texel_at
@@ -19,9 +22,10 @@ from volumes.techniques.options import values_of
 from volumes.techniques.registry import is_users
 from volumes.techniques.shadow_map.technique import ShadowMap
 from volumes.techniques.soft.technique import coverage_at
+from volumes.view.navigation import place_of
+from volumes.view.verdicts import OUT_OF_REACH, UNSHADOWED
 
-OUT_OF_REACH = "Out of reach", "No light that casts shadows has this point in its reach."
-UNSHADOWED = "No shadow can fall here", "This object receives no shadows, or nothing casts one on it."
+END_ON = 3  # pixels: if every crossing is this near the surface's mark, the ray is seen along its length
 
 
 class SeenLight(NamedTuple):
@@ -84,85 +88,36 @@ def _explained(frame: Frame, technique: Technique, light: FrameLight, pixel: tup
     return Probed(crossings, seen_light=SeenLight(coverage, point, light.index))
 
 
-def verdict(explanation: Explanation) -> str:
-    inside, dark = explanation.inside, bool(explanation.stencil["own"])
-    where = {0: "in no volume", 1: "inside 1 volume"}.get(inside, f"inside {inside} volumes")
-    if math.isinf(explanation.surface):
-        return "No surface here"
-    if not explanation.faces_light:
-        return "Dark: it faces away from the light"
-    if explanation.uncounted:
-        return where.capitalize()
-    state = "dark" if dark else "lit"
-    return f"{state.title() if dark == bool(inside) else 'Wrongly ' + state}: {where}"
+def ray_length(frustum: CameraView) -> float:
+    """How much of a probed ray is drawn: enough to run well past the scene."""
+    return 3 * frustum.farthest
 
 
-def stencil_by(explanation: Explanation, method: str) -> int | None:
-    """A technique that offers no choice of method is taken to count by z-fail."""
-    if explanation.uncounted:
-        return None
-    return explanation.stencil.get(method, explanation.stencil["own"] if method == "zfail" else None)
+def ray_marks(
+    explanation: Explanation, frustum: CameraView, size: tuple[float, float], spacing: float
+) -> Iterator[tuple[Floats, Crossing | int]]:
+    """Places in a picture of this size, `spacing` pixels apart or more. Close crossings become their sum.
 
+    Those before the surface never join those behind it, so each side still adds up to its own count.
+    """
+    ray = explanation.ray
 
-def remark(explanation: Explanation, technique: Technique) -> str:
-    """Why the sums are what they are."""
-    zpass, zfail, inside = explanation.zpass, explanation.zfail, explanation.inside
-    options = values_of(technique)
-    if explanation.uncounted:
-        return "These are the volumes from the light's centre. The stencil does not count them here."
-    if math.isfinite(explanation.surface) and (zpass != zfail or bool(zfail) != bool(inside)):
-        if options.get("rule") == "textbook":
-            return (
-                "Sides are missing: the textbook rule finds no silhouette at a border or a flipped triangle."
-            )
-        if zfail in (inside, explanation.layers):
-            return "The sums differ: the ray starts inside a volume, which z-pass cannot know."
-        if options.get("far_plane"):
-            return "The far plane has cut the volume open, and the ray passes through the cut uncounted."
-        if options.get("caps") is False or options.get("far_cap") is False:
-            return "A cap is missing, and the ray passes through the opening uncounted."
-        if zpass != zfail:
-            return "The sums differ: the volume is not closed. A side or a cap is missing, or wound inwards."
-        return "The sums agree, but this volume is not the true one: it is too short, or in the wrong place."
-    read = (zpass, stencil_by(explanation, "zpass")), (zfail, stencil_by(explanation, "zfail"))
-    gaps = [total - stencil for total, stencil in read if stencil is not None]
-    if any(gap % 2 for gap in gaps):
-        return "An edge passes within rounding of this pixel's centre."
-    if any(gaps):
-        return "The stencil has too few bits for this sum, and has wrapped around."
-    if zfail == explanation.layers != inside:
-        return "Here unlit faces have volumes too, so a closed caster counts twice."
-    return f"+1 enters a volume, {MINUS}1 leaves one. Orbit to see the ray from the side."
+    def pixel_of(distance: float) -> Floats | None:
+        place = place_of(frustum, ray.at(distance)) if math.isfinite(distance) else None
+        return None if place is None else place * size
 
-
-def penumbra_verdict(coverage: LightCoverage) -> tuple[str, str]:
-    """How much of a light with a size arrives at a point, and why."""
-    share, blocked = coverage.share, coverage.blocked
-    if blocked.all():
-        return "Umbra: no light arrives", "Every sample is blocked, or lies below this surface's horizon."
-    if (coverage.arrives[~blocked] < 1).any():
-        heading = "Tinted: {:.0%}, {:.0%}, {:.0%} arrive".format(*share)
-        return heading, "Of red, green and blue. Each pane tints the samples that it covers."
-    if not blocked.any():
-        return "Lit: all the light arrives", "Nothing lies between this point and any sample of the light."
-    return (
-        f"Penumbra: {share[0]:.0%} arrives",
-        "The count of blockers changes only across edges. One ray finds if the least count is 0.",
-    )
-
-
-def path_verdict(path: LightPath) -> tuple[str, str]:
-    """What per-triangle volumes decide for a pixel, and which triangle and texel did."""
-    if not path.faces_light:
-        return "Dark: it faces away from the light", "No triangle is tested for such a surface."
-    if (culprit := path.culprit) is None:
-        return "Lit: in no triangle's volume", "The ray from this point to the light meets nothing."
-    what = f"triangle {culprit.triangle:,} of {culprit.owner:.40}"
-    if culprit.texel:
-        what = "texel ({}, {}), on {}".format(*culprit.texel, what)
-    held = f"The point is in the volumes of {path.triangles} triangles. " * (path.triangles > 1)
-    if not any(culprit.share):
-        return "Dark: a triangle is in the way", f"{held}The light is stopped by {what}."
-    if min(culprit.share) == 1:
-        return "Lit: through a hole", f"{held}The light passes through {what}."
-    return "Tinted: {:.0%}, {:.0%}, {:.0%} arrive".format(*path.share), f"{held}It loses the most at {what}."
+    if (hit := pixel_of(min(explanation.surface, ray_length(frustum)))) is None:  # it may meet no surface
+        return
+    for outwards in explanation.before[::-1], explanation.behind:
+        seen = [(each, pixel - hit) for each in outwards if (pixel := pixel_of(each.distance)) is not None]
+        if not seen or math.hypot(*seen[-1][1]) < END_ON:
+            continue
+        way = seen[-1][1] / np.linalg.norm(seen[-1][1])
+        groups: dict[float, list[Crossing]] = {}  # by the mark's distance from the surface's mark
+        last = 0.0
+        for crossing, offset in seen:
+            if not groups or offset @ way > last + spacing / 2:
+                last = max(float(offset @ way), last + spacing)
+            groups.setdefault(last, []).append(crossing)
+        for along, group in groups.items():
+            yield (hit + along * way) / size, group[0] if len(group) == 1 else sum(c.sign for c in group)

@@ -11,13 +11,12 @@ from volumes.errors import InputError
 from volumes.formats.export.movies import MOVIE_SUFFIXES, STILL_SECONDS, is_movie, save_movie, timing_of
 from volumes.formats.export.output import replacing, save_picture
 from volumes.formats.files import PathLike
-from volumes.frame.optimisations import OPTIMISATIONS
 from volumes.render.renderer import Renderer
 from volumes.techniques.options import options_of
 from volumes.techniques.sweeps import Span, listed, option_values, rounded
 from volumes.view.description import Caption, View
 from volumes.view.headless import ViewRenderer, check_pass, view_renderer
-from volumes.view.settings import change, control_of, is_whole, value_for
+from volumes.view.settings import change, control_of, value_for
 from volumes.view.wording import captions_in_sweep, in_words, label_of
 
 
@@ -63,8 +62,7 @@ def save_buffers(view: View, path: PathLike) -> None:
     """An .npz file, with one array for each field of `Buffers`."""
     view.pose()
     scene = evolve(view.shown_scene, camera=view.fitted(view.camera), animations=[])
-    disabled = [name for name in OPTIMISATIONS if name not in view.optimisations]
-    with Renderer(view.size, headless=True, disable=disabled) as renderer:
+    with Renderer(view.size, headless=True, disable=view.disabled) as renderer:
         arrays = asdict(renderer.buffers(scene, view.technique))
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, **arrays)
@@ -88,7 +86,7 @@ def _sweep(view: View, renderer: ViewRenderer, name: str, values: list[Any], fra
     if name == "control":
         control = control_of(view)
         values = values or list(control.choices) or listed(Span(*control.span), frames)
-        values = rounded(values) if is_whole(control) and not control.choices else values
+        values = rounded(values) if control.is_whole else values
         values = [value_for(control, value) for value in values]
         return Sweep(values, View.choose, control.label, captions_in_sweep(view, name, values))
     passes = renderer.passes(view) if name == "pass" else []

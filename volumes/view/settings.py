@@ -28,8 +28,6 @@ from volumes.techniques.user_files import TechniqueFile
 from volumes.view.description import Probe, View
 from volumes.view.wording import title_of
 
-Point = tuple[float, float, float]
-
 # The fields of a light that can be held, and the shapes of their values.
 LIGHT_FIELDS = {"position": (3,), "direction": (3,), "size": (2,), "source_radius": (), "source_angle": ()}
 LARGEST = 1e20  # of an amount that goes to a shader
@@ -61,10 +59,6 @@ def control_of(view: View) -> Control:
     return view.control
 
 
-def is_whole(control: Control) -> bool:
-    return all(isinstance(end, int) for end in control.span)
-
-
 def value_for(control: Control, wanted: object) -> object:
     """`wanted` is "fault", "cure", one of the choices, or a number within the span, perhaps as text."""
     if str(wanted) in control.choices:
@@ -75,9 +69,9 @@ def value_for(control: Control, wanted: object) -> object:
         allowed = "one of " + ", ".join(map(repr, control.choices))
     else:
         (least, most), number = control.span, _number(wanted)
-        if least <= number <= most and not (is_whole(control) and number % 1):
-            return int(number) if is_whole(control) else number
-        allowed = f"a {'whole ' * is_whole(control)}number from {least:g} to {most:g}"
+        if least <= number <= most and not (control.is_whole and number % 1):
+            return int(number) if control.is_whole else number
+        allowed = f"a {'whole ' * control.is_whole}number from {least:g} to {most:g}"
     raise InputError(f"the control {control.label!r} takes fault, cure or {allowed}, not {wanted!r:.40}")
 
 
@@ -110,7 +104,7 @@ def _versus(view: View, choice: TypedTechnique | Technique | str) -> None:
 
 def _show(view: View, wanted: str | Iterable[str]) -> None:
     """As in the viewer, an overlay brings its technique with it, unless one was asked for."""
-    names, may_switch = _names(wanted, OVERLAYS, "show"), view.technique is view.taught
+    names, may_switch = _names(wanted, OVERLAYS, "show"), view.technique is view.default_technique
     view.overlays = set(names)
     for name in names:
         if may_switch and not view.shows(name):
@@ -158,7 +152,7 @@ def changed_camera(camera: Camera, changes: object, what: str) -> Camera:
     return changed(camera, changes)
 
 
-def _lights(view: View, points: Mapping[str, list[Point]]) -> None:
+def _lights(view: View, points: Mapping[str, list[tuple[float, float, float]]]) -> None:
     """They replace the scene's, and share one light's strength."""
     scene, aim = view.scene, pivot_of(view.camera)
     lights: list[Light] = [

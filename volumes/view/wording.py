@@ -110,7 +110,7 @@ def _caption(
 ) -> Caption:
     """It names the options that differ from an `other` of the same kind, or else from what is usual."""
     control, parts, varied = view.control, [], set[str]()
-    usual = view.taught if view.rival is None else None
+    usual = view.default_technique if view.rival is None else None
     if control and choice is not None:
         parts.append(f"{control.label}: {in_words(choice)}")
         varied = control.options_set(technique)

@@ -10,16 +10,16 @@ from volumes.viewer import light_sizes
 from volumes.viewer.session import Session
 
 
-def switch(session: Session, kind: Entry) -> None:
-    session.switch(kind)
-    if Workings.PENUMBRAE in kind.kind.can_show:
+def switch(session: Session, entry: Entry) -> None:
+    session.switch(entry)
+    if Workings.PENUMBRAE in entry.kind.can_show:
         light_sizes.give_a_size(session)
 
 
-def compare_with(session: Session, kind: Entry) -> None:
+def compare_with(session: Session, entry: Entry) -> None:
     """The right side gets a copy, so that it keeps its settings whatever happens on the left."""
-    session.view.rival = copy(session.technique(kind))
-    if Workings.PENUMBRAE in kind.kind.can_show:
+    session.view.rival = copy(session.technique(entry))
+    if Workings.PENUMBRAE in entry.kind.can_show:
         light_sizes.give_a_size(session)
 
 

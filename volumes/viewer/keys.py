@@ -23,7 +23,7 @@ FLYING = {
 
 HELP = {
     "Shadows": [
-        *((kind.key, kind.title) for kind in WITH_BUTTONS if kind.key),
+        *((entry.key, entry.title) for entry in WITH_BUTTONS if entry.key),
         ("[, ]", "Smaller, larger light"),
         ("M", "Two side by side"),
         ("N, P", "Next, previous lesson"),
@@ -95,9 +95,9 @@ def press(session: Session, symbol: int, pass_count: int) -> None:
 
 def type_text(session: Session, text: str) -> None:
     """Digits are taken as text, since some keyboards need Shift for them."""
-    for kind in WITH_BUTTONS:
-        if text == kind.key:
-            actions.switch(session, kind)
+    for entry in WITH_BUTTONS:
+        if text == entry.key:
+            actions.switch(session, entry)
     if text in ("[", "]"):
         light_sizes.resize(session, 1 if text == "]" else -1)
     if text == "?":

@@ -19,9 +19,9 @@ OPTION = "light_size"  # of a technique that follows the light's size unless it 
 SIZE_GIVEN = "Soft shadows need a light with a size, so this one now has one. [ and ] change it."
 
 
-def chosen(session: Session) -> int | None:
+def chosen(view: View) -> int | None:
     """The light that the overlays are about."""
-    return min(session.view.casting_lights, key=lambda index: index != session.view.light, default=None)
+    return min(view.casting_lights, key=lambda index: index != view.light, default=None)
 
 
 def matters(view: View) -> bool:
@@ -67,7 +67,7 @@ def set_angle(session: Session, index: int, angle: float) -> None:
 
 def resize(session: Session, steps: float) -> None:
     """Below the smallest size, it is a point."""
-    if (index := chosen(session)) is not None:
+    if (index := chosen(session.view)) is not None:
         angle = angle_of(session.view.scene, session.view.lights[index])
         wanted = angle * STEP**steps if angle else USUAL / 4 * (steps > 0)
         set_angle(session, index, 0 if wanted < SMALLEST and steps < 0 else min(wanted, max(angle, LARGEST)))
@@ -75,12 +75,12 @@ def resize(session: Session, steps: float) -> None:
 
 def give_a_size(session: Session) -> None:
     """For when the user asks for soft shadows, and would otherwise see hard ones."""
-    if not session.view.has_sized_light and (index := chosen(session)) is not None:
+    if not session.view.has_sized_light and (index := chosen(session.view)) is not None:
         set_angle(session, index, USUAL)
         session.say(SIZE_GIVEN)
 
 
-def in_words(light: Light) -> str:
+def size_in_words(light: Light) -> str:
     if not has_size(light):
         return "a point"
     if isinstance(light, RectLight):

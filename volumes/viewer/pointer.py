@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import TypeAlias
 
-import attrs
 from slimgui import imgui
 
 from volumes.arrays import Floats
@@ -57,7 +56,7 @@ class Pointer:
             self._drag(mouse)
         if not any(io.mouse_down):
             if self._clicked is not None and imgui.is_mouse_released(imgui.MouseButton.LEFT):
-                probe(session, area.place(self._clicked))
+                probe_at(session, area.place(self._clicked))
             self._drag = None
 
 
@@ -82,7 +81,7 @@ def _grab_light(session: Session, frustum: CameraView, area: Area, start: Point)
     if handle is None:
         return None
     session.view.light = handle.index
-    held = attrs.evolve(handle, light=attrs.evolve(handle.light))  # as it was when the drag began
+    held = handle.grabbed()
     return lambda mouse: session.view.hold_light(held.index, held.dragged_to(frustum, area.place(mouse)))
 
 
@@ -107,10 +106,10 @@ def _grab_camera(session: Session, area: Area, start: Point) -> Drag:
     return drag
 
 
-def probe(session: Session, place: Floats) -> None:
+def probe_at(session: Session, place: Floats) -> None:
     if can_probe(session.view.technique):
         session.view.click(place)
         session.paused = True
     else:
-        names = ", ".join(kind.button for kind in WITH_BUTTONS if can_probe(kind.make()))
+        names = ", ".join(entry.button for entry in WITH_BUTTONS if can_probe(entry.make()))
         session.say(f"A click explains the pixel with these techniques: {names}.")

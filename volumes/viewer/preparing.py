@@ -19,7 +19,7 @@ from volumes.view.painter import Painter
 
 SIZE = 64, 48
 # Between them they have suns, lamps, spots, instances, skinned meshes, cut-outs and broken ones.
-STAGES = "lights", "jump", "leaves", "broken-meshes"
+SCENES = "lights", "jump", "leaves", "broken-meshes"
 
 
 def rehearsals() -> Iterator[tuple[str, Callable[[Painter], None]]]:
@@ -53,19 +53,13 @@ def _library(painter: Painter) -> None:
         ring.vertices = 2 * ring.vertices
         caster.update(ring.vertices)
         painter.paint(View(sv.stage(batch.objects[0]), sv.Stencil(), size=SIZE))
-    # A torch feels for walls with the kernels that a walker uses.
-    painter.paint(
-        View(
-            sv.stage(torus(1, 0.3), camera=sv.Camera((0, 0, 0), (0, 0, -1))),
-            sv.Stencil(),
-            size=SIZE,
-            torch=True,
-        )
-    )
+    # A torch casts rays to find nearby walls. A walker uses the same kernels.
+    inside = sv.stage(torus(1, 0.3), camera=sv.Camera((0, 0, 0), (0, 0, -1)))
+    painter.paint(View(inside, sv.Stencil(), size=SIZE, torch=True))
 
 
 def _technique(entry: Entry, painter: Painter) -> None:
-    for name in STAGES:
+    for name in SCENES:
         view = _small_view(LESSONS[name])
         view.technique, view.overlays = entry.make(), set()
         _play(view, painter)

@@ -106,9 +106,9 @@ class Session:
     def open_file(self, path: str) -> None:
         """A scene, which keeps the kind of technique; or a file of lessons."""
         if not is_lesson_file(path):
-            kind = entry_of(self.view.technique)
+            entry = entry_of(self.view.technique)
             if self.open(path):
-                self.view.technique = self._own.get(kind) or kind.make()
+                self.view.technique = self._own.get(entry) or entry.make()
             return
         try:
             self._take_lessons(load_lessons(path), path)
@@ -151,25 +151,25 @@ class Session:
         self.view.choose(value)
 
     @property
-    def kinds(self) -> list[Entry]:
+    def entries(self) -> list[Entry]:
         """The techniques to choose from."""
         return list(dict.fromkeys([*WITH_BUTTONS, *self._own, *self._left, entry_of(self.view.technique)]))
 
-    def technique(self, kind: Entry) -> Technique:
+    def technique(self, entry: Entry) -> Technique:
         """As it is or was left, or else a new one."""
-        if kind == entry_of(self.view.technique):
+        if entry == entry_of(self.view.technique):
             return self.view.technique
-        return self._left.get(kind) or self._own.get(kind) or kind.make()
+        return self._left.get(entry) or self._own.get(entry) or entry.make()
 
-    def switch(self, kind: Entry) -> None:
+    def switch(self, entry: Entry) -> None:
         self._leave_technique()
-        self.view.technique = self.technique(kind)
+        self.view.technique = self.technique(entry)
 
     def _leave_technique(self) -> None:
-        technique, kind = self.view.technique, entry_of(self.view.technique)
-        self._left[kind] = technique
-        if is_users(technique) or kind in self.view.technique_files:
-            self._own[kind] = technique
+        technique, entry = self.view.technique, entry_of(self.view.technique)
+        self._left[entry] = technique
+        if is_users(technique) or entry in self.view.technique_files:
+            self._own[entry] = technique
 
     def reload(self) -> None:
         """Takes up the user's own files again if they have saved them. A mistake in one leaves the old."""
@@ -197,18 +197,18 @@ class Session:
         self.mistake = self._mistakes[file] or max(self._mistakes.values())
 
     def _reload_techniques(self) -> None:
-        for kind, file in list(self.view.technique_files.items()):
-            if kind not in self._own or not file.was_saved():
+        for entry, file in list(self.view.technique_files.items()):
+            if entry not in self._own or not file.was_saved():
                 continue
             self._leave_technique()
             try:
-                technique = file.reloaded(self._own[kind])
+                technique = file.reloaded(self._own[entry])
             except Exception as error:  # their code may raise anything
                 self._note_mistake(file, users_mistake(error) or error)
                 continue
             self.view.technique = technique
             self._note_mistake(file, "")
-            self.view.technique_files[entry_of(technique)] = self.view.technique_files.pop(kind)
+            self.view.technique_files[entry_of(technique)] = self.view.technique_files.pop(entry)
             self._leave_technique()
             self.say(f"Reloaded {file.path.name}")
 

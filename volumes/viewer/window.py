@@ -26,12 +26,13 @@ from volumes.view.labels.widgets import Area
 from volumes.view.navigation import turned, wheel_steps
 from volumes.view.painter import Painter, Picture
 from volumes.view.wording import title_of
-from volumes.viewer import actions, hud, keys, panel
+from volumes.viewer import actions, hud, keys
+from volumes.viewer.fallback import NO_OBJECTS, NOTICES, FallbackPainter
 from volumes.viewer.launch import save_as_new, window_pixels
-from volumes.viewer.meanwhile import NO_OBJECTS, NOTICES, Meanwhile
-from volumes.viewer.on_foot import WAYS, OnFoot
-from volumes.viewer.pointer import Pointer, probe
+from volumes.viewer.panel.layout import PANEL_WIDTH, Panel
+from volumes.viewer.pointer import Pointer, probe_at
 from volumes.viewer.session import LONGEST_STEP, Session
+from volumes.viewer.walking.controls import WAYS, WalkControls
 
 SHORTEST_FRAME = 1 / 120  # seconds
 WAKEFUL_SECONDS = 1.0  # of drawing after the last event, for the panel to settle
@@ -45,8 +46,8 @@ MOUSE_TURN = 0.003  # radians for each point that the mouse moves, while it look
 class Viewer:
     def __init__(self, window: Any, session: Session, painter: Painter) -> None:
         self.window, self.session = window, session
-        self._meanwhile, self._gui, self._pointer = Meanwhile(painter), Gui(window), Pointer()
-        self._panel, self._on_foot = panel.Panel(), OnFoot()
+        self._fallback, self._gui, self._pointer = FallbackPainter(painter), Gui(window), Pointer()
+        self._panel, self._walk_controls = Panel(), WalkControls()
         self._has_mouse = False
         self._held: set[int] = set()
         self._tapped: set[int] = set()  # since the last frame, which may have taken longer than a tap
@@ -72,12 +73,12 @@ class Viewer:
         session.reload()
         pressed, self._tapped = self._held | self._tapped, set()
         if session.view.walking:
-            self._on_foot.walk(session, self._picture, pressed, min(seconds, LONGEST_STEP))
+            self._walk_controls.walk(session, self._picture, pressed, min(seconds, LONGEST_STEP))
         else:
             keys.fly(session, pressed, min(seconds, LONGEST_STEP))
         self._take_or_free_mouse()
-        if self._meanwhile.notice:
-            session.say(self._meanwhile.notice)
+        if self._fallback.notice:
+            session.say(self._fallback.notice)
         awake = monotonic() < self._last_event + WAKEFUL_SECONDS or session.message
         if awake or not self.is_current():
             self.draw(seconds)
@@ -108,13 +109,13 @@ class Viewer:
     def is_current(self) -> bool:
         """Whether drawing again would give the same picture."""
         self._lay_out()
-        return self._meanwhile.is_current(self.session.view)
+        return self._fallback.is_current(self.session.view)
 
     def draw(self, seconds: float) -> None:
         self.window.switch_to()
         # Once before painting, so that a click shows in this frame, and once after, to label the new picture.
         self._interact(seconds)
-        self._meanwhile.painter.timed = self.session.panel_shown and self._panel.shows_costs
+        self._fallback.painter.timed = self.session.panel_shown and self._panel.shows_costs
         if not self.is_current():
             self._picture = self._painted()
             self._wake()
@@ -130,7 +131,7 @@ class Viewer:
         """Gives the view the size that the panel leaves, and returns where it goes."""
         width, height = (max(side, 1) for side in self.window.get_framebuffer_size())
         scale = self._gui.scale
-        left = round(min(panel.WIDTH * scale, width // 2)) if self.session.panel_shown else 0
+        left = round(min(PANEL_WIDTH * scale, width // 2)) if self.session.panel_shown else 0
         self.session.view.size, self.session.view.text_scale = (width - left, height), scale
         return Area(left / scale, (width - left) / scale, height / scale)
 
@@ -160,7 +161,7 @@ class Viewer:
         for attempt in range(3):
             try:
                 self._lay_out()
-                picture = self._meanwhile.paint(self.session.view)
+                picture = self._fallback.paint(self.session.view)
                 break
             except Exception as error:
                 # Whatever a user's technique returns may fail later, in our code.
@@ -226,7 +227,7 @@ class Viewer:
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
         self._wake()
         if self._has_mouse and button == mouse.LEFT:
-            probe(self.session, np.array([0.5, 0.5]))
+            probe_at(self.session, np.array([0.5, 0.5]))
         return self._has_mouse
 
     def on_mouse_release(self, *unused: float) -> bool:

@@ -15,10 +15,9 @@ from volumes.render.overlays.coverage import pixels_in_texels
 from volumes.render.overlays.steps import describe
 from volumes.render.overlays.texel import texel_at
 from volumes.view.description import Probe, View
-from volumes.view.map_verdicts import term_verdict
 from volumes.view.navigation import place_of
 from volumes.view.painter import Painter
-from volumes.view.probing import UNSHADOWED
+from volumes.view.verdicts import UNSHADOWED, term_verdict
 
 SIZE = 320, 240
 NOON = sv.DirectionalLight((0, -1, 0))

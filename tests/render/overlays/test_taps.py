@@ -7,7 +7,7 @@ import volumes as sv
 from tests.support.maps import SUN, floor_points, from_above, yard
 from tests.support.stages import floor, placed
 from volumes.render.overlays.texel import texel_at
-from volumes.view.map_verdicts import texel_verdict
+from volumes.view.verdicts import texel_verdict
 
 OVERHEAD = sv.DirectionalLight((0, -1, 0))
 

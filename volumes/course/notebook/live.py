@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from attrs import evolve
 from PIL import Image
 
 from volumes.arrays import Floats
-from volumes.course.notebook.probe_labels import placed, probe_labels
+from volumes.course.notebook.probe_labels import json_place, probe_labels
 from volumes.errors import InputError
 from volumes.formats.export.output import encoded
 from volumes.formats.files import optional_package
@@ -118,8 +117,7 @@ class LiveView:
         self.view.own_camera = navigation.zoomed(self.view.camera, ZOOM_STEP**steps)
 
     def on_grab(self, index: int) -> None:
-        held = (evolve(each, light=evolve(each.light)) for each in self._handles() if each.index == index)
-        self._held = next(held, None)  # as it was when the drag began
+        self._held = next((each.grabbed() for each in self._handles() if each.index == index), None)
 
     def on_light(self, x: float, y: float) -> None:
         if not self._held:
@@ -137,7 +135,7 @@ class LiveView:
         self.view.click(np.array([x, y]))
 
     def on_technique(self, index: int) -> None:
-        self.session.switch(self.session.kinds[index])
+        self.session.switch(self.session.entries[index])
 
     def on_overlay(self, name: str) -> None:
         self.view.overlays ^= {name}
@@ -180,8 +178,8 @@ class LiveView:
             "size": view.size,
             "draft": picture.draft,
             "techniques": [
-                {"label": kind.button, "title": kind.title, "on": kind == entry_of(technique)}
-                for kind in session.kinds
+                {"label": entry.button, "title": entry.title, "on": entry == entry_of(technique)}
+                for entry in session.entries
             ],
             "overlays": [
                 {
@@ -197,7 +195,7 @@ class LiveView:
             "lights": [
                 {"index": each.index, "place": place}
                 for each in self._handles()
-                if (place := placed(self._frustum, each.point))
+                if (place := json_place(self._frustum, each.point))
             ],
             **probe_labels(view, picture),
             "message": session.message,

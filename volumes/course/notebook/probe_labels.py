@@ -13,11 +13,18 @@ from volumes.render.overlays.slices import MINUS, signed
 from volumes.render.overlays.texel import Texel
 from volumes.techniques.base import Technique
 from volumes.view.description import View
-from volumes.view.map_verdicts import figures_of, term_verdict, texel_verdict
 from volumes.view.navigation import place_of
 from volumes.view.painter import Picture
-from volumes.view.probing import Probed, can_probe, path_verdict, penumbra_verdict, remark, verdict
-from volumes.view.ray_marks import ray_marks
+from volumes.view.probing import Probed, can_probe, ray_length, ray_marks
+from volumes.view.verdicts import (
+    count_remark,
+    count_verdict,
+    figures_of,
+    path_verdict,
+    penumbra_verdict,
+    term_verdict,
+    texel_verdict,
+)
 
 SPACING = 28  # pixels from one mark to the next; widget.css makes them 22 wide
 
@@ -31,16 +38,16 @@ def probe_labels(view: View, picture: Picture) -> dict[str, Any]:
         words.append("A grey mark is the sum of crossings that lie close together.")
     if probed.other_light is not None:
         words.append(f"This is light {probed.other_light + 1}. An earlier one does not reach here.")
-    if probed.point is not None and (place := placed(frustum, probed.point)):
+    if probed.point is not None and (place := json_place(frustum, probed.point)):
         marks.append({"place": place, "text": "", "kind": "surface"})
     return {
-        "ray": [place for each in _line_of(probed, frustum) if (place := placed(frustum, each))],
+        "ray": [place for each in _line_of(probed, frustum) if (place := json_place(frustum, each))],
         "marks": marks,
         "probe": words,
     }
 
 
-def placed(frustum: CameraView, point: Floats) -> list[float] | None:
+def json_place(frustum: CameraView, point: Floats) -> list[float] | None:
     place = place_of(frustum, point)
     return None if place is None else place.tolist()
 
@@ -53,7 +60,7 @@ def _line_of(probed: Probed, frustum: CameraView) -> list[Floats]:
         return [*texel.corners, texel.corners[0]]
     if probed.crossings and not probed.seen_light:
         # Many points, since part of the ray may be behind the eye.
-        return [probed.crossings.ray.at(distance) for distance in np.linspace(0, 3 * frustum.farthest, 40)]
+        return [probed.crossings.ray.at(distance) for distance in np.linspace(0, ray_length(frustum), 40)]
     return []
 
 
@@ -78,7 +85,11 @@ def _in_words(probed: Probed, technique: Technique) -> tuple[str, ...]:
         figures = (f"{name}: {number}" for _, name, number in figures_of(probed.term))
         return *term_verdict(probed.term), *figures
     if probed.crossings:
-        return verdict(probed.crossings), *_sums(probed.crossings), remark(probed.crossings, technique)
+        return (
+            count_verdict(probed.crossings),
+            *_sums(probed.crossings),
+            count_remark(probed.crossings, technique),
+        )
     if probed.no_shadow:
         return probed.no_shadow
     return "Nothing to explain", "This pixel shows no surface that a shadow could fall on."

@@ -19,7 +19,6 @@ from volumes.techniques.registry import TECHNIQUES, entry_of
 from volumes.view.description import View
 from volumes.view.headless import ViewRenderer
 from volumes.view.probing import can_probe
-from volumes.view.settings import is_whole
 from volumes.view.wording import in_words
 
 STOPS = 5  # along a slider, besides its fault and its cure
@@ -193,7 +192,7 @@ def stops(control: Control) -> list[Any]:
     if control.choices:
         return list(control.choices)
     least, most = control.span
-    if is_whole(control):
+    if control.is_whole:
         count = int(most - least + 1) if most - least < 2 * STOPS else STOPS
         spread = [round(each) for each in np.linspace(least, most, count)]
     else:

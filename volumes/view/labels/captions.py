@@ -8,19 +8,24 @@ import numpy as np
 from attrs import evolve
 from slimgui import imgui
 
-from volumes.gl.targets import Target
+from volumes.arrays import Pixels
+from volumes.gl.api import GL
+from volumes.gl.device import Device
+from volumes.gl.targets import Target, kept_target
 from volumes.render.overlays.steps import DESCRIPTIONS, describe, is_image
 from volumes.render.overlays.subject import Legend
 from volumes.view.description import Probe, View
 from volumes.view.labels import theme
 from volumes.view.labels.probe_cards import draw_probe
-from volumes.view.labels.widgets import Area, Box, Point, card, heading, swatch, window_box, wrapped
+from volumes.view.labels.widgets import Area, Point, Rect, card, heading, swatch, window_rect, wrapped
 from volumes.view.light_handles import handles
 from volumes.view.painter import Picture, Side
 from volumes.view.wording import caption_of, legends_of, note_on
 
 PASSES_HEIGHT, SWATCH_GAP = 66, 10
 LAYOUT_FRAMES = 3  # a card is measured in one frame of Dear ImGui, and placed in the next
+CARD_AREA = Area(0, 640, 1000, interactive=False)  # has room for the largest card
+CARD_SCALE = 2
 
 
 def write_onto(page: Target, view: View, picture: Picture, *, cards: bool = True) -> None:
@@ -46,13 +51,13 @@ def draw_labels(view: View, picture: Picture, area: Area, kept_free: float = 0, 
     if view.rival:
         _divider(view, area)
     sides = range(min(len(picture.sides), len(view.techniques)))
-    taken = [_title(view, picture, index, area) for index in sides] + _inset_boxes(picture.sides[0], area)
+    taken = [_title(view, picture, index, area) for index in sides] + _inset_rects(picture.sides[0], area)
     if view.legend:
         _inset_labels(picture.sides[0], area)
 
     x, y = area.corner(0.5, 1)
     y -= kept_free
-    taken.append(Box(area.left, y, area.left + area.width, y + kept_free))
+    taken.append(Rect(area.left, y, area.left + area.width, y + kept_free))
     if view.step is not None:
         taken.append(_passes(view, picture.sides[0], area))
         y -= PASSES_HEIGHT
@@ -60,13 +65,13 @@ def draw_labels(view: View, picture: Picture, area: Area, kept_free: float = 0, 
         with card("legend", (x, y), (0.5, 1)), theme.font(theme.SMALL_SIZE):
             for legend in legends:
                 _legend(legend, area.width - 40)
-            taken.append(window_box())
+            taken.append(window_rect())
             y -= imgui.get_window_size()[1] + 4
     if message:  # a pixel's card would rather be at the top
         place, pivot = ((x, y), (0.5, 1)) if view.probe else (area.point((0.5, 0.12)), (0.5, 0))
         with card("message", place, pivot):
             wrapped(message[:600], theme.ACCENT, 0.8 * area.width)
-            taken.append(window_box())
+            taken.append(window_rect())
     if view.probe:
         draw_probe(view, picture, evolve(area, clicked=_clicked(view.probe, picture, area), taken=taken))
     imgui.get_background_draw_list().pop_clip_rect()
@@ -79,7 +84,7 @@ def _clicked(probe: Probe, picture: Picture, area: Area) -> Point | None:
     return area.point_of(picture.frustum, picture.probed.point)
 
 
-def _title(view: View, picture: Picture, index: int, area: Area) -> Box:
+def _title(view: View, picture: Picture, index: int, area: Area) -> Rect:
     side, caption = picture.sides[index], caption_of(view, index)
     room = area.width * (0.5 if view.rival else 0.9) - 40
     # A line may break between two options, but not between one and its value.
@@ -101,13 +106,13 @@ def _title(view: View, picture: Picture, index: int, area: Area) -> Box:
         if note := note_on(view, picture, index):
             with theme.font(theme.SMALL_SIZE):
                 imgui.text_disabled(note)
-        return window_box()
+        return window_rect()
 
 
-def _inset_boxes(side: Side, area: Area) -> list[Box]:
+def _inset_rects(side: Side, area: Area) -> list[Rect]:
     points = area.width / side.target.size[0]
     return [
-        Box(
+        Rect(
             area.left + each.left * points,
             each.top * points,
             area.left + (each.left + each.width) * points,
@@ -120,7 +125,7 @@ def _inset_boxes(side: Side, area: Area) -> list[Box]:
 def _inset_labels(side: Side, area: Area) -> None:
     pen = imgui.get_background_draw_list()
     with theme.font(theme.SMALL_SIZE - 2):
-        for inset, box in zip(side.findings.insets, _inset_boxes(side, area), strict=True):
+        for inset, box in zip(side.findings.insets, _inset_rects(side, area), strict=True):
             width, height = imgui.calc_text_size(inset.label)
             x, y = box.left + 3, box.bottom - height - 3
             pen.add_rect_filled((x, y), (x + width + 6, y + height), theme.ink(theme.PAPER, 0.8), 2)
@@ -168,7 +173,7 @@ def _divider(view: View, area: Area) -> None:
         )
 
 
-def _passes(view: View, side: Side, area: Area) -> Box:
+def _passes(view: View, side: Side, area: Area) -> Rect:
     count = len(side.passes)
     step = min(view.step or 0, count - 1)
     with card("passes", area.corner(0.5, 1), (0.5, 1), clickable=True):
@@ -180,7 +185,7 @@ def _passes(view: View, side: Side, area: Area) -> Box:
         imgui.text(describe(side.passes, step))
         imgui.same_line(max(imgui.calc_text_size(text)[0] for text in DESCRIPTIONS.values()) + 10)
         imgui.dummy((0, 0))  # one width for every pass, so that the buttons stay under the mouse
-        return window_box()
+        return window_rect()
 
 
 def _legend(legend: Legend, width: float) -> None:
@@ -198,3 +203,23 @@ def _legend(legend: Legend, width: float) -> None:
             used = 0
         swatch(color, label)
         used += needed
+
+
+def card_picture(device: Device, view: View, picture: Picture) -> Pixels | None:
+    """It is drawn on a clear sheet and cut out, so this suits a card of any kind."""
+    size = round(CARD_SCALE * CARD_AREA.width), round(CARD_SCALE * CARD_AREA.height)
+    sheet = kept_target(device, "card", size, GL.GL_RGBA8)
+    with closing(theme.ImGui()) as gui:
+        for _ in range(LAYOUT_FRAMES):
+            with gui.frame(size, CARD_SCALE, 1 / 60):
+                marks = imgui.get_background_draw_list()
+                marks.push_clip_rect((0, 0), (0, 0))  # they belong in the scene
+                draw_probe(view, picture, CARD_AREA)
+                marks.pop_clip_rect()
+        sheet.clear((*theme.PAPER[:3], 0))
+        gui.draw()
+    pixels = sheet.read()
+    rows, columns = np.nonzero(pixels[..., 3])
+    if not len(rows):
+        return None
+    return pixels[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1, :3]

@@ -66,12 +66,8 @@ def _search_diagram(search: Disc, within: Floats) -> None:
     imgui.text_colored((*BLOCKER, 1), f"{taps.blocked.sum()} of {len(taps.blocked)}")
     pen, at = _piece_of_map(search, within)
     for tap in np.argsort(taps.weights):
-        _dot(
-            pen,
-            at(taps.places[tap]),
-            2 + 2 * math.sqrt(taps.weights[tap]),
-            BLOCKER if taps.blocked[tap] else MISSED,
-        )
+        color = BLOCKER if taps.blocked[tap] else MISSED
+        _dot(pen, at(taps.places[tap]), 2 + 2 * math.sqrt(taps.weights[tap]), color)
     imgui.end_group()
 
 

@@ -16,20 +16,12 @@ from volumes.techniques.base import Technique
 from volumes.view.description import View
 from volumes.view.labels import theme, widgets
 from volumes.view.labels.card_parts import WIDTH, card_window, probe_card, ring
-from volumes.view.labels.term_card import draw_term
-from volumes.view.labels.texel_card import draw_texel
+from volumes.view.labels.map_cards import draw_term, draw_texel
 from volumes.view.labels.widgets import Area, Point
 from volumes.view.light_handles import handles
 from volumes.view.painter import Picture
-from volumes.view.probing import (
-    SeenLight,
-    path_verdict,
-    penumbra_verdict,
-    remark,
-    stencil_by,
-    verdict,
-)
-from volumes.view.ray_marks import ray_marks
+from volumes.view.probing import SeenLight, ray_length, ray_marks
+from volumes.view.verdicts import count_remark, count_verdict, path_verdict, penumbra_verdict, stencil_by
 
 MOST_SHOWN = 6  # crossings on each side of the surface, in the diagram
 SIDE = 164  # of the diagram of the light
@@ -55,7 +47,7 @@ def draw_probe(view: View, picture: Picture, area: Area) -> None:
         with probe_card(view, area, *probed.no_shadow):
             pass
     if probed.other_light is not None:
-        with card_window(view, area):  # this adds to the card
+        with card_window(area):  # this adds to the card
             widgets.note(
                 f"This is light {probed.other_light + 1}. The chosen one does not reach here.", WIDTH + 10
             )
@@ -65,7 +57,7 @@ def draw_probe(view: View, picture: Picture, area: Area) -> None:
 
 
 def _crossings_card(view: View, explanation: Explanation, technique: Technique, area: Area) -> None:
-    with probe_card(view, area, verdict(explanation), remark(explanation, technique)):
+    with probe_card(view, area, count_verdict(explanation), count_remark(explanation, technique)):
         _ray_diagram(explanation)
         for name, method, color, rule, total in (
             ("z-pass", "zpass", colors.ZPASS_SIDES, "sum before", explanation.zpass),
@@ -124,7 +116,7 @@ def _ray_in_scene(explanation: Explanation, frustum: CameraView, area: Area) -> 
     def point(distance: float) -> Point | None:
         return area.point_of(frustum, ray.at(distance)) if math.isfinite(distance) else None
 
-    beyond = 3 * frustum.farthest
+    beyond = ray_length(frustum)
     surface = min(explanation.surface, beyond)
     for start, end, color in ((0, surface, colors.ZPASS_SIDES), (surface, beyond, colors.ZFAIL_SIDES)):
         # In pieces, since part of it may be behind the eye.
@@ -194,12 +186,8 @@ def _draw_path(view: View, path: LightPath, frustum: CameraView, area: Area) -> 
     pen, culprit = imgui.get_background_draw_list(), path.culprit if path.faces_light else None
     if culprit:
         a, b, c = culprit.corners
-        for segment, color in (
-            ((a, b), EDGE),
-            ((b, c), EDGE),
-            ((c, a), EDGE),
-            ((path.point, culprit.crossing), colors.LIT),
-        ):
+        segments = (a, b), (b, c), (c, a), (path.point, culprit.crossing)
+        for segment, color in zip(segments, (EDGE, EDGE, EDGE, colors.LIT), strict=True):
             start, end = (area.point_of(frustum, place) for place in segment)
             if start and end:
                 pen.add_line(start, end, theme.ink(theme.PAPER, 0.6), 4)

@@ -22,7 +22,7 @@ LABEL_WIDTH = 60
 FIXED = imgui.WindowFlags.NO_TITLE_BAR | imgui.WindowFlags.NO_RESIZE | imgui.WindowFlags.NO_MOVE
 
 
-class Box(NamedTuple):
+class Rect(NamedTuple):
     left: float
     top: float
     right: float
@@ -34,16 +34,16 @@ class Box(NamedTuple):
         down = max(self.top - point[1], point[1] - self.bottom)
         return math.hypot(across, down) if min(across, down) > 0 else max(across, down)
 
-    def overlap(self, other: "Box") -> float:
+    def overlap(self, other: "Rect") -> float:
         width = min(self.right, other.right) - max(self.left, other.left)
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(width, 0) * max(height, 0)
 
 
-def window_box() -> Box:
+def window_rect() -> Rect:
     """Of the card that is open."""
     (left, top), (width, height) = imgui.get_window_pos(), imgui.get_window_size()
-    return Box(left, top, left + width, top + height)
+    return Rect(left, top, left + width, top + height)
 
 
 @frozen
@@ -56,7 +56,7 @@ class Area:
     interactive: bool = True  # or else it is a slide, which has no buttons
     # What a pixel's card must keep clear of.
     clicked: Point | None = None
-    taken: Sequence[Box] = ()
+    taken: Sequence[Rect] = ()
 
     def point(self, place: Sequence[float] | Floats) -> Point:
         return self.left + place[0] * self.width, place[1] * self.height
@@ -73,27 +73,23 @@ class Area:
         """Like `point`, but a margin in from the edges."""
         return self.left + MARGIN + x * (self.width - 2 * MARGIN), MARGIN + y * (self.height - 2 * MARGIN)
 
-    def free_place(self, width: float, height: float) -> Box:
+    def free_place(self, width: float, height: float) -> Rect:
         """For a card: along the right edge or the left, and as high as it may be, since shadows lie low."""
         highest, lowest = MARGIN, self.height - MARGIN - height
         beside = [y for box in self.taken for y in (box.bottom + 4, box.top - 4 - height)]
         tops = [highest, *(y for y in (lowest, *beside) if highest < y <= lowest)]
 
-        def gap(place: Box) -> float:
+        def gap(place: Rect) -> float:
             return min(place.gap_to(self.clicked), CLEARANCE) if self.clicked else CLEARANCE
 
-        def faults(place: Box) -> tuple[float, ...]:
+        def faults(place: Rect) -> tuple[float, ...]:
             """The worst comes first."""
-            return (
-                -min(gap(place), LEAST_CLEARANCE),
-                sum(map(place.overlap, self.taken)),
-                -gap(place),
-                place.top,
-            )
+            covered = sum(map(place.overlap, self.taken))
+            return -min(gap(place), LEAST_CLEARANCE), covered, -gap(place), place.top
 
         for margin in MARGIN, 0:  # a tall card and a point in the middle leave no room for one
             lefts = self.left + self.width - margin - width, self.left + margin
-            best = min((Box(x, y, x + width, y + height) for x in lefts for y in tops), key=faults)
+            best = min((Rect(x, y, x + width, y + height) for x in lefts for y in tops), key=faults)
             if gap(best) >= LEAST_CLEARANCE:
                 break
         return best
@@ -180,11 +176,8 @@ class Cells:
 
 def write_on_last(left: str, right: str) -> None:
     """Text at each end of the widget that was just drawn."""
-    pen, (start, top), end = (
-        imgui.get_window_draw_list(),
-        imgui.get_item_rect_min(),
-        imgui.get_item_rect_max(),
-    )
+    pen = imgui.get_window_draw_list()
+    (start, top), end = imgui.get_item_rect_min(), imgui.get_item_rect_max()
     y = (top + end[1] - imgui.get_font_size()) / 2
     pen.add_text((start + 5, y), theme.ink(theme.TEXT), left)
     pen.add_text((end[0] - imgui.calc_text_size(right)[0] - 5, y), theme.ink(theme.TEXT), right)

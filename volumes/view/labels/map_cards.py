@@ -1,23 +1,29 @@
 """A clicked pixel under a shadow map: its texel in the scene, and the depths that are compared."""
 
 import math
+from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 from slimgui import imgui
 
+from volumes.arrays import Floats
 from volumes.frame.camera_view import CameraView
 from volumes.render.overlays import colors
 from volumes.render.overlays.slices import MINUS
+from volumes.render.overlays.term import MapReading, TermValue
 from volumes.render.overlays.texel import ROW, Texel
+from volumes.scene.materials import Color
 from volumes.view.description import View
-from volumes.view.labels import theme
-from volumes.view.labels.card_parts import WIDTH, figure_rows, probe_card
+from volumes.view.labels import theme, widgets
+from volumes.view.labels.card_parts import WIDTH, probe_card, ring
 from volumes.view.labels.filter_diagrams import filter_diagrams, taps_in_scene
 from volumes.view.labels.widgets import Area
-from volumes.view.map_verdicts import texel_verdict
+from volumes.view.verdicts import CURVE, OWN, TRUE, figures_of, term_verdict, texel_verdict
 
 HIGH, LOW = 100, 68  # the diagram of texels: alone, and under the taps
-STORED, OWN, BIASED = colors.LIT, colors.WHITE, colors.ENTRY
+STORED, BIASED = colors.LIT, colors.ENTRY
+CURVE_HEIGHT, AXIS_HEIGHT = 112, 17  # the diagram of a term, and the line of words under it
 
 
 def draw_texel(view: View, texel: Texel, frustum: CameraView, area: Area) -> None:
@@ -45,7 +51,7 @@ def _depths(texel: Texel, digits: int) -> None:
         (color, name, "empty" if math.isinf(depth) else f"{depth:.{digits}f}")
         for color, name, depth in depths
     ]
-    figure_rows(rows, gap=1)
+    _figure_rows(rows, gap=1)
 
 
 def _texel_diagram(texel: Texel, height: float) -> None:
@@ -85,3 +91,50 @@ def _texel_in_scene(texel: Texel, frustum: CameraView, area: Area) -> None:
         pen.add_quad(corners[0], corners[1], corners[2], corners[3], theme.ink(color), outline)
         pen.add_circle(hit, min(radius, 60), theme.ink(color), thickness=circle)
     pen.add_circle_filled(hit, 2, theme.ink(OWN))
+
+
+def draw_term(view: View, value: TermValue, frustum: CameraView, area: Area) -> None:
+    if point := area.point_of(frustum, value.point):
+        ring(imgui.get_background_draw_list(), point)
+    with probe_card(view, area, *term_verdict(value)):
+        if reading := value.reading:
+            _curve_diagram(reading)
+            with theme.font(theme.SMALL_SIZE):
+                _figure_rows(figures_of(value), gap=0)
+            imgui.spacing()
+
+
+def _curve_diagram(reading: MapReading) -> None:
+    """The light that a surface would get at each depth: by the texels themselves, and by the technique."""
+    pen, (left, top) = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+    imgui.dummy((WIDTH, CURVE_HEIGHT))
+    tried, curve, bottom = reading.tried, np.nan_to_num(reading.curve), top + CURVE_HEIGHT - AXIS_HEIGHT
+
+    def at(depths: Floats, shares: Floats) -> list[tuple[float, float]]:
+        across = left + WIDTH * (depths - tried[0]) / np.ptp(tried)
+        return list(zip(across.tolist(), (bottom - (bottom - top - 4) * shares).tolist(), strict=True))
+
+    pen.add_rect_filled((left, top), (left + WIDTH, bottom), theme.ink(theme.FIELD))
+    steps = at(tried, reading.unblocked(tried))
+    for (x, y), (right, _) in pairwise(steps):
+        pen.add_rect_filled((x, y), (right, bottom), theme.ink(TRUE, 0.3))
+    for points, color in (steps, TRUE), (at(tried, curve), CURVE):
+        pen.add_polyline(points, theme.ink(color), flags=imgui.DrawFlags.NONE, thickness=2)
+    own = np.array([reading.depth])
+    ((x, y),) = at(own, np.interp(own, tried, curve))
+    pen.add_line((x, top), (x, bottom), theme.ink(OWN), 1.5)
+    pen.add_circle_filled((x, y), 4.5, theme.ink(CURVE))
+    with theme.font(theme.SMALL_SIZE - 2):
+        for text, anchor in ("nearer", 0), ("light at each depth", 0.5), ("deeper", 1):
+            x = left + anchor * (WIDTH - imgui.calc_text_size(text)[0])
+            pen.add_text((x, bottom), theme.ink(theme.QUIET), text)
+
+
+def _figure_rows(figures: Iterable[tuple[Color | None, str, str]], gap: float) -> None:
+    """Each name at the left, and its number at the right. One with no colour is quiet."""
+    imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, gap))
+    for color, name, number in figures:
+        ink = (*color, 1) if color else theme.QUIET
+        imgui.text_colored(ink, name)
+        widgets.right_aligned(number, ink)
+    imgui.pop_style_var()

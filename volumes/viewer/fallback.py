@@ -19,7 +19,7 @@ NOTICES = (
 WHOLE, HARD_SHADOWS, NO_SHADOWS, NO_OBJECTS = range(len(NOTICES))
 
 
-class Meanwhile:
+class FallbackPainter:
     """Paints as much of a view as it can without waiting for the compiler."""
 
     def __init__(self, painter: Painter) -> None:

@@ -19,11 +19,12 @@ from volumes.view.labels import theme, widgets
 from volumes.view.painter import Picture
 from volumes.view.probing import can_probe
 from volumes.view.wording import title_of
-from volumes.viewer import actions, contents, light_sizes, lighting
+from volumes.viewer import actions, light_sizes
+from volumes.viewer.panel import lesson_list, scene_tab
+from volumes.viewer.panel.technique_options import edit_options, shown_options
 from volumes.viewer.session import Session
-from volumes.viewer.technique_options import edit_options, shown_options
 
-WIDTH, PADDING = 310, (12, 7)
+PANEL_WIDTH, PADDING = 310, (12, 7)
 TABS_HEIGHT = 232  # points that a lesson leaves for the fullest tab
 LESSON_SIZES = theme.TEXT_SIZE, 18, 17, 16  # a long text takes the first that fits
 ERRORS = OVERLAYS["errors"]  # its switch is in the Compare tab
@@ -44,7 +45,7 @@ class Panel:
         imgui.push_style_var(imgui.StyleVar.WINDOW_PADDING, PADDING)
         imgui.begin("panel", flags=widgets.FIXED | imgui.WindowFlags.NO_BACKGROUND)
         imgui.pop_style_var()
-        contents.draw(session)
+        lesson_list.draw(session)
         _lesson(session)
         imgui.dummy((0, 1))
         # A lesson about timings opens their tab, and the next lesson closes it.
@@ -54,7 +55,7 @@ class Panel:
             "Shadows": lambda: _shadows(session),
             "Inside": lambda: _inside(session),
             "Compare": lambda: _compare(session),
-            "Scene": lambda: lighting.draw(session, picture),
+            "Scene": lambda: scene_tab.draw(session, picture),
             "Cost": lambda: self._costs.draw(session, picture),
         }
         imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (2.5, 3))  # they fit even beside a scrollbar
@@ -114,29 +115,31 @@ def _control(session: Session, control: Control) -> None:
         session.choose(value)
 
 
-def _technique_list(name: str, kinds: list[Entry], chosen: Technique | None, *, keyed: bool) -> Entry | None:
+def _technique_list(
+    name: str, entries: list[Entry], chosen: Technique | None, *, keyed: bool
+) -> Entry | None:
     """A list that drops down. Returns the entry that was clicked."""
     clicked = None
     imgui.set_next_item_width(-1)
     with widgets.compact(theme.TEXT_SIZE, padding=2):
         if imgui.begin_combo(name, title_of(chosen) if chosen else "Choose", imgui.ComboFlags.HEIGHT_LARGEST):
-            for index, kind in enumerate(kinds):
-                if imgui.selectable(f"{kind.title}##{index}", bool(chosen and kind == entry_of(chosen)))[0]:
-                    clicked = kind
-                widgets.right_aligned(kind.key * keyed)
+            for index, entry in enumerate(entries):
+                if imgui.selectable(f"{entry.title}##{index}", bool(chosen and entry == entry_of(chosen)))[0]:
+                    clicked = entry
+                widgets.right_aligned(entry.key * keyed)
             imgui.end_combo()
     return clicked
 
 
 def _shadows(session: Session) -> None:
     view = session.view
-    if kind := _technique_list("##technique", session.kinds, view.technique, keyed=True):
-        actions.switch(session, kind)
+    if entry := _technique_list("##technique", session.entries, view.technique, keyed=True):
+        actions.switch(session, entry)
     options = shown_options(view)
     edit_options(session)
     if light_sizes.OPTION not in options and light_sizes.matters(view):
         _light_size(session)
-    if not options and not (view.lesson and type(view.taught) is type(view.technique)):
+    if not options and not (view.lesson and type(view.default_technique) is type(view.technique)):
         summary = (inspect.getdoc(view.technique) or "").split("\n\n")[0]
         widgets.note(summary.replace("\n", " ").replace("`", ""))
     if can_probe(view.technique):
@@ -150,10 +153,10 @@ def _hint(line: str) -> None:
 
 
 def _light_size(session: Session) -> None:
-    if (index := light_sizes.chosen(session)) is None:
+    if (index := light_sizes.chosen(session.view)) is None:
         return
     light = session.view.lights[index]
-    angle, words = light_sizes.angle_of(session.view.scene, light), light_sizes.in_words(light)
+    angle, words = light_sizes.angle_of(session.view.scene, light), light_sizes.size_in_words(light)
     if (moved := widgets.root_slider("Light size", angle, light_sizes.LARGEST, words)) is not None:
         light_sizes.set_angle(session, index, moved)
 
@@ -188,9 +191,9 @@ def _compare(session: Session) -> None:
     imgui.dummy((0, 4))
     imgui.text_disabled("On the right")
     # The right side has no widgets for its options, so the names for some of those are listed too.
-    kinds = list(dict.fromkeys([*TECHNIQUES.values(), *session.kinds]))
-    if kind := _technique_list("##rival", kinds, view.rival, keyed=False):
-        actions.compare_with(session, kind)
+    entries = list(dict.fromkeys([*TECHNIQUES.values(), *session.entries]))
+    if entry := _technique_list("##rival", entries, view.rival, keyed=False):
+        actions.compare_with(session, entry)
     choices = ["These settings", "The cure"][: 2 if view.control and view.control.technique else 1]
     match widgets.choice_buttons("settings", choices, None):
         case 0:

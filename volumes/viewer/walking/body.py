@@ -70,7 +70,7 @@ class Walker:
         fastest = max(speed, self._faster(seconds) * bool(self._falling))
         moves = max(math.ceil(fastest * seconds / LONGEST_MOVE), 1)
         for _ in range(moves):
-            near = Surroundings(obstacles, self.feet, self.height)
+            near = NearbyTriangles(obstacles, self.feet, self.height)
             # A body that cannot go on may still fall.
             if not self._move(near, velocity, seconds / moves) and speed:
                 self._move(near, 0 * velocity, seconds / moves)
@@ -81,7 +81,7 @@ class Walker:
     def _faster(self, seconds: float) -> float:
         return min(self._falling + GRAVITY * seconds, FASTEST_FALL)
 
-    def _move(self, near: "Surroundings", velocity: Floats, seconds: float) -> bool:
+    def _move(self, near: "NearbyTriangles", velocity: Floats, seconds: float) -> bool:
         """Says whether there was room."""
         place = near.pushed_clear(velocity * seconds)
         grounds, falling = near.grounds(place), self._faster(seconds)
@@ -104,7 +104,7 @@ class Walker:
         return True
 
 
-class Surroundings:
+class NearbyTriangles:
     """The triangles that a body may touch in one move. Places are measured from its `feet`."""
 
     def __init__(self, obstacles: Obstacles, feet: Floats, height: float) -> None:
@@ -133,10 +133,8 @@ class Surroundings:
 
     def overlap(self, place: Floats) -> float:
         """How far anything reaches into the body."""
-        if self._meets(
-            place + STEP * UP, (HEAD - STEP) * UP
-        ):  # such as a low ceiling, whose edges are far off
-            return RADIUS
+        if self._meets(place + STEP * UP, (HEAD - STEP) * UP):
+            return RADIUS  # such as a low ceiling, whose edges are far off
         return RADIUS - math.hypot(*self._from_nearest_wall(place))
 
     def lies_between(self, place: Floats) -> bool:

@@ -25,9 +25,8 @@ def draw(session: Session, picture: Picture) -> None:
     if widgets.keyed_switch("Torch", "Y", view.torch_is_on, cells.next()):
         actions.toggle_torch(view)
     own = brightness(view.scene.environment)
-    if (
-        ambient := _slider("Ambient", own if view.ambient is None else view.ambient, max(own, 1))
-    ) is not None:
+    ambient = _slider("Ambient", own if view.ambient is None else view.ambient, max(own, 1))
+    if ambient is not None:
         view.ambient = ambient
     haze = view.haze or Haze(0)
     if (density := _slider("Haze", haze.density, thickest_haze(view, picture))) is not None:

@@ -14,8 +14,8 @@ from volumes.casting.caster_set import caster_set_of
 from volumes.compiling import uncompiled
 from volumes.geometry.bvh import bvh_of_faces, items_in_box
 from volumes.geometry.transforms import direction_at
-from volumes.view.walk_start import eye_height, set_down
-from volumes.view.walking import HEAD, RADIUS, STEP, Obstacles, Walker
+from volumes.viewer.walking.body import HEAD, RADIUS, STEP, Obstacles, Walker
+from volumes.viewer.walking.start import eye_height, set_down
 
 
 def block(least, most):

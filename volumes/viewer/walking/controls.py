@@ -12,9 +12,9 @@ from volumes.scene.camera import Camera
 from volumes.scene.scene import Scene
 from volumes.view.navigation import GAZE
 from volumes.view.painter import Picture
-from volumes.view.walk_start import eye_height, has_room, set_down
-from volumes.view.walking import Obstacles, Walker
 from volumes.viewer.session import Session
+from volumes.viewer.walking.body import Obstacles, Walker
+from volumes.viewer.walking.start import eye_height, has_room, set_down
 
 WAYS = {key.D: (1, 0), key.A: (-1, 0), key.W: (0, 1), key.S: (0, -1)}  # right and ahead
 WALKING_SPEED, RUNNING_SPEED = 1.3, 3.0  # eye heights a second
@@ -24,7 +24,7 @@ GROWTH = 1.15  # for each step of the wheel
 HINT = "W, A, S and D walk, and the mouse looks around. Esc frees the mouse, and Y is the torch."
 
 
-class OnFoot:
+class WalkControls:
     def __init__(self) -> None:
         self._walker: Walker | None = None
         self._scene: Scene | None = None  # that the walker's height is for

@@ -11,13 +11,13 @@ from volumes.geometry.aabb import aabb_around, overlap
 from volumes.geometry.rays import hit_distances
 from volumes.geometry.transforms import UP, direction_at, face_normals
 from volumes.scene.camera import Camera, pivot_of
-from volumes.view.walking import (
+from volumes.viewer.walking.body import (
     HEAD,
     RADIUS,
     SLACK,
     STEP,
+    NearbyTriangles,
     Obstacles,
-    Surroundings,
     Walker,
     is_level,
 )
@@ -77,7 +77,7 @@ def set_down(obstacles: Obstacles, camera: Camera, height: float) -> tuple[Walke
 
 
 def has_room(obstacles: Obstacles, feet: Floats, height: float) -> bool:
-    return Surroundings(obstacles, feet, height).overlap(np.zeros(3)) <= SLACK
+    return NearbyTriangles(obstacles, feet, height).overlap(np.zeros(3)) <= SLACK
 
 
 def _subject(obstacles: Obstacles) -> Floats:
