@@ -53,6 +53,13 @@ def test_sums_agree_with_the_stencil_and_with_ray_casts(device):
                 assert "zpass" not in methods or each.zpass == each.zfail == each.inside
 
 
+def test_soft_volumes_under_a_point_of_light_have_the_sums_of_stencil(device):
+    for _, scene, _, _ in staged_scenes(trimesh.creation.torus(1, 0.4, 16, 8), np.random.default_rng(0)):
+        soft, hard = (explained(frame_of(device, scene), kind(), 8) for kind in (sv.SoftVolumes, sv.Stencil))
+        assert_sums_are_the_stencils(soft)
+        assert all(each.zfail == each.inside == hard[pixel].inside for pixel, each in soft.items())
+
+
 @pytest.mark.parametrize(
     "technique",
     [sv.Stencil(length=1.5), sv.Stencil(length=3, spike=True), sv.Stencil(caps=False)],

@@ -73,9 +73,9 @@ def explain(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple[
     surface, normal = surface_at(frame, ray, pixel)
     target = cleared_sheet(frame, GL.GL_R8)
     methods, own_sound = {"own": technique} | technique.by_counting_method(), technique.without_faults()
-    stencil, counted = {}, False
+    stencil, counted = {}, {}
     for method, forced in methods.items():
-        counted |= count(frame, target, forced, light)
+        counted[method] = count(frame, target, forced, light)
         stencil[method] = int(target.read_stencil().view(np.int8)[row, column])
 
     def crossings(by: Technique) -> list[Crossing]:
@@ -94,7 +94,7 @@ def explain(frame: Frame, technique: Technique, light: FrameLight, pixel: tuple[
         before=[crossing for crossing in zpass if crossing.distance < tie],
         behind=[crossing for crossing in zfail if crossing.distance >= tie and seen],
         stencil=stencil,
-        uncounted=bool(zfail) and not counted,
+        uncounted=bool(zfail) and not counted["own"],
     )
 
 

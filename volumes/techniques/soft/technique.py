@@ -74,6 +74,12 @@ class SoftVolumes(Technique):
         """The hard ones, from the light's centre."""
         return Stencil().volumes(frame, light)
 
+    def by_counting_method(self) -> dict[str, Technique]:
+        return Stencil().by_counting_method()
+
+    def without_faults(self) -> Technique:
+        return Stencil().without_faults()
+
     def quick_draft(self) -> Technique:
         draft = copy(self)
         draft.stride = max(self.stride, DRAFT_STRIDE)
