@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from trimesh import creation
+from trimesh.transformations import rotation_matrix
 
 import volumes as sv
 from tests.support.stages import placed
@@ -163,6 +164,22 @@ def test_a_generated_cube_map_mirrors_the_scene(renderer, live):
     assert at(renderer.render(scene, sv.Stencil())) == near((0, 1, 0))
     wall.material.color = (1, 0, 0)
     assert at(renderer.render(scene, sv.Stencil())) == near((1, 0, 0) if live else (0, 1, 0))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("live", [True, False])
+def test_a_mirror_shows_what_another_mirror_shows(renderer, live, order):
+    """The ray goes back past the camera, and a tilted mirror there sends it to a green wall at the side."""
+    scene = facing(unlit(sv.GeneratedCubeMap(size=32, live=live)), half=1)
+    tilted = placed((0, 0, 8)) @ rotation_matrix(np.pi / 4, (0, 1, 0))
+    walls = [placed((x, 0, 8)) @ rotation_matrix(np.pi / 2, (0, 1, 0)) for x in (-6, 6)]
+    scene.objects += [
+        sv.Object(square(2), tilted, material=unlit(sv.GeneratedCubeMap(size=32, live=live))),
+        sv.Object(square(2), walls[0], material=unlit(color=(0, 1, 0, 1))),
+        sv.Object(square(2), walls[1], material=unlit(color=(1, 0, 0, 1))),
+    ]
+    scene.objects = scene.objects[::order]
+    assert at(renderer.render(scene, sv.Stencil())) == near((0, 1, 0))
 
 
 @pytest.mark.parametrize("trilinear", [True, False])

@@ -1,6 +1,6 @@
 """One posed scene, seen by one camera."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property, partial
 from itertools import chain
@@ -68,7 +68,7 @@ class Frame:
     """What a technique is given. `size`, `eye` and the methods under "For techniques" are public.
 
     `layer` holds the rows that are being lit: the opaque ones in view, or later the translucent ones.
-    Of those, the frame shows one `peel` at a time. A `hidden` object casts, but is not seen.
+    Of those, the frame shows one `peel` at a time. The `hidden` objects cast, but are not seen.
     Lights that follow a camera follow the `carrier`, which by default is the frame's own.
     """
 
@@ -80,7 +80,7 @@ class Frame:
         *,
         camera: Camera | None = None,
         optimisations: frozenset[str] = ALL,
-        hidden: Object | None = None,
+        hidden: Sequence[Object] = (),
         carrier: Camera | None = None,
     ) -> None:
         self.device, self.scene, self.size, self.hidden = device, scene, size, hidden
@@ -368,7 +368,7 @@ class Frame:
 
     def _culling_of(self, camera: Camera) -> Culling:
         table = self.table
-        shown = table.visible & ~table.rows_of([self.hidden], "hidden") if self.hidden else table.visible
+        shown = table.visible & ~table.rows_of(self.hidden, "hidden") if self.hidden else table.visible
         flags = np.array([shown, table.masked, table.translucent, table.double_sided]).tobytes()
         middle, half, orthographic = camera.image_plane(self.size)
         pose = np.concatenate([camera.eye, camera.target, camera.up, middle, half]).tobytes()

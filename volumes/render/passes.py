@@ -70,7 +70,7 @@ def draw_frame(
             then(canvas)
         return drawn
 
-    if frame.hidden is None:
+    if not frame.hidden:
         generate_cube_maps(frame, technique)
     at_once = canvas.samples == 1 or suits_multisampling(frame, technique)
     canvas.has_depth = at_once
@@ -160,24 +160,26 @@ def _shade_once(*, base: bool, where_zero: bool = False) -> Iterator[None]:
 def generate_cube_maps(frame: Frame, technique: Technique) -> None:
     """Fills `frame.drawer.generated` with the scene around each object that wears such a map.
 
-    In these pictures, other generated cube maps are plain grey.
+    A mirror is left out of the others' maps until it has its own. So all but the last are drawn twice.
     """
-    table = frame.table
+    table, generated = frame.table, frame.drawer.generated
     if not table.material_table.mirrors:
         return
-    mirrors = table.visible & np.isin(table.material_of, table.material_table.mirrors)
-    for entry in np.unique(table.entry_of[mirrors]):
+    rows = table.visible & np.isin(table.material_of, table.material_table.mirrors)
+    entries = np.unique(table.entry_of[rows]).tolist()
+    for turn, entry in enumerate(entries + entries[:-1]):
         mirror, bounds = table.objects[entry], table.bounds[table.entry_of == entry]
+        hidden = [mirror, *(table.objects[later] for later in entries[turn + 1 :])]
         for stage in table.materials[table.entry_materials[entry]].textures:
             if isinstance(wanted := stage.texture, GeneratedCubeMap):
-                frame.drawer.generated[mirror][wanted] = frame.device.keep(
-                    (mirror, wanted),
-                    partial(_around, frame, mirror, bounds, wanted.size, technique),
+                generated[mirror][wanted] = frame.device.keep(
+                    (mirror, wanted, turn < len(entries)),
+                    partial(_around, frame, hidden, bounds, wanted.size, technique),
                     stamp=object() if wanted.live else (wanted.size, repr(frame.scene.haze)),
                 )
 
 
-def _around(frame: Frame, mirror: Object, bounds: Floats, side: int, technique: Technique) -> CubeMap:
+def _around(frame: Frame, hidden: list[Object], bounds: Floats, side: int, technique: Technique) -> CubeMap:
     device, scene, size = frame.device, frame.scene, (side, side)
     canvas = device.keep(("cube face", side, scene.srgb), lambda: Canvas(device, size, srgb=scene.srgb))
     near, middle = 1e-2 * float(np.ptp(bounds, axis=1).max()) or scene.camera.near, bounds.mean(axis=(0, 1))
@@ -190,9 +192,10 @@ def _around(frame: Frame, mirror: Object, bounds: Floats, side: int, technique: 
             size,
             camera=camera,
             optimisations=frame.optimisations,
-            hidden=mirror,
+            hidden=hidden,
             carrier=frame.carrier,
         )
+        face.drawer.generated = frame.drawer.generated
         draw_frame(face, canvas, technique)
         add_stats(frame.stats, face.stats, counts=False)
         faces.append(canvas.pixels())

@@ -77,13 +77,13 @@ class _GradualRays(Technique):
         self._drafts, self._samples, self._placeholder = drafts, samples, placeholder
 
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
-        if self._drafts.moving or frame.hidden is not None:
+        if self._drafts.moving or frame.hidden:
             return between_volumes(frame, light, rays)
         return RayTraced(self._samples).scattered(frame, light, rays)
 
     def shadow(self, frame: Frame, light: FrameLight) -> ShadowTerm:
         samples, placeholder, tracings = self._samples, self._placeholder, self._drafts.tracings
-        if self._drafts.moving or frame.hidden is not None or not has_size(light.source):
+        if self._drafts.moving or frame.hidden or not has_size(light.source):
             # Mirrors never get more than a draft.
             quick = (
                 placeholder if placeholder and has_size(light.source) else RayTraced(min(samples, ROUNDS[0]))
