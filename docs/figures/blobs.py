@@ -5,7 +5,7 @@ from docs.figures.lessons import IMAGES, picture, sheet
 from volumes.gallery.kit.architecture import terrace
 from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.robot import robot, walk
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun
 from volumes.gallery.lesson import Setup
 from volumes.gallery.lessons import LESSONS
 
@@ -13,7 +13,7 @@ from volumes.gallery.lessons import LESSONS
 def striding() -> sv.Scene:
     walker = robot()
     walker.transform, walker.joint_matrices = moved(turn=-20), walk(0.25)
-    return by_day([walker, terrace(8)], sun(-95, 42), view((0.8, 0.5, 0), 0, 38, 3.9))
+    return by_day([walker, terrace(8)], sun(-95, 42), looking_at((0.8, 0.5, 0), 0, 38, 3.9))
 
 
 def save_row(name: str, size: tuple[int, int], shots: list[tuple[str, sv.Scene, object]]) -> None:

@@ -12,7 +12,7 @@ from docs.figures.blobs import save_row
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import box, moved
 from volumes.gallery.kit.palette import CORAL, LEAF, TEAL
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun
 from volumes.gallery.lessons import LESSONS
 
 SIZE = 400, 300
@@ -20,7 +20,7 @@ SIZE = 400, 300
 
 def on_terrace(objects: list[sv.Object], height: float) -> sv.Scene:
     ground = architecture.terrace(4.2, 0.8, casts=True)
-    return by_day([*objects, ground], sun(80, height), view((-0.1, 0.55, 0), -35, 30, 4.4))
+    return by_day([*objects, ground], sun(80, height), looking_at((-0.1, 0.55, 0), -35, 30, 4.4))
 
 
 def leaf() -> sv.Object:

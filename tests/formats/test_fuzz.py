@@ -11,7 +11,7 @@ import volumes as sv
 from tests.support import files
 from tests.support.files import FILES, saved
 from tests.support.gltf import Gltf, turn
-from volumes.formats.staging.bounds import boxes
+from volumes.formats.staging.bounds import instance_boxes
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::volumes.errors.InputWarning")
 
@@ -65,7 +65,7 @@ def assert_loads_or_is_refused(path):
         assert str(error).startswith(str(path)) and str(error).isprintable()
     else:
         scene.pose(0.3)
-        assert np.isfinite(mesh.triangles).all() and np.isfinite(boxes(scene.objects)).all()
+        assert np.isfinite(mesh.triangles).all() and np.isfinite(instance_boxes(scene.objects)).all()
 
 
 @pytest.mark.parametrize("name", FILES)

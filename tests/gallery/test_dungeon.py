@@ -12,7 +12,7 @@ from volumes.cache import Cache
 from volumes.casting.caster_set import caster_set_of
 from volumes.frame.frame import Frame
 from volumes.gallery.dungeon import window
-from volumes.gallery.dungeon.lesson import DUNGEON, STAGES
+from volumes.gallery.dungeon.level import DUNGEON, STAGES
 from volumes.gallery.dungeon.rooms import LANDING
 from volumes.gallery.kit.modelling import Y, Z
 from volumes.gl.device import Device

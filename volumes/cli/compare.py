@@ -178,7 +178,7 @@ def _scene_of(view: "View") -> "Scene":
 
 
 def _path(start: "Camera", stops: list[str] | None, degrees: float | None, frames: int) -> "list[Camera]":
-    """Each stop changes the camera before it."""
+    """The cameras of --orbit or --path. Each stop of a path is a change to the camera before it."""
     from volumes.view.flag_values import fields_of
     from volumes.view.navigation import orbited
     from volumes.view.settings import changed_camera

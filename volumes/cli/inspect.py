@@ -33,16 +33,14 @@ def _facts(file: Path) -> dict[str, Any]:
     from volumes.formats.meshes import merged
     from volumes.formats.scenes import read_model
     from volumes.geometry.mesh.topology import Topology
-    from volumes.geometry.transforms import direction_at
+    from volumes.geometry.transforms import hemisphere
     from volumes.scene.lights import DirectionalLight
 
     with naming(file):
         model = read_model(file)
         mesh = merged(model.objects)
         topology, caster = Topology(mesh.vertices, mesh.faces), Caster(mesh)
-    # A golden-angle spiral spreads evenly over a hemisphere. Opposite lights have the same silhouette.
-    steps = np.arange(_LIGHTS) + 0.5
-    directions = map(direction_at, 90 - 180 * (3 - 5**0.5) * steps, -np.degrees(np.arcsin(steps / _LIGHTS)))
+    directions = -hemisphere(_LIGHTS)  # half a sphere is enough: opposite lights have the same silhouette
     sizes = [len(caster.silhouette(DirectionalLight(direction)).edges) for direction in directions]
     faults = {name: getattr(topology, name) for name in _FAULTS}
     return {

@@ -82,7 +82,7 @@ _SPELLINGS = {
 
 
 def with_flags(table: FlagTable) -> Callable[[Command], Command]:
-    """Typer reads flags from a signature. This puts the table's in place of a last parameter, `flags`."""
+    """Adds a table's flags to a command's signature, for Typer. Their values arrive in `flags`."""
     names = {flag: "flag" + flag.replace("-", "_") for flag in table}
     added = []
     for flag, (kind, metavar, words) in table.items():

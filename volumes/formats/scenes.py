@@ -38,7 +38,7 @@ from volumes.formats.model import Model, check_up, choose_clip, stood_up
 from volumes.formats.staging.bounds import drawn
 from volumes.formats.staging.stage import add_highlights, stage_model
 from volumes.formats.x3d.reader import read_x3d, read_x3d_model
-from volumes.formats.x3d.walk import X3D_SUFFIXES
+from volumes.formats.x3d.traversal import X3D_SUFFIXES
 from volumes.scene.objects import Object
 from volumes.scene.scene import Scene
 

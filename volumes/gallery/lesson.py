@@ -57,7 +57,7 @@ class Control:
         return varied | (values_of(current).keys() & self.also_sets)
 
     def value_of(self, current: Technique) -> Any:
-        """The value that a technique stands at, or None. Only the options that the control sets matter."""
+        """The value that gives this technique, or None. Only the options that the control sets matter."""
         assert self.technique
         made = {value: self.technique(value) for value in self.choices or self.span}
         settings, own = {value: values_of(each) for value, each in made.items()}, values_of(current)
@@ -103,7 +103,7 @@ class Chapter:
 
 
 def unwrapped(text: str) -> str:
-    """A lesson's text has one line for each paragraph. In a file, blank lines part them."""
+    """Makes one line of each paragraph, as a lesson's text needs. Blank lines part the paragraphs."""
     return "\n".join(" ".join(paragraph.split()) for paragraph in text.split("\n\n"))
 
 

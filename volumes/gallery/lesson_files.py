@@ -11,7 +11,7 @@ from volumes.formats.files import find_asset, naming, read_bytes, read_lines, su
 from volumes.formats.scenes import load_scene, refuse_python
 from volumes.gallery.lesson import Control, Lesson, Setup, among, sliding, unwrapped
 from volumes.gallery.lessons import LESSONS
-from volumes.gallery.loading import one_of
+from volumes.gallery.loading import known_name
 from volumes.gallery.scene_changes import SceneChanges
 from volumes.render.overlays import OVERLAYS
 from volumes.techniques.base import Technique
@@ -26,7 +26,7 @@ LESSON_KEYS = {
     "camera": dict, "lights": list, "ambient": object, "haze": object, "walking": bool,
 }  # fmt: skip
 CONTROL_KEYS = {"option": str, "label": str, "values": list, "range": list, "fault": object, "cure": object}
-KINDS = {
+TYPE_WORDS = {
     bool: "true or false",
     int: "a whole number",
     str: "text in quotes",
@@ -40,7 +40,7 @@ def is_lesson_file(path: str) -> bool:
 
 
 def load_lessons(path: str) -> list[Lesson]:
-    """In teaching order. All is checked now, except what is in the scenes' own files."""
+    """A file's lessons, in teaching order. All is checked now, except the scenes' own files."""
     with naming(path):
         try:
             file = tomllib.loads("\n".join(read_lines(read_bytes(path))))
@@ -59,24 +59,24 @@ def load_lessons(path: str) -> list[Lesson]:
         if not order:
             raise InputError("it has no lessons: give an order, or a table such as [lessons.first]")
         with naming("order"):
-            return [known[one_of(name, known, "lesson")] for name in order]
+            return [known[known_name(name, known, "lesson")] for name in order]
 
 
 def _lesson(name: str, table: Any, folder: Path) -> Lesson:
     if not isinstance(table, dict):
         raise InputError("each lesson needs a table with its name, such as [lessons.first]")
     _check(table, LESSON_KEYS, required="scene")
-    scene, up = table["scene"], one_of(table.get("up", "y"), ("y", "z"), "up axis")
+    scene, up = table["scene"], known_name(table.get("up", "y"), ("y", "z"), "up axis")
     with naming(scene[:80]):
         refuse_python(scene)
     path = None if scene in LESSONS else find_asset(folder, scene)
     if path is None and Path(scene).suffix:
         raise InputError(f"there is no file {scene!r:.80}; a scene's path starts at this file's folder")
     if path is None:
-        one_of(scene, LESSONS, "built-in scene")
-    kind = one_of(table.get("technique", "stencil"), TECHNIQUES, "technique")
-    technique = _set(TECHNIQUES[kind].make(), table.get("options", {}))
-    overlays = {one_of(each, OVERLAYS, "overlay") for each in table.get("overlays", [])}
+        known_name(scene, LESSONS, "built-in scene")
+    kind = known_name(table.get("technique", "stencil"), TECHNIQUES, "technique")
+    technique = _with_toml_options(TECHNIQUES[kind].make(), table.get("options", {}))
+    overlays = {known_name(each, OVERLAYS, "overlay") for each in table.get("overlays", [])}
     if unsuited := sorted(each for each in overlays if not OVERLAYS[each].suits(technique)):
         raise InputError(f"the overlay {unsuited[0]} cannot be shown with the technique {kind}")
     with naming("control"):
@@ -100,7 +100,7 @@ def _lesson(name: str, table: Any, folder: Path) -> Lesson:
 
 def _control(table: dict[str, Any], technique: Technique) -> Control:
     _check(table, CONTROL_KEYS, required="option")
-    option = one_of(table["option"], options_of(technique), "option")
+    option = known_name(table["option"], options_of(technique), "option")
     if ("values" in table) == ("range" in table):
         raise InputError("give either values, for buttons, or range, for a slider")
     label = table.get("label", option.replace("_", " ").capitalize())
@@ -110,13 +110,13 @@ def _control(table: dict[str, Any], technique: Technique) -> Control:
     fault, cure = table.get("fault", values[0]), table.get("cure", values[-1])
 
     def make(value: Any) -> Technique:
-        return _set(technique, {option: value})
+        return _with_toml_options(technique, {option: value})
 
     for value in values:
         make(value)
     if "values" in table:
         makers = {_in_words(value): partial(make, value) for value in values}
-        fault, cure = (one_of(_in_words(value), makers, "value") for value in (fault, cure))
+        fault, cure = (known_name(_in_words(value), makers, "value") for value in (fault, cure))
         return among(label, makers, cure, fault=fault)
     number = options_of(technique)[option].kind
     if number not in (int, float):
@@ -132,8 +132,8 @@ def _control(table: dict[str, Any], technique: Technique) -> Control:
     )
 
 
-def _set(technique: Technique, options: dict[str, Any]) -> Technique:
-    """TOML has no null, so "none" stands for it."""
+def _with_toml_options(technique: Technique, options: dict[str, Any]) -> Technique:
+    """The technique with these options. TOML has no null, so "none" stands for it."""
     known = options_of(technique)
     unset = {
         name: None for name in options if options[name] == "none" and name in known and known[name].optional
@@ -153,7 +153,7 @@ def _check(table: dict[str, Any], kinds: Mapping[str, type], required: str = "")
             raise InputError(f"{key} must come before the first [table] of the file")
         if key == "lights" and isinstance(value, dict):
             raise InputError("lights is a list, so each light needs double brackets: [[lessons.NAME.lights]]")
-        if not isinstance(value, kinds[one_of(key, kinds, "key")]):
-            raise InputError(f"{key} must be {KINDS[kinds[key]]}, not {value!r:.40}")
+        if not isinstance(value, kinds[known_name(key, kinds, "key")]):
+            raise InputError(f"{key} must be {TYPE_WORDS[kinds[key]]}, not {value!r:.40}")
     if required and required not in table:
         raise InputError(f"{required} is missing")

@@ -9,7 +9,7 @@ from volumes.gallery.approximate.light_view import SHADOW_MAP
 from volumes.gallery.approximate.planar import PLANAR
 from volumes.gallery.approximate.shimmer import SHIMMER
 from volumes.gallery.approximate.warping import WARPING
-from volumes.gallery.dungeon.lesson import DUNGEON
+from volumes.gallery.dungeon.level import DUNGEON
 from volumes.gallery.lesson import Chapter, Lesson
 from volumes.gallery.lighting.courtyard import COURTYARD
 from volumes.gallery.lighting.disco import DISCO
@@ -42,18 +42,7 @@ CHAPTERS = (
     Chapter("Cheap shadows", (BLOBS, PLANAR)),
     Chapter(
         "Shadow maps",
-        (
-            SHADOW_MAP,
-            ACNE,
-            PETER_PANNING,
-            PCF,
-            PCF_TAPS,
-            PCSS,
-            CASCADES,
-            SHIMMER,
-            WARPING,
-            LIGHT_BLEEDING,
-        ),
+        (SHADOW_MAP, ACNE, PETER_PANNING, PCF, PCF_TAPS, PCSS, CASCADES, SHIMMER, WARPING, LIGHT_BLEEDING),
     ),
     Chapter("Soft light and haze", (SOFT, WEDGES, GLASS, SHAFTS, CHAPEL)),
     Chapter("Whole scenes", (LIGHTS, CROWD, DISCO)),

@@ -46,7 +46,7 @@ def built_in(path: PathLike, *, clip: str | int | None = None, up: str = "y") ->
     return LESSONS.get(name)
 
 
-def one_of(name: object, known: Collection[str], what: str) -> str:
+def known_name(name: object, known: Collection[str], what: str) -> str:
     """`name`, which must be among the `known`."""
     if isinstance(name, str) and name in known:
         return name
@@ -55,6 +55,6 @@ def one_of(name: object, known: Collection[str], what: str) -> str:
 
 
 def _likely(name: str, known: Collection[str]) -> str:
-    """Advice for a name that looks like a slip of the hand, or else nothing."""
+    """Advice for a name that looks like a typing mistake, or else an empty string."""
     alike = difflib.get_close_matches(name[:80].lower(), known, n=1, cutoff=0.7)
     return f"did you mean {alike[0]}?" if alike else ""

@@ -13,7 +13,7 @@ import numpy as np
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import naming
-from volumes.gallery.loading import one_of
+from volumes.gallery.loading import known_name
 from volumes.scene.camera import Camera, changed, pivot_of
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight
 from volumes.scene.scene import Scene
@@ -29,7 +29,7 @@ _NOWHERE = np.array([0.123, -4.56, 7.89e9])  # stands in for a point of the scen
 
 
 class SceneChanges:
-    """From a lesson's table. All that can be checked without the scene is checked at once."""
+    """The changes in a lesson's table. All that can be checked without the scene is checked at once."""
 
     def __init__(self, lesson: Mapping[str, Any]) -> None:
         self._lesson = lesson
@@ -37,9 +37,9 @@ class SceneChanges:
 
     def apply(self, scene: Scene) -> None:
         scene.pose(0)
-        hidden = _swap(scene, self._fields(scene.camera, scene.environment))
-        if hidden and scene.animations:
-            scene.animations = [partial(_play_hidden, scene, hidden, scene.animations)]
+        originals = _swap(scene, self._fields(scene.camera, scene.environment))
+        if originals and scene.animations:
+            scene.animations = [partial(_play_with_originals, scene, originals, scene.animations)]
 
     def _fields(self, camera: Camera, environment: EnvironmentLight) -> dict[str, Any]:
         """New values for the fields of a scene that has this camera and environment."""
@@ -69,23 +69,23 @@ def _swap(scene: Scene, fields: Mapping[str, Any]) -> dict[str, Any]:
     return before
 
 
-def _play_hidden(
-    scene: Scene, hidden: dict[str, Any], animations: Sequence[Callable[[float], None]], time: float
+def _play_with_originals(
+    scene: Scene, originals: dict[str, Any], animations: Sequence[Callable[[float], None]], time: float
 ) -> None:
-    """The scene's animations expect its own camera and lights. They get those, and leave ours alone."""
-    shown = _swap(scene, hidden)
+    """Runs the animations on the scene's original camera and lights, so that ours stay put."""
+    shown = _swap(scene, originals)
     try:
         for animation in animations:
             animation(time)
     finally:
-        hidden.update(_swap(scene, shown))
+        originals.update(_swap(scene, shown))
 
 
 def _light(table: object, target: Floats) -> Light:
     """A spot or a panel with no direction is aimed at the camera's `target`."""
     if not isinstance(table, dict) or "type" not in table:
         raise InputError('it needs a table with a type, such as { type = "point", position = [0, 5, 0] }')
-    kind = LIGHT_TYPES[one_of(table["type"], LIGHT_TYPES, "type of light")]
+    kind = LIGHT_TYPES[known_name(table["type"], LIGHT_TYPES, "type of light")]
     needed = "direction" if kind is DirectionalLight else "position"
     fields = _checked({key: table[key] for key in table if key != "type"}, kind, needed)
     if kind in (SpotLight, RectLight) and "direction" not in fields:
@@ -95,7 +95,7 @@ def _light(table: object, target: Floats) -> Light:
 
 
 def _ambient(value: Any, own: EnvironmentLight) -> EnvironmentLight:
-    """A number keeps the tints of the scene's `own`."""
+    """The environment for a colour, or for a brightness, which keeps the tints of the scene's `own`."""
     if not _is_color([value] * 3 if _is_number(value) else value):
         raise InputError(f"ambient must be a number from 0 to 1, or a colour of three, not {value!r:.40}")
     return with_brightness(own, value) if _is_number(value) else EnvironmentLight(value)
@@ -109,10 +109,10 @@ def _haze(value: object) -> Haze | None:
 
 
 def _checked(table: dict[str, Any], kind: type, needed: str = "") -> dict[str, Any]:
-    """The class checks ranges. But it would take "false" for true, and true for 1."""
+    """Checks the type of each value. The class checks ranges, but would take "false" for true."""
     fields = {each.name: each for each in attrs.fields(kind) if each.init and each.name != "objects"}
     for key, value in table.items():
-        field = fields[one_of(key, fields, "key")]
+        field = fields[known_name(key, fields, "key")]
         if key == "color":
             fits, wanted = _is_color(value), "three numbers from 0 to 1, such as [1, 0.8, 0.6]"
         elif field.type is bool:

@@ -60,7 +60,7 @@ class SceneFile(UserFile):
         return scene
 
     def lesson(self) -> Lesson:
-        """For a course. The first line of the file's docstring is its title, and the rest its text."""
+        """The scene as a lesson. The file's docstring gives a title, in its first line, and a text."""
         scene = self.load()
         title, _, text = self._docstring.partition("\n")
         return Lesson(
@@ -108,5 +108,5 @@ class SceneFile(UserFile):
 
 
 def from_command_line(source: str) -> SceneFile | str:
-    """What a user has typed there may be run."""
+    """A source that the user has typed. Only such a one may be a Python file, whose code is run."""
     return SceneFile(Path(source)) if is_python_file(source) else source

@@ -26,6 +26,13 @@ def direction_at(heading: float, elevation: float) -> Floats:
     return np.array([math.sin(turn) * math.cos(rise), math.sin(rise), math.cos(turn) * math.cos(rise)])
 
 
+def hemisphere(count: int) -> Floats:
+    """Unit vectors that are spread evenly over the upper hemisphere, on a golden-angle spiral."""
+    steps = np.arange(count) + 0.5
+    headings, elevations = 270 - 180 * (3 - 5**0.5) * steps, np.degrees(np.arcsin(steps / count))
+    return np.array(list(map(direction_at, headings, elevations)))
+
+
 def looking_along(direction: Floats, up: Floats = UP) -> Floats:
     """The rotation whose rows are right, up and back for a viewer who faces `direction`."""
     back = -unit(direction)

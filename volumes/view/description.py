@@ -49,7 +49,7 @@ class Probe:
 
     @classmethod
     def at(cls, place: Floats, camera: Camera, size: tuple[int, int]) -> Self:
-        """`place` runs from (0, 0) at the top left to (1, 1)."""
+        """The pixel at `place`, which runs from (0, 0) at the top left to (1, 1)."""
         column, row = (place * size).clip(0, (size[0] - 1, size[1] - 1))
         return cls(evolve(camera), size, (int(column), int(row)))
 
@@ -81,14 +81,14 @@ class View(Setup):
     _before_holding: dict[tuple[int, str], Floats] = field(factory=dict)
 
     # In place of the scene's own, unless they are None.
-    torch: bool | None = None  # whether it is on. A scene that has none is lent one.
+    torch: bool | None = None  # whether it is on. If the scene has none, we add one.
     ambient: float | None = None  # the environment's brightness
     haze_density: float | None = None
     haze_color: Color | None = None
     backdrop: Background | None = None  # mirrors still show the scene's background
 
     # Looking inside.
-    rival: Technique | None = None  # to the right of the divider
+    rival: Technique | None = None  # a second technique, shown to the right of the divider
     divider: float = 0.5
     light: int = 0  # the one that overlays and the probe are about
     parts: frozenset[Part] = frozenset(PARTS)
@@ -106,7 +106,7 @@ class View(Setup):
     text_scale: float | None = None  # by default, it follows the size
 
     def copy(self) -> Self:
-        """It shares the scene."""
+        """A copy that shares the scene."""
         return evolve(self, overlays=set(self.overlays))
 
     @property
@@ -118,7 +118,7 @@ class View(Setup):
         return [self.technique] if self.rival is None else [self.technique, self.rival]
 
     def shows(self, overlay: str) -> bool:
-        """Whether it is switched on, and suits a technique."""
+        """Whether the overlay is switched on, and suits at least one of the techniques."""
         return overlay in self.overlays and any(map(OVERLAYS[overlay].suits, self.techniques))
 
     @property
@@ -128,7 +128,7 @@ class View(Setup):
 
     @property
     def scale(self) -> float:
-        """Of text and lines."""
+        """The factor for the size of text and the width of lines."""
         return self.text_scale or min(max(min(self.size[0] / 720, self.size[1] / 480), 0.25), 16)
 
     @property
@@ -137,10 +137,10 @@ class View(Setup):
 
     @property
     def choice(self) -> Any:
-        """Where the lesson's control stands. It follows the technique, and is None if no value fits that."""
+        """The value of the lesson's control, or None if the technique fits none of its values."""
         if self.control and self.control.technique:
             return self.control.value_of(self.technique)
-        # A control that sets the scene and the technique too stands only while that technique does.
+        # If the control also set the technique, its value is true only until the user changes that.
         return (
             None
             if self.control_sets_technique and self.technique != self.default_technique
@@ -153,13 +153,13 @@ class View(Setup):
         before, self.last_choice = self.technique, value
         haze = repr(self.scene.haze)
         self.control.apply(self, value)
-        if repr(self.scene.haze) != haze:  # or the panel's haze would hide what the control does
+        if repr(self.scene.haze) != haze:  # or else the user's haze would hide the control's effect
             self.haze_density = self.haze_color = None
         if self.technique is not before:
             self.default_technique, self.control_sets_technique = self.technique, True
 
     def step_by(self, passes: int, count: int) -> None:
-        """Forwards from the whole frame is its first pass, and forwards from its last is the whole frame."""
+        """Steps through a frame's `count` passes. Past either end comes the whole frame."""
         if self.step is None:  # the whole frame merges passes, so its `count` is too low
             self.step = 0 if passes > 0 else LAST_STEP
         else:
@@ -171,7 +171,7 @@ class View(Setup):
         return self.own_camera or self.scene.camera
 
     def fitted(self, camera: Camera) -> Camera:
-        """The camera as it is drawn with."""
+        """The camera to draw with: if the view `adapts_camera`, it widens for a narrow picture."""
         return navigation.fitted(camera) if self.adapts_camera else camera
 
     @property
@@ -185,7 +185,7 @@ class View(Setup):
         return self.frozen or self.camera
 
     def freeze(self) -> None:
-        """It steps back and aside, to show the frozen camera from outside."""
+        """Keeps this camera for the shadows, and moves the eye back and aside to show it from outside."""
         self.frozen = evolve(self.camera)
         self.own_camera = navigation.orbited(navigation.zoomed(self.camera, 2.2), 0.7, 0.25)
 
@@ -211,22 +211,22 @@ class View(Setup):
 
     @property
     def lights(self) -> list[Light]:
-        """The scene's, with the torch switched. One that is lent comes last."""
+        """The scene's lights, with the torch on or off. If we add a torch, it comes last."""
         lights = self.scene.lights
         if self.torch is None:
             return lights
         if any(map(is_torch, lights)):
             return [evolve(light, on=self.torch) if is_torch(light) else light for light in lights]
-        return [*lights, self._lent_torch()] if self.torch else lights
+        return [*lights, self._added_torch()] if self.torch else lights
 
-    def _lent_torch(self) -> Light:
-        """Its size suits the view. It does not fade with distance, since the scene may be of any depth."""
-        lent = torch(navigation.distance(self.carrier) / navigation.GAZE)
-        lent.attenuation, lent.intensity = (1, 0, 0), 1
+    def _added_torch(self) -> Light:
+        """A torch for a scene that has none. It does not fade, since the scene may be of any depth."""
+        added = torch(navigation.distance(self.carrier) / navigation.GAZE)
+        added.attenuation, added.intensity = (1, 0, 0), 1
         for (index, name), value in self.held_lights.items():
-            if index == len(self.scene.lights) and hasattr(lent, name):
-                setattr(lent, name, value)
-        return lent
+            if index == len(self.scene.lights) and hasattr(added, name):
+                setattr(added, name, value)
+        return added
 
     @property
     def torch_is_on(self) -> bool:
@@ -277,7 +277,7 @@ class View(Setup):
                     setattr(light, name, value)
 
     def scene_stamp(self) -> list[object]:
-        """Equal for as long as the scene and its shadows stay the same."""
+        """A value that changes whenever the scene or its shadows do."""
         return [
             self.scene,
             self.scene.animations and self.time,
@@ -291,7 +291,7 @@ class View(Setup):
         ]
 
     def picture_stamp(self) -> list[object]:
-        """Equal for as long as the picture stays the same."""
+        """A value that changes whenever the picture does."""
         insides = set(self.overlays), self.parts, self.optimisations, self.step, self.probe, self.scale
         return [*self.scene_stamp(), self.own_camera, self.frozen, insides, self.size, self.samples]
 

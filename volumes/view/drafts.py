@@ -21,7 +21,7 @@ TRACING_SECONDS = 0.05  # between two looks at the keys and the mouse
 
 
 class Drafts:
-    """What stands in for the techniques of one picture, and the rays that it still waits for."""
+    """The quick techniques for one picture, and the work that is left for its final version."""
 
     def __init__(self, *, moving: bool) -> None:
         self.moving, self.tracings = moving, dict[Hashable, Tracing]()
@@ -33,7 +33,7 @@ class Drafts:
         return technique.quick_draft() if self.moving else technique
 
     def truth(self) -> Technique:
-        """For the error view. A few rays would show false errors, so soft volumes stand in for them."""
+        """The error overlay's reference. A few rays would show false errors, so soft volumes come first."""
         return _GradualRays(self, TRUTH_SAMPLES, placeholder=self.instead_of(SoftVolumes()))
 
     @property
@@ -46,14 +46,14 @@ class Drafts:
 
     @property
     def share_done(self) -> float | None:
-        """None once no rays are left."""
+        """How much of the work is done, or None once all of it is."""
         if self.lacks_haze:
             return sum(job.rays_done for job in self._haze) / sum(len(job.scattered) for job in self._haze)
         jobs = self.tracings.values()
         return None if all(job.done for job in jobs) else sum(job.share_done for job in jobs) / len(jobs)
 
     def trace_a_little(self) -> bool:
-        """Returns whether there is a better picture to draw."""
+        """Works for a short time. Returns whether there is now a better picture to draw."""
         until = perf_counter() + TRACING_SECONDS
         if self.lacks_haze:
             for haze in self._haze:
@@ -71,6 +71,8 @@ class Drafts:
 
 
 class _GradualRays(Technique):
+    """Ray tracing that shows a rough result at once, and improves it over later paintings."""
+
     uses_stand_ins: ClassVar[bool] = False
 
     def __init__(self, drafts: Drafts, samples: int, placeholder: Technique | None = None) -> None:

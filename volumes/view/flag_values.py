@@ -26,7 +26,7 @@ def vector_of(text: str, flag: str) -> tuple[float, float, float]:
 
 
 def settings_of(texts: list[str]) -> dict[str, Any]:
-    """Each is NAME=VALUE. Values are numbers, true or false, none, lists such as 10,50,800, or else words."""
+    """Reads NAME=VALUE texts. A value is a number, true, false, none, a list such as 10,50,800, or a word."""
     settings = {}
     for text in texts:
         name, equals, value = text.partition("=")

@@ -34,7 +34,7 @@ DIGITS = 6  # so that rounding moves nothing by more than a small part of a pixe
 class Flag(NamedTuple):
     setting: str  # a name in `SETTINGS`
     read: Callable[[Any], object] = lambda value: value  # from what was typed
-    write: Callable[[View], Iterable[object]] = lambda view: ()  # its values; none, if it is not needed
+    write: Callable[[View], Iterable[object]] = lambda view: ()  # its values for a view; none to leave it out
     key: str = ""  # its key in the setting, if several flags make up one dict
 
 
@@ -74,7 +74,7 @@ def _words(flag: str, value: object) -> list[str]:
 
 
 def read_technique(text: str) -> TypedTechnique:
-    """A name or FILE.py:CLASS, and any options, as in map:size=256:filter=hard. It runs the file."""
+    """Reads NAME or FILE.py:CLASS, with options as in map:size=256:filter=hard. A file is run."""
     own = re.match(r"(.+?\.py)(?::(\w+))?(?=:|$)", text)
     if own and not own[2]:
         raise InputError(f"--technique needs a class after the file, as in {own[0]}:MyTechnique")
@@ -86,7 +86,7 @@ def read_technique(text: str) -> TypedTechnique:
 
 
 def read_sweep_values(text: str) -> Span | list[object] | None:
-    """FROM:TO or A,B,C."""
+    """Reads FROM:TO or A,B,C."""
     if ":" not in text:
         return [value_of(item.strip()) for item in text.split(",")] if text else None
     try:
@@ -107,7 +107,7 @@ def _control(view: View) -> list[object]:
 
 
 def _technique(view: View) -> tuple[list[str], list[str]]:
-    """Its name, unless the lesson gives one of its kind; and the options that are then left to set."""
+    """The values for --technique and --set. The name is left out if the lesson gives that technique."""
     usual = view.default_technique if view.lesson else None
     if view.control and view.control.technique:
         usual = view.control.technique(*_control(view))
@@ -130,7 +130,7 @@ def _versus(view: View) -> Iterator[str]:
 
 
 def _named(view: View, technique: Technique) -> tuple[str, Technique]:
-    """Its name at the command line, and the technique that the name alone gives."""
+    """A technique's name at the command line, and the technique that this name gives with no options."""
     if file := view.technique_files.get(entry_of(technique)):
         return f"{file.path.absolute()}:{file.name}", file.technique
     exact = (entry for entry in TECHNIQUES.values() if entry.kind is type(technique))
@@ -139,7 +139,7 @@ def _named(view: View, technique: Technique) -> tuple[str, Technique]:
 
 
 def _differ_in_plain_options(usual: Technique | None, technique: Technique) -> bool:
-    """Only in those, so that --set can turn one into the other."""
+    """Whether they differ only in options that --set can change."""
     if usual is None or type(usual) is not type(technique):
         return False
     pairs = zip(values_of(usual).values(), values_of(technique).values(), strict=True)
@@ -147,7 +147,7 @@ def _differ_in_plain_options(usual: Technique | None, technique: Technique) -> b
 
 
 def _changed_options(usual: Technique | None, technique: Technique) -> list[str]:
-    """Options such as functions cannot be written down, and the viewer cannot change them either."""
+    """NAME=VALUE for each option that differs from `usual` and can be typed. A function cannot."""
     before = values_of(usual or technique)
     return [
         f"{name}={_text(value)}"
@@ -257,7 +257,7 @@ def _joined(fields: Mapping[str, object]) -> str:
 
 
 def _point(point: Floats, span: float) -> str:
-    """With decimals to suit the `span` of the view, however far it is from the origin."""
+    """A point as text, with enough decimals for a view of this `span`, however far from the origin."""
     decimals = DIGITS + 1 - math.ceil(math.log10(span))
     return ",".join(f"{round(each, decimals) + 0.0:.15g}" for each in point.tolist())
 

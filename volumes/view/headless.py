@@ -53,7 +53,7 @@ class ViewRenderer:
         return np.ascontiguousarray(target.read()[..., :3])
 
     def pieces(self, view: View) -> Pieces:
-        """For a view that has no rival."""
+        """The picture and its labels, kept apart. The view must have no rival."""
         from volumes.view.labels.captions import card_picture
 
         shown = seen_among(view.overlays, view.technique)
@@ -97,7 +97,7 @@ class ViewRenderer:
         return picture
 
     def _insets(self, view: View) -> tuple[Findings, list[tuple[str, Pixels]]]:
-        """They are cut from a larger picture, since each is a small part of it."""
+        """The insets and their labels. Each is small, so they are cut from a larger picture."""
         times = 2 if 2 * max(view.size) <= INSET_ROOM else 1
         size = times * view.size[0], times * view.size[1]
         side = self._painted(evolve(view, size=size, samples=1, text_scale=None)).sides[0]
@@ -125,6 +125,6 @@ def check_pass(step: int, passes: list[str]) -> None:
 
 @contextmanager
 def view_renderer() -> Iterator[ViewRenderer]:
-    """One with a context of its own, which lasts for the block."""
+    """A renderer with an OpenGL context of its own, which lasts for the block."""
     with closing(open_context(headless=True)) as context, guarded(context.current(), reporting_errors()):
         yield ViewRenderer()

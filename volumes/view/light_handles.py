@@ -40,7 +40,7 @@ class Handle:
         return self.share == 1 and isinstance(self.light, PointLight)
 
     def outline_on(self, frustum: CameraView) -> list[Floats]:
-        """Places round a light that has a size. From the pivot, they look as far apart as on the light."""
+        """The outline of a light that has a size, scaled so that from the pivot it looks like the light."""
         if not has_size(self.light):
             return []
         emitter, turns = emitter_of(self.light), np.linspace(0, math.tau, 32, endpoint=False)
@@ -76,7 +76,7 @@ class Handle:
 
 
 def handles(scene: Scene, frustum: CameraView, held: Container[tuple[int, str]] = ()) -> list[Handle]:
-    """`held` is the view's `held_lights`. With it, a directional light's handle stays where it is dragged."""
+    """One for each light that casts. `held` is the view's `held_lights`: a dragged sun's handle stays put."""
     pivot, placed = pivot_of(frustum.camera), []
     for index, light in enumerate(scene.lights):
         if light.follows_camera or not (light.on and light.shadows):

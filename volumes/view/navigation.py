@@ -25,34 +25,34 @@ def distance(camera: Camera) -> float:
 
 
 def orbited(camera: Camera, right: float, down: float) -> Camera:
-    """Carried round its pivot, so that the scene turns these many radians."""
+    """The camera moved round its pivot, so that the scene turns by these angles, in radians."""
     turn, pivot = _turn(camera, right, down), pivot_of(camera)
     eye, target = (pivot + turn @ (point - pivot) for point in (camera.eye, camera.target))
     return attrs.evolve(camera, eye=eye, target=target, up=turn @ camera.axes()[1])
 
 
 def turned(camera: Camera, right: float, down: float) -> Camera:
-    """Turned where it stands."""
+    """The camera turned where it stands."""
     turn = _turn(camera, right, down)
     target = camera.eye + turn @ (camera.target - camera.eye)
     return attrs.evolve(camera, target=target, up=turn @ camera.axes()[1])
 
 
 def moved(camera: Camera, along_axes: Floats) -> Camera:
-    """Moved right, up and back."""
+    """The camera moved right, up and back."""
     shift = along_axes @ camera.axes()
     return attrs.evolve(camera, eye=camera.eye + shift, target=camera.target + shift)
 
 
 def panned(camera: Camera, right: float, down: float) -> Camera:
-    """Moved so that what lies at its target slides by these shares of a wide picture's height."""
+    """The camera moved so that its target slides by these shares of a wide picture's height."""
     plane = attrs.evolve(camera, framed_for=0).image_plane((1, 1))
     across, up = 2 * plane.half * (1 if plane.orthographic else distance(camera))
     return moved(camera, np.array([-right * across, down * up, 0]))
 
 
 def zoomed(camera: Camera, factor: float) -> Camera:
-    """With `factor` times as much in view."""
+    """The camera with `factor` times as much in view."""
     span = factor * (camera.height or distance(camera))
     if span < 2 * camera.near if factor < 1 else span > FARTHEST * camera.near:
         return camera
@@ -64,12 +64,12 @@ def zoomed(camera: Camera, factor: float) -> Camera:
 
 
 def wheel_steps(reported: float, platform: str) -> float:
-    """Away from the user. On macOS, pyglet's `getMouseDelta` negates the wheel along with the mouse's y."""
+    """Steps of the wheel away from the user. On macOS, pyglet reports them with the opposite sign."""
     return -reported if platform == "darwin" else reported
 
 
 def carried(camera: Camera, before: Camera, after: Camera) -> Camera:
-    """Moved as another camera has moved."""
+    """The camera moved in the same way as another one has, from `before` to `after`."""
     if np.array_equal([before.eye, before.target, before.up], [after.eye, after.target, after.up]):
         return camera
     turn = before.axes().T @ after.axes()
@@ -78,7 +78,7 @@ def carried(camera: Camera, before: Camera, after: Camera) -> Camera:
 
 
 def fitted(camera: Camera) -> Camera:
-    """One that opens up for a narrow picture, so that it loses nothing at the sides."""
+    """The camera with a view that widens for a narrow picture, so that nothing is lost at the sides."""
     return attrs.evolve(camera, framed_for=camera.framed_for or FRAMED_FOR)
 
 

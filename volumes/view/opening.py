@@ -14,7 +14,7 @@ from volumes.formats.staging.interiors import is_lit_interior
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import LESSONS
-from volumes.gallery.loading import built_in, load_scene, one_of
+from volumes.gallery.loading import built_in, known_name, load_scene
 from volumes.gallery.scene_files import SceneFile
 from volumes.scene.scene import Scene
 from volumes.techniques.registry import STENCIL
@@ -32,7 +32,7 @@ def open_view(
     at_fault: bool = False,
     circling: bool = True,
 ) -> View:
-    """A name is that of a file if there is one, or else of a built-in scene.
+    """Opens a scene. A name means a file if there is one, or else a built-in scene.
 
     From a file of lessons, `lesson` names one. It opens at its cure, or `at_fault`.
     In any other scene that has no animation, the lights may be `circling`.
@@ -71,7 +71,7 @@ def open_view(
 
 
 def _may_circle(scene: Scene) -> bool:
-    """The lamps of a closed room would circle through its walls."""
+    """Whether to make the lights circle. Those of a closed room would pass through its walls."""
     return not (scene.animations or is_lit_interior(scene.objects, scene.lights, scene.camera))
 
 
@@ -97,15 +97,17 @@ def reopened(view: View, file: SceneFile) -> View:
 
 
 def lessons_from(source: SceneFile | str) -> list[Lesson]:
-    """Those in a file of lessons, or one for a Python file's scene, or else the built-in one of this name."""
+    """The lessons of a TOML file, a lesson for a Python file's scene, or the built-in one of this name."""
     if isinstance(source, SceneFile):
         return [source.lesson()]
-    return load_lessons(source) if is_lesson_file(source) else [LESSONS[one_of(source, LESSONS, "lesson")]]
+    return (
+        load_lessons(source) if is_lesson_file(source) else [LESSONS[known_name(source, LESSONS, "lesson")]]
+    )
 
 
 def _lesson_in(path: str, name: str | None) -> Lesson:
-    """With no name, the file's first."""
+    """The lesson of this name in a file. With no name, the first."""
     if not is_lesson_file(path):
         raise InputError(f"a lesson can be chosen only from a .toml file of lessons, and not from {path:.80}")
     lessons = {lesson.name: lesson for lesson in load_lessons(path)}
-    return lessons[next(iter(lessons)) if name is None else one_of(name, lessons, "lesson")]
+    return lessons[next(iter(lessons)) if name is None else known_name(name, lessons, "lesson")]

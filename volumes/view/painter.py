@@ -61,14 +61,14 @@ class Picture:
     probed: Probed
     drafts: Drafts | None  # if a light has a size, or there is haze
     timed: bool
-    stepped: bool  # or else its passes are merged, and so fewer
+    stepped: bool  # whether it was drawn pass by pass. A whole frame merges some passes.
 
     @property
     def frustum(self) -> CameraView:
         return self.sides[0].frustum
 
     def copy_to(self, framebuffer: int, view: View, left: int = 0) -> None:
-        """At the view's size, from the column `left` on. A rival goes to the right of the divider."""
+        """Copies it at the view's size, from column `left` on. A rival goes to the right of the divider."""
         width, height = view.size
         for side, start in zip(self.sides, (0, round(view.divider * width)), strict=False):
             with state.scissored(np.array([(left + start, 0), (left + width, height)])):
@@ -101,7 +101,7 @@ class Painter:
         return not last.draft or perf_counter() < self._painted_at + SETTLING_SECONDS
 
     def paint(self, view: View) -> Picture:
-        """The last picture again, if it is current."""
+        """Draws the view, or returns the last picture if that is still right."""
         last = self._picture
         if last is not None and self.is_current(view):
             return last
@@ -119,14 +119,14 @@ class Painter:
         if drafts and drafts.lacks_haze:  # a draft shows until the haze is whole
             shown = last if last and last.draft else self.paint_afresh(view, Drafts(moving=True), moving=True)
             picture = attrs.evolve(shown, drafts=drafts)
-        elif last is not None and last.timed and not moving:  # drawn again, it has reused all its work
+        elif last is not None and last.timed and not moving:  # keep the times of the first drawing
             for side, drafted in zip(picture.sides, last.sides, strict=True):
                 side.stats = drafted.stats
         self._picture, self._painted_at = picture, perf_counter()
         return picture
 
     def paint_afresh(self, view: View, drafts: Drafts | None = None, *, moving: bool = False) -> Picture:
-        """By default, it is no draft."""
+        """Draws the view, whatever was drawn before. By default it is drawn in full, not as a draft."""
         size, srgb, full_samples = view.size, view.scene.srgb, min(view.samples, self._most_samples)
         traced = RAYTRACED in map(entry_of, view.techniques) or "errors" in view.overlays
         shrink = min((DRAFT_PIXELS / (size[0] * size[1])) ** 0.5, 1) if moving and traced else 1
@@ -143,7 +143,7 @@ class Painter:
                 names = {
                     name
                     for name in view.overlays
-                    if not (index and OVERLAYS[name].is_inset)  # it lies at the left, out of a rival's part
+                    if not (index and OVERLAYS[name].is_inset)  # insets show on the left side only
                     and not (view.step is not None and OVERLAYS[name].needs_whole_frame)
                 }
                 haze = HazeEffort(
@@ -181,7 +181,7 @@ class Painter:
         shown = as_built_for(drafted, built) if view.frozen else drafted
         drawn = draw_frame(frame, canvas, shown)
         if self.timed:
-            GL.glFinish()  # or the time would be that of giving the orders
+            GL.glFinish()  # or we would time only the calls, and not the drawing
         stats = attrs.evolve(frame.stats, frame_seconds=perf_counter() - start)
 
         last_pass = ""

@@ -1,4 +1,4 @@
-"""Why a clicked pixel is dark: what each kind of technique can show of it, and the words for that."""
+"""Why a clicked pixel is dark: what each technique can show of it, and where to mark its ray's crossings."""
 
 import math
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ class SeenLight(NamedTuple):
 
 
 class Probed(NamedTuple):
-    """Each is None unless the technique can show it."""
+    """What was found at a clicked pixel. Each field is None unless the technique can show it."""
 
     crossings: Explanation | None = None  # of volumes
     texel: Texel | None = None  # of a depth map
@@ -96,7 +96,7 @@ def ray_length(frustum: CameraView) -> float:
 def ray_marks(
     explanation: Explanation, frustum: CameraView, size: tuple[float, float], spacing: float
 ) -> Iterator[tuple[Floats, Crossing | int]]:
-    """Places in a picture of this size, `spacing` pixels apart or more. Close crossings become their sum.
+    """Where to mark the crossings, at least `spacing` pixels apart. Close ones become their sum.
 
     Those before the surface never join those behind it, so each side still adds up to its own count.
     """

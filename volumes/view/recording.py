@@ -21,7 +21,7 @@ from volumes.view.wording import captions_in_sweep, in_words, label_of
 
 
 class Sweep(NamedTuple):
-    """Each value has an equal share of a movie."""
+    """The values that a movie goes through. Each has an equal share of its time."""
 
     values: list[Any]
     apply: Callable[[View, Any], object]
@@ -37,7 +37,7 @@ def save(
     swept: str | None = None,
     values: Iterable[object] | Span | None = None,
 ) -> None:
-    """A movie plays one loop of the scene, or else holds it still while the `swept` setting changes."""
+    """Writes a picture or a movie. In a movie the scene plays, or stands still while `swept` changes."""
     movie = is_movie(path, view.size, seconds)
     if swept is not None and not movie:
         raise InputError(f"a sweep needs a movie, whose name ends in {' or '.join(MOVIE_SUFFIXES)}")
@@ -69,7 +69,7 @@ def save_buffers(view: View, path: PathLike) -> None:
 
 
 def _frames(view: View, renderer: ViewRenderer, sweep: Sweep, count: int) -> Iterator[Pixels]:
-    """The first frame has the first value, and the last has the last. One that is held is drawn once."""
+    """The movie's frames, from the first value to the last. A value is drawn once, however long it lasts."""
     values, shown, view.captions = sweep.values, None, sweep.captions
     for frame in range(count):
         index = frame * len(values) // count if frame < count - 1 or not frame else len(values) - 1
@@ -82,7 +82,7 @@ def _frames(view: View, renderer: ViewRenderer, sweep: Sweep, count: int) -> Ite
 
 
 def _sweep(view: View, renderer: ViewRenderer, name: str, values: list[Any], frames: int) -> Sweep:
-    """With no values, it takes all that there are. Every value is checked before the movie begins."""
+    """A sweep of the setting `name`, by default over all its values. They are checked before drawing."""
     if name == "control":
         control = control_of(view)
         values = values or list(control.choices) or listed(Span(*control.span), frames)

@@ -34,7 +34,7 @@ LARGEST = 1e20  # of an amount that goes to a shader
 
 
 class TypedTechnique(NamedTuple):
-    """One from the command line. Only there may it come from a `file`, since loading that runs its code."""
+    """A technique as typed at the command line. Only there may it name a `file`, whose code is run."""
 
     name: str
     options: dict[str, Any]
@@ -46,7 +46,7 @@ class TypedTechnique(NamedTuple):
 
 
 def change(view: View, **settings: object) -> View:
-    """Applies those that are not None, in the order of `SETTINGS`."""
+    """Applies the settings that are not None, in the order of `SETTINGS`."""
     for name in sorted(settings, key=list(SETTINGS).index):
         if settings[name] is not None:
             SETTINGS[name](view, settings[name])
@@ -153,7 +153,7 @@ def changed_camera(camera: Camera, changes: object, what: str) -> Camera:
 
 
 def _lights(view: View, points: Mapping[str, list[tuple[float, float, float]]]) -> None:
-    """They replace the scene's, and share one light's strength."""
+    """Replaces the scene's lights. Together, the new ones are as strong as one light."""
     scene, aim = view.scene, pivot_of(view.camera)
     lights: list[Light] = [
         *map(PointLight, points.get("lamps", ())),
@@ -248,7 +248,7 @@ def _step(view: View, number: Any) -> None:
 
 
 def _probe(view: View, wanted: Any) -> None:
-    """A place; or a dict of that and of changes to the scene's camera, which may come with a `size`."""
+    """`wanted` is a place, or a dict of a "place" and a "camera": changes to the scene's, and a `size`."""
     wanted = wanted if isinstance(wanted, dict) else {"place": wanted}
     place, changes = wanted.get("place"), wanted.get("camera")
     if place is None:

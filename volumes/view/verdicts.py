@@ -1,4 +1,4 @@
-"""What is said about a clicked pixel under a map. The window's cards and the notebook's widget share it."""
+"""The words that explain a clicked pixel. The window's cards and the notebook's widget share them."""
 
 import math
 
@@ -82,7 +82,7 @@ def term_verdict(value: TermValue) -> tuple[str, str]:
 
 
 def figures_of(value: TermValue) -> list[tuple[Color | None, str, str]]:
-    """Each with its colour in the diagram, if it is there, and its name."""
+    """The numbers for a term's card: each one's colour in the diagram, its name, and its value."""
     if (reading := value.reading) is None:
         return []
     stored, arrives = reading.stored, value.arrives[1]
@@ -106,6 +106,7 @@ def _unblocked(reading: MapReading) -> float:
 
 
 def count_verdict(explanation: Explanation) -> str:
+    """What the stencil count decides for a pixel."""
     inside, dark = explanation.inside, bool(explanation.stencil["own"])
     where = {0: "in no volume", 1: "inside 1 volume"}.get(inside, f"inside {inside} volumes")
     if math.isinf(explanation.surface):
@@ -119,14 +120,14 @@ def count_verdict(explanation: Explanation) -> str:
 
 
 def stencil_by(explanation: Explanation, method: str) -> int | None:
-    """A technique that offers no choice of method is taken to count by z-fail."""
+    """The stencil's value by z-pass or z-fail. A technique that offers no choice counts as z-fail."""
     if explanation.uncounted:
         return None
     return explanation.stencil.get(method, explanation.stencil["own"] if method == "zfail" else None)
 
 
 def count_remark(explanation: Explanation, technique: Technique) -> str:
-    """Why the sums are what they are."""
+    """Why the sums of z-pass and z-fail are what they are."""
     zpass, zfail, inside = explanation.zpass, explanation.zfail, explanation.inside
     options = values_of(technique)
     if explanation.uncounted:

@@ -24,7 +24,7 @@ NAMED = {
 
 
 def title_of(technique: Technique, left_out: Collection[str] = ()) -> str:
-    """It says nothing that depends on the options that are `left_out`."""
+    """A technique's title. It says nothing that depends on the options that are `left_out`."""
     entry = entry_of(technique)
     if entry.options.keys() & left_out:
         entry = next(each for each in TECHNIQUES.values() if each.kind is entry.kind)
@@ -68,7 +68,7 @@ def caption_of(view: View, side: int) -> Caption:
 
 
 def captions_in_sweep(view: View, name: str, values: Sequence[Any]) -> list[Caption]:
-    """Those that hold for every value of an option, or of the lesson's "control". The value is left out."""
+    """Captions that are true for all the `values` of an option, or of the lesson's "control"."""
     control, captions = view.control, []
     for side, technique in enumerate(view.techniques):
         choice = _choice_of(view, side)
@@ -93,7 +93,7 @@ def captions_in_sweep(view: View, name: str, values: Sequence[Any]) -> list[Capt
 
 
 def _choice_of(view: View, side: int) -> Any:
-    """A control that changes the scene is named on the left alone."""
+    """The control's value for one side. A control that changes the scene is named only on the left."""
     if view.control and view.control.technique:
         return view.control.value_of(view.techniques[side])
     return None if side else view.choice
@@ -108,7 +108,7 @@ def _caption(
     left_out: Collection[str] = (),
     always: Collection[str] = (),
 ) -> Caption:
-    """It names the options that differ from an `other` of the same kind, or else from what is usual."""
+    """A caption with the options that differ from an `other` of the same class, or else from the usual."""
     control, parts, varied = view.control, [], set[str]()
     usual = view.default_technique if view.rival is None else None
     if control and choice is not None:
@@ -148,7 +148,7 @@ def note_on(view: View, picture: Picture, side: int) -> str:
 
 
 def legends_of(picture: Picture) -> list[Legend]:
-    """Those of both sides, each once. All that have no heading share the first line."""
+    """The legends of both sides, each once. All that have no heading share the first line."""
     legends = [legend for side in picture.sides for legend in side.findings.legends]
     legends += [COUNT_LEGEND for side in picture.sides if side.counting]
     plain = {label: color for each in legends if not each.heading for color, label in each.swatches}

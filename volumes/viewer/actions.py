@@ -36,7 +36,7 @@ def is_seen(view: View, name: str) -> bool:
 
 
 def press_overlay(session: Session, name: str) -> None:
-    """Asking for one switches to a technique that has it, and turns off any overlay that would hide it."""
+    """Toggles an overlay. Turning one on picks a technique that has it, and removes those that hide it."""
     view = session.view
     if is_seen(view, name):
         view.overlays.remove(name)
@@ -49,13 +49,13 @@ def press_overlay(session: Session, name: str) -> None:
 
 
 def flip_control(session: Session) -> None:
-    """From the lesson's fault to its cure, and back."""
+    """Switches between the lesson's fault and its cure."""
     if control := session.view.control:
         session.choose(control.fault if session.view.choice == control.cure else control.cure)
 
 
 def fault_beside_cure(session: Session) -> None:
-    """For a lesson whose control sets the technique."""
+    """Shows the fault on the left and the cure on the right, if the control sets the technique."""
     if (control := session.view.control) and control.technique:
         session.choose(control.fault)
         session.view.rival = control.technique(control.cure)

@@ -27,7 +27,7 @@ def draw(session: Session, picture: Picture, area: Area) -> None:
 
 
 def _crosshair(area: Area) -> None:
-    """A click explains the pixel under it."""
+    """Marks the middle of the picture, which is the pixel that a walker's click explains."""
     pen, middle = imgui.get_background_draw_list(), area.point((0.5, 0.5))
     pen.add_circle(middle, 3.5, theme.ink(theme.PAPER, 0.6))
     pen.add_circle(middle, 2.5, theme.ink(theme.TEXT, 0.8))

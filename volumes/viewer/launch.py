@@ -48,7 +48,7 @@ def viewer_in(window: Any, session: Session, *, thrifty: bool = True) -> Iterato
 
 
 def save_as_new(pixels: Pixels, stem: str) -> Path:
-    """As stem.png, or else as the first of stem-2.png, stem-3.png and so on that does not exist."""
+    """Saves as stem.png, or else as the first of stem-2.png, stem-3.png and so on that is free."""
     names = (f"{stem}-{number}.png" if number > 1 else f"{stem}.png" for number in count(1))
     path = Path(next(name for name in names if not os.path.lexists(name)))
     save_picture(pixels, path)

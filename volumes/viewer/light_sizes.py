@@ -40,7 +40,7 @@ def matters(view: View) -> bool:
 
 
 def angle_of(scene: Scene, light: Light) -> float:
-    """Degrees across its longest side."""
+    """How large the light looks from the camera's target, in degrees across its longest side."""
     if isinstance(light, DirectionalLight):
         return light.source_angle
     assert isinstance(light, PointLight)
@@ -49,7 +49,7 @@ def angle_of(scene: Scene, light: Light) -> float:
 
 
 def set_angle(session: Session, index: int, angle: float) -> None:
-    """A panel keeps its proportions. Like a dragged light, it stays so until the view is reset."""
+    """Gives a light this size in degrees, until the view is reset. A panel keeps its proportions."""
     light = session.view.lights[index]
     session.message = session.message.removeprefix(SIZE_GIVEN)
     if isinstance(light, PointLight):
@@ -66,7 +66,7 @@ def set_angle(session: Session, index: int, angle: float) -> None:
 
 
 def resize(session: Session, steps: float) -> None:
-    """Below the smallest size, it is a point."""
+    """Makes the chosen light larger or smaller. Below the smallest size, it becomes a point."""
     if (index := chosen(session.view)) is not None:
         angle = angle_of(session.view.scene, session.view.lights[index])
         wanted = angle * STEP**steps if angle else USUAL / 4 * (steps > 0)
@@ -74,7 +74,7 @@ def resize(session: Session, steps: float) -> None:
 
 
 def give_a_size(session: Session) -> None:
-    """For when the user asks for soft shadows, and would otherwise see hard ones."""
+    """Gives a point light a size, when the user asks for soft shadows and would see hard ones."""
     if not session.view.has_sized_light and (index := chosen(session.view)) is not None:
         set_angle(session, index, USUAL)
         session.say(SIZE_GIVEN)
@@ -92,6 +92,6 @@ def size_in_words(light: Light) -> str:
 
 
 def _distance(scene: Scene, light: PointLight) -> float:
-    """A lamp that is close to the target is measured as if it were a little way off. So is a torch."""
+    """From a lamp to the camera's target. A torch, or a very close lamp, counts as a little way off."""
     reach = 0 if light.follows_camera else math.dist(light.position, scene.camera.target)
     return max(reach, 0.2 * math.dist(scene.camera.eye, scene.camera.target))

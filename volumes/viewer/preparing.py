@@ -91,7 +91,7 @@ def _small_view(lesson: Lesson) -> View:
 
 
 def _play(view: View, painter: Painter) -> None:
-    """Two frames, since things that have moved take another path."""
+    """Draws two frames, since other kernels run once things have moved."""
     for _ in range(2):
         view.time += 0.5
         painter.paint(view)

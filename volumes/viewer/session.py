@@ -1,4 +1,4 @@
-"""A user's visit: the current view, and what outlasts it. It knows nothing of windows or of OpenGL."""
+"""The viewer's state: the current view, and what outlasts it. It knows nothing of windows or of OpenGL."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ class Session:
         if lessons:
             self._take_lessons(lessons, view.path)
         self._keep_place()
-        # From the command line. A save brings it back from any other scene.
+        # The Python file from the command line. Saving it opens it again, whatever scene is shown.
         self._scene_file = view.scene_file
         if self._scene_file:
             self._scene_file.forgiving = True
@@ -75,7 +75,7 @@ class Session:
 
     @property
     def lessons(self) -> list[Lesson]:
-        """Those of the course, in the order of their pages."""
+        """The lessons of the course, in order."""
         return [lesson for chapter in self.chapters if chapter.in_course for lesson in chapter.lessons]
 
     def _take_lessons(self, lessons: Sequence[Lesson], path: str) -> None:
@@ -87,7 +87,7 @@ class Session:
             self.place = self.lessons.index(self.view.lesson)
 
     def turn_page(self, pages: int) -> None:
-        """To a later or an earlier lesson, past any that cannot be opened.
+        """Goes to a later or an earlier lesson, past any that cannot be opened.
 
         Any other scene, such as a dropped file, stands just after the lesson that was last open.
         """
@@ -104,7 +104,7 @@ class Session:
         self.say(refusal or self.message)
 
     def open_file(self, path: str) -> None:
-        """A scene, which keeps the kind of technique; or a file of lessons."""
+        """Opens a file of lessons; or a scene, with the same kind of technique as now."""
         if not is_lesson_file(path):
             entry = entry_of(self.view.technique)
             if self.open(path):
@@ -118,7 +118,7 @@ class Session:
             self.open(self.lessons[0])
 
     def open(self, source: Lesson | str) -> bool:
-        """Says whether it could. One that is refused leaves the scene as it was."""
+        """Returns whether it could open the source. If not, the scene stays as it was."""
         try:
             with self._saying_warnings():
                 self._enter(open_view(source, up=self.view.up, at_fault=True))
@@ -156,7 +156,7 @@ class Session:
         return list(dict.fromkeys([*WITH_BUTTONS, *self._own, *self._left, entry_of(self.view.technique)]))
 
     def technique(self, entry: Entry) -> Technique:
-        """As it is or was left, or else a new one."""
+        """That technique as it is now, or as the user left it, or else a new one."""
         if entry == entry_of(self.view.technique):
             return self.view.technique
         return self._left.get(entry) or self._own.get(entry) or entry.make()
@@ -172,7 +172,7 @@ class Session:
             self._own[entry] = technique
 
     def reload(self) -> None:
-        """Takes up the user's own files again if they have saved them. A mistake in one leaves the old."""
+        """Loads the user's own files again if they were saved. After a mistake, the old version stays."""
         self._reload_techniques()
         if self._scene_file:
             self._reload_scene(self._scene_file)
@@ -192,7 +192,7 @@ class Session:
             self._note_mistake(file, file.mistake)
 
     def _note_mistake(self, file: UserFile, mistake: object) -> None:
-        """Mending one file must not hide the mistake in another."""
+        """Records one file's mistake. Mending that file must not hide the mistake in another."""
         self._mistakes[file] = printable(mistake)
         self.mistake = self._mistakes[file] or max(self._mistakes.values())
 
@@ -216,7 +216,7 @@ class Session:
         self.view.walking = self.mouse_looks = not self.view.walking
 
     def toggle_frozen(self) -> None:
-        """Thawing returns to the camera that was frozen."""
+        """Freezes the camera, or returns to the camera that was frozen."""
         if self.view.frozen is None:
             self._before_freezing = self.view.own_camera
             self.view.freeze()

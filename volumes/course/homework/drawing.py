@@ -16,7 +16,7 @@ from volumes.arrays import Floats
 from volumes.course.homework.examples import Corners, Example, edges_of, rows
 from volumes.geometry.transforms import unit_rows
 
-Color: TypeAlias = tuple[int, int, int]
+Rgb: TypeAlias = tuple[int, int, int]
 
 PAPER, INK, FAINT = (255, 255, 255), (30, 32, 40), (150, 155, 165)
 LIT, UNLIT, SIDE, FAR_CAP = (255, 205, 70), (110, 120, 145), (60, 170, 240), (64, 204, 89)
@@ -30,34 +30,34 @@ _MOST_NUMBERS = 16  # with more vertices, only those of the mistake are numbered
 
 
 class Diagram:
-    """Measured in pixels, from the top left."""
+    """A panel to draw on. Places are in pixels, from the top left."""
 
     def __init__(self, title: str, width: int = WIDTH // 2, height: int = HEIGHT) -> None:
         self.image = Image.new("RGB", (width * _FINE, height * _FINE), PAPER)
         self._pen = ImageDraw.Draw(self.image, "RGBA")
         self.text((width / 2, 14), title, size=18)
 
-    def polygon(self, corners: Any, color: Color, opacity: float = 1) -> None:
+    def polygon(self, corners: Any, color: Rgb, opacity: float = 1) -> None:
         self._pen.polygon(_fine(corners), (*color, round(255 * opacity)))
 
-    def line(self, points: Any, color: Color = INK, width: float = 1) -> None:
+    def line(self, points: Any, color: Rgb = INK, width: float = 1) -> None:
         self._pen.line(_fine(points), color, round(width * _FINE))
 
-    def arrow(self, start: Any, end: Any, color: Color = INK, width: float = 3, head_at: float = 0.6) -> None:
+    def arrow(self, start: Any, end: Any, color: Rgb = INK, width: float = 3, head_at: float = 0.6) -> None:
         start, end = np.array(start), np.array(end)
         self.line([start, end], color, width)
         along = (end - start) / max(np.linalg.norm(end - start), 1e-9) * (3 + width)
         middle, across = start + (end - start) * head_at, along[::-1] * (1, -1)
         self.polygon([middle + 1.4 * along, middle - along + across, middle - along - across], color)
 
-    def dot(self, centre: Any, radius: float, color: Color) -> None:
+    def dot(self, centre: Any, radius: float, color: Rgb) -> None:
         self._pen.ellipse(_fine([np.subtract(centre, radius), np.add(centre, radius)]), color, INK, _FINE)
 
-    def text(self, place: Any, text: str, color: Color = INK, size: int = 14, anchor: str = "mm") -> None:
+    def text(self, place: Any, text: str, color: Rgb = INK, size: int = 14, anchor: str = "mm") -> None:
         self._pen.text((place[0] * _FINE, place[1] * _FINE), text, color, _font(size * _FINE), anchor)
 
 
-def side_by_side(panels: Sequence[Diagram], key: dict[str, Color]) -> Image.Image:
+def side_by_side(panels: Sequence[Diagram], key: dict[str, Rgb]) -> Image.Image:
     """The panels in a row, above a key to their colours."""
     legend = Diagram("", WIDTH, 36)
     x = 20.0
@@ -105,7 +105,7 @@ def lit_and_unlit(example: Example, lit: Any = None) -> dict[str, Any]:
 def comparison(
     example: Example, yours: Sketch, expected: Sketch, marked: Iterable[Corners]
 ) -> Callable[[], Image.Image]:
-    """Draws when called. The `marked` edges and triangles are red in the student's half."""
+    """A function that draws both sketches. The `marked` edges and triangles are red in the student's."""
     return partial(_draw, example, yours, expected, rows(marked))
 
 
@@ -136,7 +136,7 @@ def _draw(example: Example, yours: Sketch, expected: Sketch, marked: list[Corner
         for vertex in numbered:
             panel.dot(pixels[vertex], 10, PAPER)
             panel.text(pixels[vertex], str(vertex), size=13)
-    key: dict[str, Color] = {name: _COLORS[name] for name in expected.parts} | {"the mistake": WRONG}
+    key: dict[str, Rgb] = {name: _COLORS[name] for name in expected.parts} | {"the mistake": WRONG}
     if max(used) >= example.n:
         key[f"vertices from {example.n} up are at infinity"] = PAPER
     return side_by_side(panels, key)

@@ -38,7 +38,7 @@ class Example:
 
     @property
     def cosines(self) -> Floats:
-        """For each face, of the angle between its normal and the way to the light."""
+        """For each face, the cosine of the angle between its normal and the way to the light."""
         a, b, c = self.vertices[self.faces.T]
         return np.asarray(
             np.vecdot(unit_rows(np.cross(b - a, c - a)), unit_rows(-self.away[self.faces[:, 0]]))

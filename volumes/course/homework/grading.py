@@ -48,7 +48,7 @@ _COUNT = re.compile(rb"(?<=Exercise \d of )12\b|\b12(?= exercises)")  # as each 
 
 
 def exercises_in(folder: Path) -> list[str]:
-    """The names of those that were handed out there, whether or not their files are still there.
+    """The names of the exercises that were handed out in a folder, even if their files are gone.
 
     They are all of them, unless the folder has some of the first seven and no trace of the rest.
     """
@@ -140,7 +140,7 @@ def _grade(name: str, path: Path, picture: Path, seconds: float) -> Grade:
 
 
 def _saved(pixels: np.ndarray, path: Path) -> str | None:
-    """A folder that cannot be written costs only the picture, not the grade."""
+    """Saves a picture and returns its path. If that fails, it warns, and the grading goes on."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         save_picture(pixels, path)

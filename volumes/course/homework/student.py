@@ -165,7 +165,7 @@ class Student:
 
 
 def agree(yours: Any, expected: Any) -> Bools:
-    """Closely enough for an answer in float32."""
+    """Whether each number is right, closely enough for an answer in float32."""
     return np.asarray(np.isclose(yours, expected, rtol=1e-4, atol=1e-9))
 
 

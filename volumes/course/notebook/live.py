@@ -79,7 +79,7 @@ class LiveView:
         self._paint()
 
     def handle(self, events: list[list[Any]]) -> None:
-        """Each is a name from the methods below, then its arguments. With none, a draft is drawn in full."""
+        """An event is the name of an `on_` method and its arguments. With none, a draft is drawn in full."""
         with self._lock:
             drawable = self.session.saved()
             self.session.message = "" if events else self.session.message

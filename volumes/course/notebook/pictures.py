@@ -18,7 +18,7 @@ from volumes.arrays import Floats
 from volumes.casting.silhouettes.definition import Silhouette
 from volumes.casting.volume import Volume
 from volumes.course.homework import drawing
-from volumes.course.homework.drawing import FAINT, FAR_CAP, INK, LIT, SIDE, UNLIT, WRONG, Color, Diagram
+from volumes.course.homework.drawing import FAINT, FAR_CAP, INK, LIT, SIDE, UNLIT, WRONG, Diagram, Rgb
 from volumes.errors import GraphicsError, InputError
 from volumes.formats.export.drawings import save_svg
 from volumes.formats.export.output import encoded
@@ -133,7 +133,7 @@ def _fill(panel: Diagram, polygons: Floats, near: Floats, colors: np.ndarray) ->
         order = order[(a != b).any(axis=1) & (b != c).any(axis=1) & (c != a).any(axis=1) | sides[order]]
     for index in order:
         corners, (red, green, blue) = polygons[index, :, :2], shades[index].tolist()
-        color: Color = red, green, blue
+        color: Rgb = red, green, blue
         panel.polygon(corners, color, 0.2 if sides[index] else 1)
         if len(polygons) <= FEW:
             for edge in corners.reshape(3, 2, 2):

@@ -74,7 +74,7 @@ def _marks_of(crossings: Explanation, frustum: CameraView, size: tuple[int, int]
 
 
 def _in_words(probed: Probed, technique: Technique) -> tuple[str, ...]:
-    """The first is a heading."""
+    """The explanation as lines of text. The first is a heading."""
     if probed.seen_light:
         return penumbra_verdict(probed.seen_light.coverage)
     if probed.path:

@@ -22,7 +22,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False})
 
 @cache
 def _source() -> str:
-    """A line for each paragraph or entry, less the sentences that link to the manual: the site has none."""
+    """reading.md, with one line for each entry. Sentences that link to the manual are left out."""
     text = resources.files(__package__).joinpath("reading.md").read_text(encoding="utf-8")
     text = re.sub(r"(?<=\S)\n *(?=[^\s#-])", " ", text)
     text = re.sub(r"\[[^\]]*\]\([^):]*\)", "\0", text)
@@ -34,7 +34,7 @@ def whole_list() -> Markup:
 
 
 def entry(key: str) -> Markup:
-    """For a first author's surname and a year, as "Crow 1977". Any other key is shown as it is written."""
+    """The entry for a first author's surname and a year, as "Crow 1977". Any other key is shown as it is."""
     surname, _, year = key.rpartition(" ")
     first_author = re.compile(rf"- \*\*((?! and )[^,*])*\b{re.escape(surname)}(,| and |\*)")
     for line in _source().splitlines():
@@ -67,7 +67,7 @@ def listing(reference: str) -> Listing:
 
 
 def _glsl_function(file: str, name: str) -> str:
-    """With the comment above it. It ends at the first brace in the first column."""
+    """A function's text, with the comment above it. It ends at the first brace in the first column."""
     package, _, file_name = file.partition("/")
     text = resources.files(package).joinpath(file_name).read_text(encoding="utf-8")
     if function := re.search(rf"^(//.*\n)*\w+ {re.escape(name)}\(.*\{{\n(.*\n)*?\}}", text, re.MULTILINE):

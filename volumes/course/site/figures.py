@@ -67,7 +67,7 @@ class Illustrator:
     store: Callable[[Pixels], Stored]
 
     def figures(self, view: View) -> Figures:
-        """The view must stand at its lesson's cure."""
+        """All of a lesson's figures. Its control must be set to the cure."""
         view = evolve(view, text_scale=view.size[0] / POINTS_ACROSS)
         control, moving, place = view.control, _camera_moves(view), self._place_to_click(view)
         cover = self.store(self._plain(view))
@@ -135,7 +135,7 @@ class Illustrator:
         )
 
     def _passes(self, view: View) -> list[Figure]:
-        """Without overlays, which would hide them. Of very many, the first ones and the last."""
+        """A figure for each pass, with no overlays. Of very many passes, the first ones and the last."""
         view = evolve(view, overlays=set())
         names, figures = self.renderer.passes(view), []
         for step, name in enumerate(names):
@@ -180,7 +180,7 @@ def most_changed(before: Pixels, after: Pixels) -> Floats:
 
 
 def _camera_moves(view: View) -> bool:
-    """Then the fault may be one that only a movie shows, such as shimmer."""
+    """Whether the camera is animated. Then the fault may need a movie, as shimmer does."""
     scene, shots = view.scene, []
     for time in (view.time + MOVIE.seconds, view.time):
         scene.pose(time)

@@ -41,7 +41,7 @@ class Page:
 
     @property
     def command(self) -> str | None:
-        """That opens it in the viewer. A reader has only the built-in lessons."""
+        """The command that opens the lesson in the viewer. A reader has only the built-in lessons."""
         name = self.lesson.name
         return shlex.join(["volumes", "demo", name]) if LESSONS.get(name) is self.lesson else None
 
@@ -56,7 +56,7 @@ class Section:
 
 
 def write_site(lessons: Sequence[Lesson], folder: Path, size: tuple[int, int], title: str) -> Path:
-    """Returns the index. Nothing is written until every page is ready."""
+    """Writes the site, once every page is ready, and returns the path of its index."""
     pages = _pages(lessons)
     check_picture_size(folder / "picture.webp", size)
     _check_folder(folder, ["index.html", "reading.html", *(page.file for page in pages)])
@@ -110,7 +110,7 @@ def write_site(lessons: Sequence[Lesson], folder: Path, size: tuple[int, int], t
 
 
 def _pages(lessons: Sequence[Lesson]) -> list[Page]:
-    """A lesson's name is anyone's text, and a file's name must be safe, and differ from the others."""
+    """Gives each lesson a file name that is safe and unique, whatever text its own name holds."""
     pages, taken = [], {"index", "reading"}
     for number, lesson in enumerate(lessons):
         name = "-".join(re.findall("[a-z0-9]+", lesson.name.lower()))[:60] or "lesson"

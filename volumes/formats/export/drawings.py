@@ -16,7 +16,7 @@ from volumes.formats.export.output import PICTURE_SUFFIXES, replacing
 from volumes.formats.files import PathLike, optional_package, printable, suffix_of
 
 Drawing: TypeAlias = shapely.Geometry | tuple[shapely.Geometry, shapely.Geometry] | Shadowscape
-Shape: TypeAlias = tuple[Any, dict[str, str]]  # a shapely geometry and its SVG attributes
+StyledShape: TypeAlias = tuple[Any, dict[str, str]]  # a shapely geometry and its SVG attributes
 
 _FITTED_PIXELS = 800
 _HAIRLINE = 0.01  # millimetres
@@ -66,8 +66,10 @@ def save_svg(
     group = SubElement(root, "g", {"fill-rule": "evenodd", **strokes})
     for geometry, style in shapes:
         dashes = {"stroke-dasharray": f"{4 * pen:.3g} {2.5 * pen:.3g}"} if style is _HIDDEN else {}
-        runs = (_run((points - corner) * (zoom, -zoom), closed) for points, closed in _polylines(geometry))
-        look = style | _cut(style) if hairline else style
+        runs = (
+            _path_data((points - corner) * (zoom, -zoom), closed) for points, closed in _polylines(geometry)
+        )
+        look = style | _cutter_style(style) if hairline else style
         SubElement(group, "path", look | dashes, d="".join(runs))
     indent(root)
     with replacing(path) as draft:
@@ -108,8 +110,8 @@ def save_dxf(
         document.saveas(draft)
 
 
-def _cut(style: dict[str, str]) -> dict[str, str]:
-    """A cutter's program tells its jobs apart by colour, so hidden lines and shadows get one of their own."""
+def _cutter_style(style: dict[str, str]) -> dict[str, str]:
+    """A cutter tells its jobs apart by colour, so hidden lines and shadows get a colour of their own."""
     return {"fill": "none", "stroke": "#0000ff" if style["class"] in ("hidden", "shadow") else "#000000"}
 
 
@@ -120,7 +122,7 @@ def _check_name(path: PathLike, wanted: str) -> None:
         raise InputError(f"cannot write {wanted[1:].upper()} into {printable(path)}: {advice}")
 
 
-def _bounds_of(shapes: list[Shape]) -> Floats:
+def _bounds_of(shapes: list[StyledShape]) -> Floats:
     """(left, bottom, right, top). A drawing of nothing, or of a single point, gets a unit square."""
     corners = shapely.get_coordinates([geometry for geometry, _ in shapes])
     points = finite_array(corners, "a drawing", (None, 2)) if shapes else np.zeros((1, 2))
@@ -128,14 +130,14 @@ def _bounds_of(shapes: list[Shape]) -> Floats:
     return np.append(least, most if (most > least).any() else most + 1)
 
 
-def _styled_shapes(drawing: Any, order: Order) -> list[Shape]:
+def _styled_shapes(drawing: Any, order: Order) -> list[StyledShape]:
     """The parts of a drawing that are not empty, from the bottom up."""
     return [(geometry, style) for geometry, style in _shapes(drawing, order) if not geometry.is_empty]
 
 
-def _shapes(drawing: Any, order: Order) -> Iterator[Shape]:
+def _shapes(drawing: Any, order: Order) -> Iterator[StyledShape]:
     if isinstance(drawing, Shadowscape):
-        yield from _level(drawing, order)
+        yield from _shadowscape_shapes(drawing, order)
     elif isinstance(drawing, shapely.Polygon | shapely.MultiPolygon):
         yield drawing, _OUTLINE
     elif _is_lines(drawing):
@@ -150,7 +152,7 @@ def _is_lines(drawing: Any) -> bool:
     return isinstance(drawing, shapely.LineString | shapely.MultiLineString)
 
 
-def _level(scape: Shadowscape, order: Order) -> Iterator[Shape]:
+def _shadowscape_shapes(scape: Shadowscape, order: Order) -> Iterator[StyledShape]:
     painting = scape.painting(order=order)
     if order == "top-down":
         yield scape.region, _SHADOW  # one shape, so that overlaps are no darker
@@ -170,6 +172,6 @@ def _polylines(geometry: Any) -> Iterator[tuple[Floats, bool]]:
         yield shapely.get_coordinates(line), line.is_closed
 
 
-def _run(points: Floats, closed: bool) -> str:
+def _path_data(points: Floats, closed: bool) -> str:
     corners = " ".join(f"{x:.7g},{y:.7g}" for x, y in (points[:-1] if closed else points).tolist())
     return f"M{corners}{'Z' if closed else ''}"

@@ -29,7 +29,7 @@ def is_mp4(path: PathLike) -> bool:
 
 
 def is_movie(path: PathLike, size: tuple[int, int], seconds: float | None) -> bool:
-    """Or else a still. Refuses what could not be written, before any time is spent on it."""
+    """Whether `path` is for a movie or a still. Refuses what could not be written, before any drawing."""
     suffix = checked_suffix(path, (*PICTURE_SUFFIXES, ".mp4"))
     check_picture_size(path, size)
     if suffix == ".mp4":
@@ -67,7 +67,7 @@ def timing_of(path: PathLike, size: tuple[int, int], seconds: float, fps: float 
 
 
 def save_movie(frames: Iterable[Pixels], timing: Timing, path: PathLike) -> None:
-    """Shows its progress on stderr."""
+    """Writes the frames, and shows its progress on stderr."""
     with replacing(path) as draft, Progress(console=Console(stderr=True)) as progress:
         frames = progress.track(frames, timing.frames, description="Rendering")
         if not is_mp4(path):

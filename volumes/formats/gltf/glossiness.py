@@ -26,7 +26,7 @@ def as_metallic(diffuse: Textured, specular: Textured) -> tuple[Textured, Textur
     """The base colour, and (1, roughness, metallic, 1). The alpha of `specular` is the glossiness."""
     if specular.stage is None and (diffuse.stage is None or max(specular.factor[:3]) <= DIELECTRIC):
         # The texture, if any, stays a diffuse colour.
-        base, finish = _twin(np.array(diffuse.factor), np.array(specular.factor))
+        base, finish = _metallic_values(np.array(diffuse.factor), np.array(specular.factor))
         return Textured(tuple(base), diffuse.stage), Textured(tuple(finish), None)
     first, second = diffuse.stage, specular.stage
     if first and second and not lie_alike(first, second):
@@ -41,7 +41,7 @@ def as_metallic(diffuse: Textured, specular: Textured) -> tuple[Textured, Textur
     bases, finishes = np.empty((2, *size, 4), np.uint8)
     for top in range(0, size[0], _ROWS_AT_ONCE):
         rows = slice(top, top + _ROWS_AT_ONCE)
-        base, finish = _twin(*(factor * _decoded(texels[rows]) for factor, texels in sources))
+        base, finish = _metallic_values(*(factor * _decoded(texels[rows]) for factor, texels in sources))
         bases[rows, :, :3] = _srgb_bytes()[np.rint(65535 * base[..., :3]).astype(np.uint16)]
         bases[rows, :, 3], finishes[rows] = np.rint(255 * base[..., 3]), np.rint(255 * finish)
 
@@ -51,7 +51,7 @@ def as_metallic(diffuse: Textured, specular: Textured) -> tuple[Textured, Textur
     return placed(bases), placed(finishes)
 
 
-def _twin(diffuse: Any, specular: Any) -> tuple[Floats, Floats]:
+def _metallic_values(diffuse: Any, specular: Any) -> tuple[Floats, Floats]:
     """`as_metallic` for (..., 4) linear values.
 
     A base colour b that is a share k of dielectric and 1 - k of metal reflects
@@ -101,5 +101,5 @@ def _decoded(texels: Pixels) -> Any:
 
 @cache
 def _srgb_bytes() -> Pixels:
-    """For each of 65,536 steps of linear light."""
+    """A table of the sRGB byte for each of 65,536 steps of linear light."""
     return np.rint(255 * to_srgb(np.linspace(0, 1, 65536))).astype(np.uint8)

@@ -58,7 +58,7 @@ def seen_from_camera(matrix: Floats, camera: Floats) -> Floats:
 
 
 def place_camera(camera: Camera, matrix: Floats, subject: Floats) -> None:
-    """The target is as far away as `subject`, so that a viewer can orbit it."""
+    """Puts a camera at its node. The target is as far away as `subject`, so that a user can orbit it."""
     _, up, back, eye = matrix[:3].T
     if up.any() and back.any():
         camera.eye, camera.up = eye, up

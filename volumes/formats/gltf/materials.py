@@ -26,13 +26,13 @@ class MaterialReader:
         self._document = document
         self.material = cache(self._read_material)
         self._surface = cache(self._read_surface)
-        self._twin = cache(self._make_twin)
+        self._as_metallic = cache(self._convert_to_metallic)
         self._placed = cache(self._place)  # materials that share their stages can be drawn together
         self._texture = cache(self._read_texture)
         self._picture = cache(self._read_picture)
 
     def thickness(self, index: int) -> float:
-        """Of solid glass, in the units of its mesh. It is 0 for a thin wall."""
+        """The thickness of solid glass, in the units of its mesh. It is 0 for a thin wall."""
         volume = extension(self._document.item("materials", index), "KHR_materials_volume") or {}
         return max(float(volume.get("thicknessFactor", 0)), 0)
 
@@ -81,7 +81,7 @@ class MaterialReader:
         if (glossy := extension(source, "KHR_materials_pbrSpecularGlossiness")) is not None:
             diffuse = _fractions(*glossy.get("diffuseFactor", (1, 1, 1, 1)))
             specular = _fractions(*glossy.get("specularFactor", (1, 1, 1)), glossy.get("glossinessFactor", 1))
-            return self._twin(
+            return self._as_metallic(
                 Textured(diffuse, self._stage(glossy.get("diffuseTexture"))),
                 Textured(specular, self._stage(glossy.get("specularGlossinessTexture"))),
             )
@@ -93,11 +93,11 @@ class MaterialReader:
             finish = 1, 0.6 * finish[1], 0, 1  # the factors alone would make it all dull metal
         return Textured(color, self._stage(metal.get("baseColorTexture"))), Textured(finish, stage)
 
-    def _make_twin(self, diffuse: Textured, specular: Textured) -> tuple[Textured, Textured]:
-        twin = as_metallic(diffuse, specular)
-        made = {each.stage for each in twin} - {diffuse.stage}
+    def _convert_to_metallic(self, diffuse: Textured, specular: Textured) -> tuple[Textured, Textured]:
+        converted = as_metallic(diffuse, specular)
+        made = {each.stage for each in converted} - {diffuse.stage}
         self._document.spend(sum(picture_of(stage).image.nbytes for stage in made if stage))
-        return twin
+        return converted
 
     def _glass_share(self, source: Json, finish: Textured) -> float:
         """How much of the surface is glass, by KHR_materials_transmission. Metal is not."""

@@ -50,8 +50,8 @@ class AttachedObject:
             item.morph_weights = np.array([weights[node] for node in self.owners.tolist()])[instances]
 
 
-def read_parts(document: Document, nodes: Nodes) -> Iterator[AttachedObject]:
-    """Also gives `nodes` the starting weights of their morph targets."""
+def read_objects(document: Document, nodes: Nodes) -> Iterator[AttachedObject]:
+    """Also sets the starting weights of the morph targets in `nodes`."""
     users = defaultdict(list)
     for index, visible in nodes.in_scene.items():
         node = document.item("nodes", index)
@@ -86,14 +86,14 @@ def read_parts(document: Document, nodes: Nodes) -> Iterator[AttachedObject]:
                     if len(nodes.weights.setdefault(index, start)) != count:
                         raise InputError(f"the primitives of mesh {mesh_index} differ in their morph targets")
             crease = None if "normal" in mesh.vertex_attributes else 0  # in glTF, no normals means flat faces
-            look = primitive.get("material")
+            material_index = primitive.get("material")
             groups: list[tuple[Ints, float]] = [(np.arange(len(owners)), 1.0)]
-            if look is not None and materials.thickness(look):
+            if material_index is not None and materials.thickness(material_index):
                 is_skinned = rig is not None and rig.joints is not None
                 frames = (world[joints] @ inverse_binds)[0] if is_skinned else world[owners]
                 groups = _by_scale(frames @ offsets)
             for chosen, scale in groups:
-                material = None if look is None else materials.material(look, scale)
+                material = None if material_index is None else materials.material(material_index, scale)
                 item = Object(mesh, material=material, crease=crease, name=name, rig=rig)
                 # Textures only lower alpha, so under the cutoff the whole surface is a hole.
                 item.casts = material is None or material.alpha >= (material.alpha_cutoff or 0)
@@ -151,7 +151,7 @@ def _skeleton(document: Document, skin: Json | None) -> tuple[list[int], Floats]
 
 
 def _triangle_count(document: Document, primitive: Json) -> int:
-    """As the JSON states it, before anything is decoded. Points and lines have none."""
+    """The number that the JSON states, before anything is decoded. Points and lines have none."""
     mode, attributes = primitive.get("mode", _LIST), primitive["attributes"]
     if mode not in (_LIST, _STRIP, _FAN) or "POSITION" not in attributes:
         return 0
@@ -180,7 +180,7 @@ def _read_mesh(document: Document, primitive: Json) -> Trimesh:
         tangents = np.nan_to_num(tangents).clip(-1, 1)
         if tangents[:, :3].any():  # some programs write only zeros
             mesh.vertex_attributes["tangent"] = tangents
-    for layer in range(4):
+    for layer in range(limits.UV_SETS):
         if (uv := attribute(f"TEXCOORD_{layer}", 2)) is not None:
             # In glTF, v runs down the picture.
             mesh.vertex_attributes[f"uv{layer}"] = np.nan_to_num(uv * (1, -1) + (0, 1), posinf=0, neginf=0)

@@ -34,7 +34,7 @@ class _Map(NamedTuple):
 
 
 class _Look(NamedTuple):
-    """What map_Kd and map_d come to."""
+    """The textures that map_Kd and map_d give together."""
 
     stages: list[TextureStage]
     has_colors: bool
@@ -177,7 +177,7 @@ def _alpha(mask: _Map, colors: _Map | None) -> Image.Image:
 
 
 def _channel(picture: Texture, name: str) -> Image.Image:
-    """The one that -imfchan names, or else the brightness."""
+    """The channel that -imfchan names, or else the brightness."""
     image = Image.fromarray(picture.image)
     return image.getchannel(_CHANNELS[name]) if name in _CHANNELS else image.convert("L")
 

@@ -35,7 +35,7 @@ _CODES = {
 _END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r)")
 
 
-class Column(NamedTuple):
+class _Column(NamedTuple):
     """One property of every row, concatenated, and how many values each row has."""
 
     values: Any
@@ -50,12 +50,12 @@ class _Property(NamedTuple):
     count_code: str | None  # for a list
 
 
-Element: TypeAlias = dict[str, Column]
+_Columns: TypeAlias = dict[str, _Column]
 _Layout: TypeAlias = list[tuple[str, int, list[_Property]]]  # each element's name, rows and properties
 
 
 def read_ply(data: bytes, path: Path) -> list[Object]:
-    elements, comments = read_elements(data)
+    elements, comments = _read_elements(data)
     # MeshLab reads <this> as the name of the model's file.
     stem = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
     names = [
@@ -69,14 +69,14 @@ def read_ply(data: bytes, path: Path) -> list[Object]:
     return [item for face in faces for item in _objects(elements.get("vertex", {}), face, path.parent, names)]
 
 
-def _indices(element: Element) -> Column:
+def _indices(element: _Columns) -> _Column:
     column = element.get("vertex_indices") or element.get("vertex_index")
     if column is None:
         raise InputError("its faces are not given as lists of vertex_indices")
     return column
 
 
-def _strip_faces(element: Element) -> Element:
+def _strip_faces(element: _Columns) -> _Columns:
     """An element of triangle strips as one of triangles. A strip ends with its row, or at -1."""
     rows = _indices(element)
     limits.check(len(rows.values), limits.VERTICES, "corners of strips")
@@ -84,10 +84,10 @@ def _strip_faces(element: Element) -> Element:
     triangles = listed[strips(sizes)]
     # A triangle with the same corner twice only joins two strips.
     triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
-    return {"vertex_indices": Column(triangles.ravel(), np.full(len(triangles), 3), rows.kind)}
+    return {"vertex_indices": _Column(triangles.ravel(), np.full(len(triangles), 3), rows.kind)}
 
 
-def _objects(vertex: Element, face: Element, folder: Path, names: list[str]) -> list[Object]:
+def _objects(vertex: _Columns, face: _Columns, folder: Path, names: list[str]) -> list[Object]:
     """One object for each texture that the faces use. `names` are those of the textures' files."""
     polygons = _indices(face)
     points = _columns(vertex, "x y z")
@@ -134,7 +134,7 @@ def _material(folder: Path, name: str) -> Material | None:
     return Material(WHITE, textures=[texture]) if texture else None
 
 
-def _columns(element: Element, *spellings: str) -> Any:
+def _columns(element: _Columns, *spellings: str) -> Any:
     """Side by side, the properties of the first spelling that `element` has."""
     for names in map(str.split, spellings):
         if all(name in element and (element[name].sizes == 1).all() for name in names):
@@ -142,7 +142,7 @@ def _columns(element: Element, *spellings: str) -> Any:
     return None
 
 
-def _colors(element: Element) -> Any:
+def _colors(element: _Columns) -> Any:
     for spelling in ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b"):
         if (colors := _columns(element, spelling)) is not None:
             # Scanners also store 8-bit colours in 16-bit columns.
@@ -151,7 +151,7 @@ def _colors(element: Element) -> Any:
     return None
 
 
-def read_elements(data: bytes) -> tuple[dict[str, Element], list[str]]:
+def _read_elements(data: bytes) -> tuple[dict[str, _Columns], list[str]]:
     """The elements by name, and the header's comments. A file that declares no faces gives no elements."""
     if not data.startswith(b"ply"):
         data = read_text(data).lstrip().encode()
@@ -229,12 +229,12 @@ def _header(lines: list[str]) -> tuple[str, _Layout, list[str]]:
     return order, layout, comments
 
 
-def _element(body: bytes, offset: int, count: int, properties: list[_Property]) -> tuple[Element, int]:
-    """The `count` rows that start at byte `at`, and where they end."""
+def _element(body: bytes, offset: int, count: int, properties: list[_Property]) -> tuple[_Columns, int]:
+    """The `count` rows that start at byte `offset`, and where they end."""
     if offset + count * sum(struct.calcsize(p.count_code or p.code) for p in properties) > len(body):
         raise EOFError
     # Most often every row is as long as the first, and all can be read at once.
-    (starts,), (sizes,), end = _walk(body, offset, 1, properties)
+    (starts,), (sizes,), end = _row_offsets(body, offset, 1, properties)
     stride = end - offset
 
     def strided(start: int, code: str, size: int) -> Any:
@@ -247,19 +247,19 @@ def _element(body: bytes, offset: int, count: int, properties: list[_Property]) 
         if p.count_code
     ):
         return {
-            p.name: Column(strided(start, p.code, size).ravel(), np.broadcast_to(size, count), p.kind)
+            p.name: _Column(strided(start, p.code, size).ravel(), np.broadcast_to(size, count), p.kind)
             for p, start, size in places
         }, offset + count * stride
 
-    all_starts, all_sizes, end = _walk(body, offset, count, properties)
+    all_starts, all_sizes, end = _row_offsets(body, offset, count, properties)
     raw = np.frombuffer(body, np.uint8)
     return {
-        p.name: Column(raw[runs(starts, sizes * struct.calcsize(p.code))].view(p.code), sizes, p.kind)
+        p.name: _Column(raw[runs(starts, sizes * struct.calcsize(p.code))].view(p.code), sizes, p.kind)
         for p, starts, sizes in zip(properties, all_starts.T, all_sizes.T, strict=True)
     }, end
 
 
-def _walk(body: bytes, offset: int, count: int, properties: list[_Property]) -> tuple[Ints, Ints, int]:
+def _row_offsets(body: bytes, offset: int, count: int, properties: list[_Property]) -> tuple[Ints, Ints, int]:
     """Where each property of each row starts and how many values it has, and where the last row ends."""
     starts, sizes = [], []
     for _ in range(count):

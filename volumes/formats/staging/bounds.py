@@ -30,16 +30,16 @@ def _outermost(item: Object, skinner: Skinner | None = None) -> Floats:
 
 
 def drawn(objects: Iterable[Object]) -> list[Object]:
-    """Those that have at least one face and one instance."""
+    """The objects that have at least one face and one instance."""
     return [item for item in objects if len(item.mesh.faces) and item.transform.size]
 
 
-def boxes(objects: Iterable[Object]) -> Floats:
+def instance_boxes(objects: Iterable[Object]) -> Floats:
     """(n, 2, 3): the AABB of every instance, as its least and greatest corners."""
     return np.concatenate([aabb_of(_outermost(item)) for item in drawn(objects)])
 
 
-def reach(
+def swept_points(
     objects: Sequence[Object], animations: Sequence[Callable[[float], None]], duration: float
 ) -> Floats:
     """(n, 3) points, whose hull is close to that of the objects over time. Leaves them as at time 0."""

@@ -139,7 +139,7 @@ def _outline_hulls(bounds: Bounds) -> list[Object]:
 
 
 def _signed_volume(item: Object) -> float:
-    """Of all its instances at rest. It is negative if the faces look inwards."""
+    """The volume of all its instances at rest. It is negative if the faces look inwards."""
     vertices = np.asarray(item.mesh.vertices)
     tetrahedra = np.linalg.det((vertices - vertices.mean(axis=0))[item.mesh.faces]) / 6
     return float(tetrahedra.sum() * np.abs(np.linalg.det(item.transform)).sum())

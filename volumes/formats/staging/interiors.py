@@ -10,7 +10,7 @@ from volumes.casting.opacity import lets_light_through
 from volumes.formats.staging.bounds import world_triangles
 from volumes.formats.staging.enclosures import is_indoors
 from volumes.geometry.rays import TriangleTree
-from volumes.geometry.transforms import UP, direction_at
+from volumes.geometry.transforms import UP, direction_at, hemisphere
 from volumes.scene.camera import Camera
 from volumes.scene.lights import Light, PointLight
 from volumes.scene.objects import Object
@@ -18,8 +18,7 @@ from volumes.scene.objects import Object
 _MOST_SKY = 0.1  # of the upper half of the view: a room may have windows, and still be closed
 _LOWEST_ROOM = 0.1  # of the model's height. Anything lower is a lamp's own shade.
 _MOST_LAMPS = 16  # that are looked at
-# Unit vectors that are spread evenly over the upper hemisphere, on a golden-angle spiral.
-_SKY = np.array([direction_at(137.5 * n, math.degrees(math.asin((n + 0.5) / 100))) for n in range(100)])
+_SKY = hemisphere(100)
 _HEADINGS = np.array([direction_at(heading, 0) for heading in range(0, 360, 15)])
 
 

@@ -15,7 +15,7 @@ from volumes.arguments import list_of
 from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.model import Model, Up, check_up, stood_up
-from volumes.formats.staging.bounds import boxes, drawn, ray_hits, reach, world_triangles
+from volumes.formats.staging.bounds import drawn, instance_boxes, ray_hits, swept_points, world_triangles
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
 from volumes.formats.staging.interiors import camera_among_lamps, is_lit_interior
 from volumes.formats.staging.studio import shows_metal, studio_light
@@ -89,14 +89,14 @@ def _copied(model: Model) -> Model:
 
 def stage_model(model: Model, *, floor: bool = True) -> Scene:
     """`stage` for a model, over the whole of its animation."""
-    bounds = {item: aabb_around(boxes([item])) for item in drawn(model.objects)}
+    bounds = {item: aabb_around(instance_boxes([item])) for item in drawn(model.objects)}
     if not bounds:
         raise InputError("there is nothing to stage: the objects have no faces")
     sky = let_light_in(bounds, model.lights)
     contents = {item: box for item, box in bounds.items() if item not in sky}
     ground = find_ground(contents)
     subject = [item for item in contents if item is not ground]
-    points = reach(subject, model.animations, model.duration)
+    points = swept_points(subject, model.animations, model.duration)
     least, most = points.min(axis=0), points.max(axis=0)
     width, height, depth = most - least
     size = math.dist(least, most) or 1
@@ -112,12 +112,8 @@ def stage_model(model: Model, *, floor: bool = True) -> Scene:
         x, _, z = (least + most) / 2
         objects.append(_floor(np.array([x, level, z]), _FLOOR_RADIUS * size))
     if floor or ground is not None:
-        points = np.vstack(
-            [
-                points,
-                *(_shadow(points, light, level, size) for light in lights[:4] if not light.follows_camera),
-            ]
-        )
+        shadows = [_shadow(points, light, level, size) for light in lights[:4] if not light.follows_camera]
+        points = np.vstack([points, *shadows])
     camera = model.camera or (None if sky else camera_among_lamps(model.objects, model.lights))
     camera = camera or framing(points, direction_at(heading, 27), size, world_triangles(sky))
     indoors = is_lit_interior(model.objects, model.lights, camera)

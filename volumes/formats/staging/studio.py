@@ -39,7 +39,7 @@ def _metal_share(material: Material) -> float:
 
 
 def studio_light(heading: float) -> EnvironmentLight:
-    """For a camera at that `heading`, in degrees."""
+    """The studio, turned to suit a camera at that `heading`, in degrees."""
     rotation = rotation_about(UP, math.radians(heading))
     return EnvironmentLight((1, 1, 1), intensity=_BRIGHTEST, texture=_studio(), rotation=rotation)
 

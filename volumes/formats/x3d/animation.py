@@ -101,7 +101,7 @@ class Timeline:
 
 
 def is_animated(node: Node | None) -> bool:
-    return node is not None and any(member.driven for member in node.family())
+    return node is not None and any(member.driven for member in node.subtree())
 
 
 def _port_type(port: Port) -> str:
@@ -113,9 +113,9 @@ def _port_type(port: Port) -> str:
     return field_type(node.kind, name) if name in node else ""
 
 
-def _form(holds: str) -> object:
+def _form(value_type: str) -> object:
     """Types of the same form can be routed to each other."""
-    return holds if holds == "int" else WIDTHS.get(holds, holds)
+    return value_type if value_type == "int" else WIDTHS.get(value_type, value_type)
 
 
 def _tick(timer: Node, start: float, end: float, time: float) -> None:
@@ -123,8 +123,8 @@ def _tick(timer: Node, start: float, end: float, time: float) -> None:
     timer.values["fraction"] = cycles % 1 or float(cycles > 0)
 
 
-def _send(start: Port, end: Port, holds: str, _time: float) -> None:
-    end[0].values[end[1]] = clamped(holds, start[0][start[1]])
+def _send(start: Port, end: Port, value_type: str, _time: float) -> None:
+    end[0].values[end[1]] = clamped(value_type, start[0][start[1]])
 
 
 def _interpolate(node: Node, _time: float) -> None:

@@ -12,9 +12,9 @@ from attrs import evolve
 from volumes import limits
 from volumes.errors import InputError
 from volumes.formats.x3d.animation import Timeline
-from volumes.formats.x3d.appearance.textures import Textures
+from volumes.formats.x3d.appearance.textures import TextureReader
 from volumes.formats.x3d.parsing.nodes import Node, blaming
-from volumes.formats.x3d.walk import LocalFrame, Span, Walk
+from volumes.formats.x3d.traversal import LocalFrame, ShapeRange, Traversal
 from volumes.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 from volumes.scene.objects import Object
 from volumes.scene.placing import placed_light
@@ -25,32 +25,34 @@ _LEAST_ANGLE = 1e-3  # degrees; an animation may close a cone altogether
 
 
 def all_lights(
-    walk: Walk, groups: list[list[Object]], textures: Textures, timeline: Timeline, gain: float
+    traversal: Traversal, groups: list[list[Object]], textures: TextureReader, timeline: Timeline, gain: float
 ) -> list[Light]:
-    """`groups` holds the objects that were made for each of `walk.shapes`. `gain` scales light nodes."""
+    """`groups` holds the objects that were made for each of `traversal.shapes`. `gain` scales light nodes."""
     objects = [item for group in groups for item in group]
     starts = [0, *accumulate(map(len, groups))]
 
     @cache
-    def reached(span: Span) -> Sequence[Object] | None:
-        start, stop = starts[span.start], starts[span.stop]
+    def reached(shapes: ShapeRange) -> Sequence[Object] | None:
+        start, stop = starts[shapes.start], starts[shapes.stop]
         return None if stop - start == len(objects) else objects[start:stop]
 
-    def place(local: Light, frame: LocalFrame, span: Span, changes: bool) -> Light:
+    def place(local: Light, frame: LocalFrame, shapes: ShapeRange, changes: bool) -> Light:
         return timeline.follow(
-            partial(_in_frame, local, frame, reached(span)), moving=changes or frame.moving
+            partial(_in_frame, local, frame, reached(shapes)), moving=changes or frame.moving
         )
 
-    from_models = sum(len(walk.models[p.node].lights) for p in walk.shapes if p.node in walk.models)
+    from_models = sum(
+        len(traversal.models[use.node].lights) for use in traversal.shapes if use.node in traversal.models
+    )
     limits.check(from_models, limits.INSTANCES, "lights")
     lights = []
-    for node, frame, group, world, _ in walk.others:
+    for node, frame, group, world, _ in traversal.others:
         if is_light(node) and (
             local := timeline.follow(partial(local_light, node, textures, gain), moving=bool(node.driven))
         ):
             lights.append(place(local, frame, world if node["global"] else group, bool(node.driven)))
-    for node, frame, _, world, _ in walk.shapes:
-        if model := walk.models.get(node):
+    for node, frame, _, world, _ in traversal.shapes:
+        if model := traversal.models.get(node):
             lights += [place(local, frame, world, bool(model.animations)) for local in model.lights]
     return lights
 
@@ -59,7 +61,7 @@ def is_light(node: Node) -> bool:
     return "shadows" in node and node.kind != "EnvironmentLight"
 
 
-def local_light(node: Node, textures: Textures, gain: float) -> Light | None:
+def local_light(node: Node, textures: TextureReader, gain: float) -> Light | None:
     """The light in its own coordinates. None for a projector with no picture."""
     options: dict[str, Any] = {
         "color": node["color"],

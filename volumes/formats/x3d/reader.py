@@ -12,17 +12,17 @@ from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import naming
 from volumes.formats.model import Model
-from volumes.formats.staging.bounds import boxes
+from volumes.formats.staging.bounds import instance_boxes
 from volumes.formats.staging.stage import stage_model
 from volumes.formats.x3d.animation import Timeline
-from volumes.formats.x3d.appearance.materials import Materials
-from volumes.formats.x3d.appearance.textures import Textures
+from volumes.formats.x3d.appearance.materials import MaterialReader
+from volumes.formats.x3d.appearance.textures import TextureReader
 from volumes.formats.x3d.geometry.meshes import check_triangles
 from volumes.formats.x3d.lights import all_lights, is_light
 from volumes.formats.x3d.parsing.nodes import Omissions
-from volumes.formats.x3d.shapes import Shapes
+from volumes.formats.x3d.shapes import ShapeReader
 from volumes.formats.x3d.surroundings import background, camera_at, camera_in_front, environment
-from volumes.formats.x3d.walk import ModelReader, NodeUse, Walk
+from volumes.formats.x3d.traversal import ModelReader, NodeUse, Traversal
 from volumes.geometry.aabb import aabb_around
 from volumes.scene.lights import Headlight
 from volumes.scene.objects import Object
@@ -55,8 +55,8 @@ class _Reader:
     def __init__(self, path: Path, omissions: Omissions, read_model: ModelReader) -> None:
         self._omissions = omissions
         self._timeline = Timeline(omissions)
-        self._textures = Textures(omissions)
-        self._walk = Walk(path, self._timeline, omissions, read_model)
+        self._textures = TextureReader(omissions)
+        self._traversal = Traversal(path, self._timeline, omissions, read_model)
         self._viewpoint = self._bound("Viewpoint", "OrthoViewpoint")
         self._navigation = self._bound("NavigationInfo")
         self._background = self._bound("Background", "TextureBackground")
@@ -64,28 +64,34 @@ class _Reader:
     def has_shapes_alone(self) -> bool:
         return not (
             any((self._viewpoint, self._navigation, self._background))
-            or any(is_light(p.node) or p.node.kind == "EnvironmentLight" for p in self._walk.others)
-            or any(model.lights for model in self._walk.models.values())
+            or any(
+                is_light(use.node) or use.node.kind == "EnvironmentLight" for use in self._traversal.others
+            )
+            or any(model.lights for model in self._traversal.models.values())
         )
 
-    def model(self, materials: Materials | None = None, gain: float = 1) -> Model:
-        walk, timeline = self._walk, self._timeline
-        check_triangles(node for p in walk.shapes if (node := p.node.get("geometry")))
-        shapes = Shapes(materials or Materials(self._textures, self._omissions, srgb=True), timeline)
+    def model(self, materials: MaterialReader | None = None, gain: float = 1) -> Model:
+        traversal, timeline = self._traversal, self._timeline
+        check_triangles(node for use in traversal.shapes if (node := use.node.get("geometry")))
+        shapes = ShapeReader(
+            materials or MaterialReader(self._textures, self._omissions, srgb=True), timeline
+        )
         groups = [
-            shapes.of_model(walk.models[p.node], p.frame) if p.node in walk.models else shapes.of_shape(p)
-            for p in walk.shapes
+            shapes.of_model(traversal.models[use.node], use.frame)
+            if use.node in traversal.models
+            else shapes.of_shape(use)
+            for use in traversal.shapes
         ]
         objects = [item for group in groups for item in group]
         if not objects:
             raise InputError("; ".join(["it has no faces to draw", *self._omissions.summaries()]))
-        lights = all_lights(walk, groups, self._textures, timeline, gain)
+        lights = all_lights(traversal, groups, self._textures, timeline, gain)
         timeline(0)
         return Model(objects, lights, None, [timeline] if timeline.steps else [], timeline.duration)
 
     def scene(self) -> Scene:
         srgb = self._is_physical()
-        materials = Materials(self._textures, self._omissions, srgb=srgb)
+        materials = MaterialReader(self._textures, self._omissions, srgb=srgb)
         gain = 1 / math.pi if srgb else 1  # the physical model divides diffuse light by pi; ours does not
         model, follow = self.model(materials, gain), self._timeline.follow
         centre, radius = _bounding_sphere(model.objects)
@@ -106,23 +112,25 @@ class _Reader:
             scene.camera = follow(partial(camera_at, view, navigation, centre, radius), moving=view.moving)
         if sky := self._background:
             scene.background = follow(partial(background, sky, self._textures, materials), moving=sky.moving)
-        environments = (p for p in self._walk.others if p.node.kind == "EnvironmentLight")
-        if light := next((p for p in environments if p.node["on"] or p.moving), None):
+        environments = (use for use in self._traversal.others if use.node.kind == "EnvironmentLight")
+        if light := next((use for use in environments if use.node["on"] or use.moving), None):
             scene.environment = follow(partial(environment, light, self._textures), moving=light.moving)
         return scene
 
     def _bound(self, *kinds: str) -> NodeUse | None:
         """The node that a browser would bind: the first of its kind outside any Inline."""
-        return next((p for p in self._walk.others if p.node.kind in kinds and len(p.opened) == 1), None)
+        return next(
+            (use for use in self._traversal.others if use.node.kind in kinds and len(use.opened) == 1), None
+        )
 
     def _is_physical(self) -> bool:
         """Whether some shapes use the physical lighting model, and none the classic one."""
-        appearances = (placed.node.get("appearance") for placed in self._walk.shapes)
+        appearances = (use.node.get("appearance") for use in self._traversal.shapes)
         kinds = {node["material"].kind for node in appearances if node and node["material"]}
-        physical = "PhysicalMaterial" in kinds or bool(self._walk.models)
+        physical = "PhysicalMaterial" in kinds or bool(self._traversal.models)
         return physical and kinds <= {"PhysicalMaterial", "UnlitMaterial"}
 
 
 def _bounding_sphere(objects: Sequence[Object]) -> tuple[Floats, float]:
-    box = aabb_around(boxes(objects))
+    box = aabb_around(instance_boxes(objects))
     return box.mean(axis=0), math.dist(*box) / 2 or 1

@@ -10,28 +10,28 @@ from attrs import evolve
 from volumes import limits
 from volumes.formats.model import Model, between_keys
 from volumes.formats.x3d.animation import Timeline, is_animated
-from volumes.formats.x3d.appearance.materials import Materials
-from volumes.formats.x3d.geometry.meshes import Geometry, identity, translate_geometry
+from volumes.formats.x3d.appearance.materials import MaterialReader
+from volumes.formats.x3d.geometry.meshes import Geometry, mesh_key, translate_geometry
 from volumes.formats.x3d.parsing.nodes import Node
-from volumes.formats.x3d.walk import LocalFrame, NodeUse
+from volumes.formats.x3d.traversal import LocalFrame, NodeUse
 from volumes.scene.materials import Material, material_of
 from volumes.scene.objects import Object
 
 
-class Shapes:
-    def __init__(self, materials: Materials, timeline: Timeline) -> None:
+class ShapeReader:
+    def __init__(self, materials: MaterialReader, timeline: Timeline) -> None:
         self._materials, self._timeline = materials, timeline
         self._geometries: dict[Hashable, Geometry | None] = {}
         self._appearances: dict[Hashable, Material] = {}
         self._model_material = cache(self._translate_model_material)
         self._triangles = self._instances = 0
 
-    def of_shape(self, placed: NodeUse) -> list[Object]:
-        shape, frame = placed.node, placed.frame
+    def of_shape(self, use: NodeUse) -> list[Object]:
+        shape, frame = use.node, use.frame
         node, appearance = shape["geometry"], shape["appearance"]
         if node is None:
             return []
-        morph, key = self._timeline.morphs.get(node.get("coord")), identity(node)
+        morph, key = self._timeline.morphs.get(node.get("coord")), mesh_key(node)
         if key not in self._geometries:
             self._geometries[key] = translate_geometry(node, morph)
         geometry = self._geometries[key]
@@ -49,7 +49,7 @@ class Shapes:
             rig=geometry.rig,
         )
         _follow_shape(item, shape, frame, 0)
-        if placed.moving:
+        if use.moving:
             self._timeline.steps.append(partial(_follow_shape, item, shape, frame))
         if morph:
             self._timeline.steps.append(partial(_follow_keys, item, morph))

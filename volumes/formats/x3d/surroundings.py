@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from volumes.arrays import Floats
-from volumes.formats.x3d.appearance.materials import Materials
-from volumes.formats.x3d.appearance.textures import Textures
+from volumes.formats.x3d.appearance.materials import MaterialReader
+from volumes.formats.x3d.appearance.textures import TextureReader
 from volumes.formats.x3d.parsing.nodes import Node, blaming
-from volumes.formats.x3d.transforms import turn
-from volumes.formats.x3d.walk import NodeUse
+from volumes.formats.x3d.transforms import rotation_matrix
+from volumes.formats.x3d.traversal import NodeUse
 from volumes.geometry.transforms import scale_of
 from volumes.scene.camera import Camera
 from volumes.scene.surroundings import Background, EnvironmentLight
@@ -18,11 +18,11 @@ from volumes.scene.textures import CubeMap
 _USUAL_AVATAR = 0.25
 
 
-def camera_at(placed: NodeUse, navigation: Node | None, centre: Floats, radius: float) -> Camera:
-    """Its target is as far ahead as the `centre` of the scene, so that orbiting turns around the scene."""
-    node, matrix = placed.node, placed.frame.matrix
+def camera_at(use: NodeUse, navigation: Node | None, centre: Floats, radius: float) -> Camera:
+    """A viewpoint's camera. Its target is as far ahead as the scene's `centre`, so that a user can orbit."""
+    node, matrix = use.node, use.frame.matrix
     scale = scale_of(matrix)
-    right, up, back = (matrix @ turn(node["orientation"]))[:3, :3].T if scale else np.eye(3)
+    right, up, back = (matrix @ rotation_matrix(node["orientation"]))[:3, :3].T if scale else np.eye(3)
     eye = matrix[:3, :3] @ node["position"] + matrix[:3, 3]
     scale = scale or 1
     height, fov = None, 45.0
@@ -49,9 +49,9 @@ def camera_in_front(centre: Floats, radius: float) -> Camera:
     return Camera(centre + np.array([0, 0, distance]), centre, near=radius / 50)
 
 
-def background(placed: NodeUse, textures: Textures, materials: Materials) -> Background:
+def background(use: NodeUse, textures: TextureReader, materials: MaterialReader) -> Background:
     """Sky angles start at the zenith. The ground starts at the nadir, and hides the sky behind it."""
-    node = placed.node
+    node = use.node
     sky = node["skyColor"] if len(node["skyColor"]) else np.zeros((1, 3))
     angles, colors = _gradient(node["skyAngle"], sky)
     rising, ground = _gradient(node["groundAngle"], node["groundColor"])
@@ -60,19 +60,21 @@ def background(placed: NodeUse, textures: Textures, materials: Materials) -> Bac
         at_horizon = [np.interp(horizon, angles, channel) for channel in colors.T]
         colors = np.vstack([colors[angles < horizon], at_horizon, ground[::-1]])
         angles = np.r_[angles[angles < horizon], horizon, 180 - rising[::-1]]
-    rotation = _rotation_in(placed.frame.matrix)
-    return Background(materials.from_display(colors), angles, sky=textures.six(node), rotation=rotation)
+    rotation = _rotation_in(use.frame.matrix)
+    return Background(
+        materials.from_display(colors), angles, sky=textures.cube_of_faces(node), rotation=rotation
+    )
 
 
-def environment(placed: NodeUse, textures: Textures) -> EnvironmentLight:
-    node = placed.node
+def environment(use: NodeUse, textures: TextureReader) -> EnvironmentLight:
+    node = use.node
     return EnvironmentLight(
         node["color"],
-        intensity=node["intensity"] if node["on"] and placed.frame.shown else 0,
+        intensity=node["intensity"] if node["on"] and use.frame.shown else 0,
         texture=textures.only(
             CubeMap, node, "diffuseTexture" if node["diffuseTexture"] else "specularTexture"
         ),
-        rotation=_rotation_in(placed.frame.matrix @ turn(node["rotation"])),
+        rotation=_rotation_in(use.frame.matrix @ rotation_matrix(node["rotation"])),
     )
 
 

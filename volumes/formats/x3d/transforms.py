@@ -7,7 +7,7 @@ from volumes.formats.x3d.parsing.nodes import Node
 from volumes.geometry.transforms import rotation_about, unit
 
 
-def turn(rotation: Floats) -> Floats:
+def rotation_matrix(rotation: Floats) -> Floats:
     """The 4x4 matrix for an axis and an angle."""
     matrix = np.eye(4)
     axis, angle = rotation[:3], float(rotation[3])
@@ -16,21 +16,21 @@ def turn(rotation: Floats) -> Floats:
     return matrix
 
 
-def shift(offset: Floats) -> Floats:
+def _translation(offset: Floats) -> Floats:
     matrix = np.eye(4)
     matrix[: len(offset), 3] = offset
     return matrix
 
 
-def stretch(factors: Floats) -> Floats:
+def _scaling(factors: Floats) -> Floats:
     return np.diag([*factors, 1.0, 1.0][:4])
 
 
 def transform_matrix(node: Node) -> Floats:
-    """T C R SR S -SR -C."""
-    axes = turn(node["scaleOrientation"])
-    linear = turn(node["rotation"]) @ axes @ stretch(node["scale"]) @ axes.T
-    return shift(node["translation"] + node["center"]) @ linear @ shift(-node["center"])
+    """The standard's T C R SR S -SR -C, in which a minus sign means the inverse."""
+    axes = rotation_matrix(node["scaleOrientation"])
+    linear = rotation_matrix(node["rotation"]) @ axes @ _scaling(node["scale"]) @ axes.T
+    return _translation(node["translation"] + node["center"]) @ linear @ _translation(-node["center"])
 
 
 def texture_matrix(node: Node) -> Floats:
@@ -38,5 +38,5 @@ def texture_matrix(node: Node) -> Floats:
     if "matrix" in node:
         return np.array(node["matrix"]).reshape(4, 4).T
     rotation = np.array([0, 0, 1, node["rotation"]]) if node.kind == "TextureTransform" else node["rotation"]
-    linear = stretch(node["scale"]) @ turn(rotation)
-    return shift(-node["center"]) @ linear @ shift(node["center"] + node["translation"])
+    linear = _scaling(node["scale"]) @ rotation_matrix(rotation)
+    return _translation(-node["center"]) @ linear @ _translation(node["center"] + node["translation"])

@@ -11,7 +11,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture
 from volumes.gallery.kit.modelling import Z, box, copies, lathe, merged, moved, turned
 from volumes.gallery.kit.palette import BLUE, CHALK, CORAL, GOLD, TEAL
-from volumes.gallery.kit.skies import by_day, sun, swaying, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun, swaying
 from volumes.gallery.lesson import Lesson, Setup, sliding
 
 COARSE, FINE = 96, 256  # sizes of the map: the coarse one has texels that can be told apart
@@ -29,7 +29,7 @@ def build() -> Setup:
     ]
     objects = [sv.Object(merged(*row)), architecture.terrace(4.2, 0.8, casts=True)]
     light = sun(92, 40)
-    camera = view((0.5, 0.3, 0.7), 0, 30, 5)
+    camera = looking_at((0.5, 0.3, 0.7), 0, 30, 5)
     return Setup(by_day(objects, light, camera, swaying(light, 8)), _map(ENOUGH))
 
 

@@ -11,7 +11,7 @@ from volumes.gallery.kit import plants
 from volumes.gallery.kit.modelling import copies, land, loose, moved
 from volumes.gallery.kit.palette import CHALK, MEADOW, OCHRE, SAND, mixed
 from volumes.gallery.kit.robot import STRIDE, robot, walk
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun
 from volumes.gallery.lesson import Lesson, Setup, among
 from volumes.geometry.transforms import direction_at
 
@@ -34,31 +34,31 @@ def build() -> Setup:
         sv.Object(_grass(), casts=False),
         sv.Object(_island(), casts=False),
     ]
-    camera = view((0, 0.7, 0.5), 0, 20, 6.6)
+    camera = looking_at((0, 0.7, 0.5), 0, 20, 6.6)
     scene = by_day(objects, sun(75, 42), camera, partial(_animate, walker), period=20)
     return Setup(scene, sv.Blob(shape="parts", projected=True))
 
 
 def _animate(walker: sv.Object, share: float) -> None:
-    bearing = 40 - 360 * share
-    x, _, z = TRACK * direction_at(bearing, 0)
-    walker.transform = moved(x, height(x, z), z, turn=bearing - 90)
+    heading = 40 - 360 * share
+    x, _, z = TRACK * direction_at(heading, 0)
+    walker.transform = moved(x, height(x, z), z, turn=heading - 90)
     walker.joint_matrices = walk(0.25 + CYCLES * share)
 
 
 def _grass() -> Trimesh:
     """Tufts along the robot's way."""
     rng = np.random.default_rng(3)
-    bearings, distances = rng.uniform(0, 2 * np.pi, 26), rng.normal(TRACK, 0.7, 26)
-    x, z = distances * np.sin(bearings), distances * np.cos(bearings)
+    headings, distances = rng.uniform(0, 2 * np.pi, 26), rng.normal(TRACK, 0.7, 26)
+    x, z = distances * np.sin(headings), distances * np.cos(headings)
     blade = loose(np.array([(0.03, -0.03, -0.025), (0.03, -0.03, 0.025), (0.16, 0.26, 0)]), MEADOW)
     tuft = copies(blade, moved(turn=plants.GOLDEN_ANGLE * np.arange(8), scale=np.linspace(0.6, 1.2, 8)))
     return copies(tuft, moved(x, height(x, z), z, turn=90 * x))
 
 
 def _island() -> Trimesh:
-    distances, bearings = np.meshgrid(np.linspace(0, RADIUS, 25), np.arange(73) % 72 * np.pi / 36)
-    x, z = distances * np.sin(bearings), distances * np.cos(bearings)
+    distances, headings = np.meshgrid(np.linspace(0, RADIUS, 25), np.arange(73) % 72 * np.pi / 36)
+    x, z = distances * np.sin(headings), distances * np.cos(headings)
     shore = np.clip(distances - RADIUS + 1, 0, 1) ** 3
     return land(
         x, height(x, z) - 0.7 * shore, z, mixed(mixed(SAND, CHALK, 0.5 + 3 * height(x, z)), OCHRE, shore)

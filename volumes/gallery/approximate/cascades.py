@@ -26,8 +26,8 @@ def height(x: Any, z: Any) -> Any:
 
 def build() -> Setup:
     rng = np.random.default_rng(4)
-    bearings, distances = rng.vonmises(np.pi, 1.2, 420), 10 + (REACH - 20) * rng.random(420)
-    x, z = distances * np.sin(bearings), distances * np.cos(bearings)
+    headings, distances = rng.vonmises(np.pi, 1.2, 420), 10 + (REACH - 20) * rng.random(420)
+    x, z = distances * np.sin(headings), distances * np.cos(headings)
     wooded = abs(x - _path(z)) > 4.5
     x, z = x[wooded], z[wooded]
     trees = moved(x, height(x, z), z, turn=rng.uniform(0, 360, len(x)), scale=rng.uniform(0.7, 1.4, len(x)))
@@ -49,8 +49,8 @@ def _path(z: Any) -> Any:
 
 
 def _valley() -> Trimesh:
-    distances, bearings = np.meshgrid(REACH * np.linspace(0, 1, 36) ** 1.7, np.arange(65) % 64 * np.pi / 32)
-    x, z = distances * np.sin(bearings), distances * np.cos(bearings)
+    distances, headings = np.meshgrid(REACH * np.linspace(0, 1, 36) ** 1.7, np.arange(65) % 64 * np.pi / 32)
+    x, z = distances * np.sin(headings), distances * np.cos(headings)
     y = height(x, z)
     return land(x, y, z, mixed(SNOW, HAZE, (distances / REACH) ** 2))
 

@@ -8,7 +8,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import ball, moved
 from volumes.gallery.kit.palette import CORAL, GOLD, TEAL
-from volumes.gallery.kit.skies import by_day, sun, swaying, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun, swaying
 from volumes.gallery.lesson import Lesson, Setup, among, sliding
 
 COARSE, FINE = 64, 384  # sizes of the map: the coarse one has texels that can be told apart
@@ -26,7 +26,7 @@ def chessmen() -> Setup:
         architecture.terrace(3.8, 0.75),
     ]
     light = sun(116, 33)
-    camera = view((0.6, 0.7, 0.1), -8, 30, 5.1)
+    camera = looking_at((0.6, 0.7, 0.1), -8, 30, 5.1)
     return Setup(by_day(objects, light, camera, swaying(light, 10)), _square(SMOOTH))
 
 
@@ -39,7 +39,7 @@ def garden() -> Setup:
     ]
     light = sun(118, 36)
     light.source_angle = SUN_ANGLE
-    camera = view((0.3, 0.95, 0.4), -12, 27, 6.8)
+    camera = looking_at((0.3, 0.95, 0.4), -12, 27, 6.8)
     return Setup(by_day(objects, light, camera, swaying(light, 14)), _pcss())
 
 

@@ -6,7 +6,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import box, moved
 from volumes.gallery.kit.palette import CORAL, GOLD
-from volumes.gallery.kit.skies import by_day, spinning, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, spinning, sun
 from volumes.gallery.lesson import Lesson, Setup, among
 
 
@@ -15,7 +15,7 @@ def build() -> Setup:
     wall = sv.Object(box((3.8, 1.5, 0.16), (0, 0.75, 0.5), CORAL))
     plinth = sv.Object(props.plinth(1.2, 0.4), moved(0, 0, -3.2))
     objects = [rings, wall, plinth, architecture.terrace(4.6)]
-    camera = view((0, 0.8, 0.3), 24, 27, 9)
+    camera = looking_at((0, 0.8, 0.3), 24, 27, 9)
     return Setup(by_day(objects, sun(180, 25), camera, spinning(rings)), _map(4))
 
 

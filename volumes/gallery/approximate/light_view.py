@@ -5,7 +5,7 @@ from functools import partial
 import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import X, moved, turned
-from volumes.gallery.kit.skies import by_day, sun, swaying, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun, swaying
 from volumes.gallery.lesson import Lesson, Setup, among
 
 SIZES = 64, 128, 256, 512, 1024, 2048
@@ -19,7 +19,7 @@ def build() -> Setup:
         architecture.terrace(3.8, 0.75),
     ]
     light = sun(150, 36)
-    camera = view((0, 0.5, 0.4), -8, 21, 6.2)
+    camera = looking_at((0, 0.5, 0.4), -8, 21, 6.2)
     scene = by_day(objects, light, camera, swaying(light, 18))
     return Setup(scene, _map(SIZES[-1]), {"light-view"})
 

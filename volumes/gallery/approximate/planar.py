@@ -6,7 +6,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import moved
 from volumes.gallery.kit.palette import BLUE, CORAL, GOLD, TEAL
-from volumes.gallery.kit.skies import by_day, spinning, sun, swaying, view
+from volumes.gallery.kit.skies import by_day, looking_at, spinning, sun, swaying
 from volumes.gallery.lesson import Lesson, Setup, among
 
 OPACITY = 0.5
@@ -22,7 +22,7 @@ def build() -> Setup:
         architecture.terrace(4.2, 0.8),
     ]
     light = sun(185, 38)
-    camera = view((0, 0.3, 0.2), 0, 30, 7.2)
+    camera = looking_at((0, 0.3, 0.2), 0, 30, 7.2)
     return Setup(by_day(objects, light, camera, swaying(light, 15), spinning(knot)), _flattened(True))
 
 

@@ -10,7 +10,7 @@ from volumes.gallery.kit.skies import by_day, spinning, sun
 from volumes.gallery.lesson import Control, Lesson, Setup
 from volumes.techniques.shadow_map.settings import Warp
 
-SIDE, AHEAD = (76, 48), (175, 13)  # the sun's bearing and height
+SIDE, AHEAD = (76, 48), (175, 13)  # the sun's heading and elevation
 CHOICES: dict[str, tuple[Warp, tuple[float, float]]] = {
     "plain": ("none", SIDE),
     "warped": ("lispsm", SIDE),

@@ -6,7 +6,7 @@ from trimesh import Trimesh
 import volumes as sv
 from volumes.gallery.dungeon import fittings, rooms
 from volumes.gallery.dungeon.fittings import COPPER, GREEN
-from volumes.gallery.dungeon.materials import wearing
+from volumes.gallery.dungeon.materials import textured
 from volumes.gallery.dungeon.rooms import LANDING, upright
 from volumes.gallery.kit.modelling import X, Y, Z, box, copies, merged, moved
 
@@ -14,7 +14,7 @@ BOILER = moved(-3.6, 0, -10, turn=20)
 
 
 def small_lights() -> Trimesh:
-    """They light nothing. Those over the doors show the way."""
+    """Embers, candles and the signs over the doors. They glow, but light nothing."""
     over_doors = moved([4, 5.8, 0.3], [3.3, 2.6, 2.6], [3.3, -7, -9.4], turn=[90, 0, 90])
     return merged(
         copies(fittings.embers(), BOILER @ moved(z=1.055)),
@@ -24,16 +24,14 @@ def small_lights() -> Trimesh:
 
 
 def hall(stone: sv.Material, steel: sv.Material) -> list[sv.Object]:
-    """All but its shell."""
+    """All of the hall but its floor, walls and ceiling."""
+    window_frame = copies(fittings.surround(rooms.WINDOW.outline, 0.2), upright(X, -4.02))
     stonework = [
         rooms.lining(rooms.HALL_DOOR),
         *(copies(part, moved(z=z)) for z in (-3.4, 0.4) for part in fittings.rib(8, 3.4, 5.8, 0.5, 0.26)),
         copies(fittings.stairs(LANDING, 4, 2.6, 2.3), moved(2.7, 0, 2.2, turn=-90)),
         copies(fittings.surround(rooms.GATEWAY.outline, 0.28), upright(Z, -4.45)),
-        merged(
-            rooms.lining(rooms.WINDOW),
-            copies(fittings.surround(rooms.WINDOW.outline, 0.2), upright(X, -4.02)),
-        ),
+        merged(rooms.lining(rooms.WINDOW), window_frame),
     ]
     steelwork = [
         copies(fittings.crate(0.9), moved([3.2, 3.25], [0, 0.9], -3.75, turn=[-8, 14])),
@@ -41,21 +39,21 @@ def hall(stone: sv.Material, steel: sv.Material) -> list[sv.Object]:
         fittings.pipe([(-0.45, 0, -4.32), (-0.45, 1.6, -4.32), (4, 1.6, -4.32)], 0.08),
         copies(fittings.surround(rooms.FAN_HOLE.outline, 0.2), upright(Z, -4.52)),
     ]
-    return _all_wearing(stone, stonework) + _all_wearing(steel, steelwork)
+    return _all_textured(stone, stonework) + _all_textured(steel, steelwork)
 
 
 def gate(stone: sv.Material, steel: sv.Material) -> list[sv.Object]:
-    """Between the hall and the boiler room."""
+    """The barred gate between the hall and the boiler room."""
     bars = copies(fittings.grate(rooms.GATEWAY.outline, 0.25, [0.6, 1.8]), upright(Z, -4.7))
-    return [wearing(stone, rooms.lining(rooms.GATEWAY)), wearing(steel, bars)]
+    return [textured(stone, rooms.lining(rooms.GATEWAY)), textured(steel, bars)]
 
 
 def duct(steel: sv.Material) -> sv.Object:
-    """Behind the fan. It only seems to be lit, which saves a pass."""
+    """The shaft behind the fan. It is unlit but bright, which saves a light pass."""
     parts = [wall for _, wall, _ in rooms.walls(rooms.DUCT)]
-    parts += [rooms.level_surface(rooms.DUCT, corner[Y]) for corner in rooms.DUCT]
+    parts += [rooms.horizontal_sheet(rooms.DUCT, corner[Y]) for corner in rooms.DUCT]
     bright = sv.Material((1.2, 2.3, 3.2), textures=steel.textures, unlit=True)
-    return wearing(bright, merged(*parts, rooms.lining(rooms.FAN_HOLE)), casts=False)
+    return textured(bright, merged(*parts, rooms.lining(rooms.FAN_HOLE)), casts=False)
 
 
 def corridor(stone: sv.Material, steel: sv.Material) -> list[sv.Object]:
@@ -67,8 +65,8 @@ def corridor(stone: sv.Material, steel: sv.Material) -> list[sv.Object]:
     ]
     return [
         *shell(rooms.CORRIDOR, steel, stone).values(),
-        *_all_wearing(stone, [rooms.lining(rooms.CRYPT_DOOR), stairs]),
-        *_all_wearing(steel, steelwork),
+        *_all_textured(stone, [rooms.lining(rooms.CRYPT_DOOR), stairs]),
+        *_all_textured(steel, steelwork),
     ]
 
 
@@ -78,11 +76,8 @@ def crypt(brick: sv.Material, stone: sv.Material, steel: sv.Material) -> list[sv
         copies(fittings.tomb(), moved([1.4, 3.9, 6.4], 0, -12.4)),
     ]
     screen = copies(fittings.grate(shapely.box(2.7, 0, 5.1, 2.2), 0.24, [0.3, 1.9]), upright(Z, -11))
-    return [
-        *shell(rooms.CRYPT, brick, stone).values(),
-        *_all_wearing(stone, stonework),
-        wearing(steel, screen),
-    ]
+    walls = shell(rooms.CRYPT, brick, stone).values()
+    return [*walls, *_all_textured(stone, stonework), textured(steel, screen)]
 
 
 def boiler_room(stone: sv.Material, steel: sv.Material) -> list[sv.Object]:
@@ -93,22 +88,22 @@ def boiler_room(stone: sv.Material, steel: sv.Material) -> list[sv.Object]:
     ]
     return [
         *shell(rooms.BOILER_ROOM, steel, stone).values(),
-        wearing(stone, rooms.lining(rooms.BOILER_DOOR)),
-        *_all_wearing(steel, steelwork),
+        textured(stone, rooms.lining(rooms.BOILER_DOOR)),
+        *_all_textured(steel, steelwork),
     ]
 
 
 def shell(room: rooms.Room, material: sv.Material, floor: sv.Material) -> dict[str, sv.Object]:
-    """Each wall that has an opening is an object of its own."""
+    """A room's floor, walls and ceiling. Each wall that has an opening is an object of its own."""
     walls = list(rooms.walls(room))
     closed = merged(
-        rooms.level_surface(room, room.high[Y]), *(wall for _, wall, pierced in walls if not pierced)
+        rooms.horizontal_sheet(room, room.high[Y]), *(wall for _, wall, pierced in walls if not pierced)
     )
-    return {name: wearing(material, wall) for name, wall, pierced in walls if pierced} | {
-        "floor": wearing(floor, rooms.level_surface(room, room.low[Y]), casts=False),
-        "rest": wearing(material, closed, casts=False),
+    return {name: textured(material, wall) for name, wall, pierced in walls if pierced} | {
+        "floor": textured(floor, rooms.horizontal_sheet(room, room.low[Y]), casts=False),
+        "rest": textured(material, closed, casts=False),
     }
 
 
-def _all_wearing(material: sv.Material, meshes: list[Trimesh]) -> list[sv.Object]:
-    return [wearing(material, mesh) for mesh in meshes]
+def _all_textured(material: sv.Material, meshes: list[Trimesh]) -> list[sv.Object]:
+    return [textured(material, mesh) for mesh in meshes]

@@ -59,7 +59,7 @@ def surround(outline: Any, width: float) -> Trimesh:
 
 
 def stairs(height: float, steps: int, width: float, landing: float) -> Trimesh:
-    """They climb along +x, to a `landing` that starts at x = 0."""
+    """Stairs that climb along +x, to a `landing` that starts at x = 0."""
     treads = [shapely.box(-0.34 * k, 0, landing, height * (1 - k / steps)) for k in range(steps)]
     return slab(shapely.union_all(treads).simplify(0), width, UNTINTED)
 
@@ -73,7 +73,7 @@ def grate(outline: Any, spacing: float, rails: Any) -> Trimesh:
 
 
 def fan(radius: float, blades: int) -> Trimesh:
-    """It turns about z."""
+    """A fan that turns about z."""
     outline = radius * np.array(
         [(0.1, 0.1), (0.44, 0.88), (0.18, 0.97), (-0.18, 0.97), (-0.44, 0.88), (-0.1, 0.1)]
     )
@@ -82,8 +82,8 @@ def fan(radius: float, blades: int) -> Trimesh:
     return merged(copies(blade, turned(Z, np.arange(blades) * 360 / blades)), copies(hub, turned(X, 90)))
 
 
-def shade(drop: float) -> Trimesh:
-    """With its cord, for a bulb at the origin that hangs `drop` below its hook."""
+def lampshade(drop: float) -> Trimesh:
+    """A shade with its cord, for a bulb at the origin that hangs `drop` below its hook."""
     return lathe([(0.36, 0.08), (0.1, 0.26), (0.05, 0.4), (0.014, 0.42), (0.014, drop)], BRASS, 8)
 
 
@@ -94,7 +94,7 @@ def cage() -> Trimesh:
 
 
 def bulb() -> Trimesh:
-    """With the bright underside of the lantern's shade."""
+    """A bulb, and the bright underside of its shade."""
     return merged(
         ball(0.075, (0, 0, 0), (255, 244, 214), 1), lathe([(0.3, 0.07), (0.3, 0.075)], (214, 150, 76), 8)
     )
@@ -109,12 +109,12 @@ def drum(color: Any) -> Trimesh:
 
 
 def boiler() -> Trimesh:
-    """Its flue rises to the ceiling."""
+    """A boiler whose flue rises to the ceiling."""
     return lathe([(1.1, 0), (1.1, 2), (0.85, 2.45), (0.3, 2.7), (0.3, 3.6)], (255, 220, 190), 10)
 
 
 def tomb() -> Trimesh:
-    """It lies along z."""
+    """A tomb that lies along z."""
     half = np.array([(0.5, 0), (0.42, 0.15), (0.42, 0.7), (0.52, 0.74), (0.5, 0.86), (0.15, 1)])
     return slab(shapely.Polygon([*half, *(half[::-1] * (-1, 1))]), 2, UNTINTED)
 
@@ -129,13 +129,13 @@ def embers() -> Trimesh:
 
 
 def candles() -> Trimesh:
-    """Three, for a material that glows."""
+    """Three candles, for a material that glows."""
     wax = lathe([(0.03, 0), (0.03, 0.2)], (190, 140, 90), 5)
     flame = lathe([(0.008, 0.21), (0.024, 0.25), (0.002, 0.33)], (255, 232, 160), 5)
     return copies(merged(wax, flame), moved([-0.09, 0, 0.1], 0, [0.04, -0.06, 0.03], scale=[0.7, 1, 0.85]))
 
 
 def pipe(path: Any, radius: float, color: Any = COPPER) -> Trimesh:
-    """Straight from point to point, with a collar round each."""
+    """A pipe that runs straight from point to point, with a collar at each bend."""
     runs = [tube(run, radius, color) for run in pairwise(path)]
     return merged(*runs, *(ball(1.5 * radius, point, IRON, 0) for point in path[1:-1]))

@@ -27,7 +27,7 @@ class Blocks(NamedTuple):
     from_top_or_bottom: Floats
 
     def from_edge(self, rounding: float) -> Floats:
-        """The corners have a radius of `rounding`."""
+        """The distance from the edge of a block whose corners have a radius of `rounding`."""
         near = np.maximum(rounding - np.array([self.from_side, self.from_top_or_bottom]), 0)
         return np.asarray(rounding - np.hypot(*near))
 
@@ -112,8 +112,8 @@ def _step(values: Floats, low: float, high: float) -> Floats:
     return np.asarray(share * share * (3 - 2 * share))
 
 
-def wearing(material: Material, mesh: Trimesh, *, casts: bool = True) -> Object:
-    """A mesh that is already in its place. The pictures lie upright on each face, at their true size."""
+def textured(material: Material, mesh: Trimesh, *, casts: bool = True) -> Object:
+    """An object for a mesh that is already in its place. The textures lie upright, at their true size."""
     corners, normals = mesh.triangles, mesh.face_normals
     right = np.where(abs(normals[:, 1:2]) > 0.999, (1, 0, 0), unit_rows(np.cross((0, 1, 0), normals)))
     uv = corners @ np.stack([right, np.cross(normals, right)], axis=-1) / TILE

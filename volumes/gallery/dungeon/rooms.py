@@ -73,8 +73,8 @@ def walls(room: Room) -> Iterator[tuple[str, Trimesh, bool]]:
         yield name, copies(wall, upright(axis, corner[axis])), bool(holes)
 
 
-def level_surface(room: Room, height: float) -> Trimesh:
-    """Its floor or its ceiling."""
+def horizontal_sheet(room: Room, height: float) -> Trimesh:
+    """The room's floor or its ceiling."""
     (west, _, north), (east, _, south) = room
     corners = np.array(
         [(west, height, north), (west, height, south), (east, height, south), (east, height, north)]

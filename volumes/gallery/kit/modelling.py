@@ -75,9 +75,9 @@ def slab(outline: Any, depth: float, color: Any) -> Trimesh:
 def lathe(profile: Any, color: Any, sides: int = 16) -> Trimesh:
     """A closed solid turned about y, from (radius, height) pairs that go from its bottom to its top."""
     radii, heights = np.transpose(profile)[..., None]
-    angles = _round(sides)
+    angles = _angles_round(sides)
     rings = np.broadcast_arrays(radii * np.sin(angles), heights, radii * np.cos(angles))
-    return skinned(np.stack(rings, axis=-1), color)
+    return lofted(np.stack(rings, axis=-1), color)
 
 
 def tube(path: Any, radius: Any, color: Any, sides: int = 6, *, loop: bool = False) -> Trimesh:
@@ -87,20 +87,20 @@ def tube(path: Any, radius: Any, color: Any, sides: int = 6, *, loop: bool = Fal
     along = unit_rows(along)
     # The direction that the path follows least gives a frame that does not flip.
     across = unit_rows(np.cross(along, np.linalg.eigh(along.T @ along)[1][:, 0]))
-    angles = _round(sides)[:, None]
+    angles = _angles_round(sides)[:, None]
     spokes = np.cos(angles) * across[:, None] + np.sin(angles) * np.cross(along, across)[:, None]
-    return skinned(path[:, None] + np.reshape(radius, (-1, 1, 1)) * spokes, color, loop=loop)
+    return lofted(path[:, None] + np.reshape(radius, (-1, 1, 1)) * spokes, color, loop=loop)
 
 
 def hoop(radius: float, thickness: float, color: Any, steps: int = 32, sides: int = 6) -> Trimesh:
     """A ring that lies flat around the origin."""
-    angles = _round(steps)
+    angles = _angles_round(steps)
     return tube(
         radius * np.c_[np.sin(angles), 0 * angles, np.cos(angles)], thickness, color, sides, loop=True
     )
 
 
-def skinned(rings: Floats, color: Any, *, loop: bool = False) -> Trimesh:
+def lofted(rings: Floats, color: Any, *, loop: bool = False) -> Trimesh:
     """The surface over (rings, sides, 3) points, closed by a fan at each end or by joining the ends."""
     index = np.arange(rings.size // 3).reshape(rings.shape[:2])
     rows = np.vstack([index, index[:1]]) if loop else index
@@ -123,5 +123,5 @@ def grid_faces(index: Any) -> Any:
     return np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
 
 
-def _round(steps: int) -> Floats:
+def _angles_round(steps: int) -> Floats:
     return (np.arange(steps) + 0.5) * 2 * np.pi / steps

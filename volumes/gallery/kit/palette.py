@@ -27,6 +27,7 @@ SLATE = (84, 94, 114)
 IRON = (52, 56, 68)
 
 GLOSSY = Material((1, 1, 1), specular=(0.3, 0.3, 0.3), shininess=50)  # over a mesh's own colours
+GLOWING = Material((1, 1, 1), unlit=True)
 
 
 def linear(color: Any) -> Any:

@@ -51,9 +51,8 @@ def robot(detail: float = 1) -> Object:
     parts, joints, weights = [], [], []
     for part, parent, child in _parts(detail):
         # Each vertex is shared between two joints, by how far it lies past the second one's pivot.
-        past = (part.vertices[:, 1] - JOINTS[child][1][1]) * np.sign(
-            JOINTS[child][1][1] - JOINTS[parent][1][1]
-        )
+        parent_y, child_y = (JOINTS[name][1][1] for name in (parent, child))
+        past = (part.vertices[:, 1] - child_y) * np.sign(child_y - parent_y)
         share = np.clip(0.5 + past / 0.2, 0, 1) * (parent != child)
         parts.append(part)
         joints.append(np.tile([NAMES.index(parent), NAMES.index(child)], (len(share), 1)))
@@ -121,7 +120,7 @@ def _parts(detail: float) -> Iterator[tuple[Trimesh, str, str]]:
 
 
 def _barrel(radii: Any, centre: Any, color: Any, rings: int, sides: int) -> Trimesh:
-    """Between a ball and a drum."""
+    """A solid whose shape is between a ball and a cylinder."""
     angles = np.linspace(-1.54, 1.54, rings)
     shape = lathe(np.c_[np.cos(angles) ** 0.6, np.sign(angles) * abs(np.sin(angles)) ** 0.8], color, sides)
     return painted(shape.vertices * radii + centre, shape.faces, color)

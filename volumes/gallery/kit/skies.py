@@ -1,4 +1,4 @@
-"""Light, air and motion over the sea: a warm sun under a cool sky by day, and deep blue by night."""
+"""What surrounds a scene: its sky by day or by night, its sun, its camera, and simple motions."""
 
 import math
 from collections.abc import Callable
@@ -31,37 +31,36 @@ NIGHT = {
 }  # fmt: skip
 
 
-def view(target: Any, bearing: float, height: float, distance: float) -> Camera:
-    """From a `height` under 23 degrees, it sees the horizon."""
-    return Camera(target + distance * direction_at(bearing, height), target, fov=46, near=0.2)
+def looking_at(target: Any, heading: float, elevation: float, distance: float) -> Camera:
+    """A camera this far from `target`. From an `elevation` under 23 degrees, it sees the horizon."""
+    return Camera(target + distance * direction_at(heading, elevation), target, fov=46, near=0.2)
 
 
-def sun(bearing: float, height: float) -> DirectionalLight:
+def sun(heading: float, elevation: float) -> DirectionalLight:
     """A low sun is made stronger, to keep the ground bright."""
-    strength = min(1 / math.sqrt(math.sin(math.radians(height))), 1.5)
-    return DirectionalLight(-direction_at(bearing, height), color=SUNLIGHT, intensity=strength)
+    strength = min(1 / math.sqrt(math.sin(math.radians(elevation))), 1.5)
+    return DirectionalLight(-direction_at(heading, elevation), color=SUNLIGHT, intensity=strength)
 
 
 def by_day(
     objects: list[Object], light: Light, camera: Camera, *motions: Motion, period: float = 30
 ) -> Scene:
-    scene = Scene(objects, [light], camera, background=_gradient(DAY), duration=period if motions else 0)
-    scene.environment = EnvironmentLight((0.16, 0.23, 0.42), ground=(0.62, 0.43, 0.34))
-    scene.animations = [partial(_play, motion, period) for motion in motions]
-    return scene
+    ambient = EnvironmentLight((0.16, 0.23, 0.42), ground=(0.62, 0.43, 0.34))
+    return _under(DAY, Scene(objects, [light], camera, environment=ambient), motions, period)
 
 
 def by_night(
     objects: list[Object], lights: list[Light], camera: Camera, *motions: Motion, period: float = 30
 ) -> Scene:
-    scene = Scene(objects, lights, camera, background=_gradient(NIGHT), duration=period)
-    scene.environment = EnvironmentLight((0.03, 0.04, 0.1), ground=(0.2, 0.13, 0.16))
+    ambient = EnvironmentLight((0.03, 0.04, 0.1), ground=(0.2, 0.13, 0.16))
+    return _under(NIGHT, Scene(objects, lights, camera, environment=ambient), motions, period)
+
+
+def _under(sky: dict[float, Any], scene: Scene, motions: tuple[Motion, ...], period: float) -> Scene:
+    scene.background = Background(linear(list(sky.values())), list(sky))
     scene.animations = [partial(_play, motion, period) for motion in motions]
+    scene.duration = period if motions else 0
     return scene
-
-
-def _gradient(stops: dict[float, Any]) -> Background:
-    return Background(linear(list(stops.values())), list(stops))
 
 
 def _play(motion: Motion, period: float, time: float) -> None:
@@ -74,7 +73,7 @@ def swing(share: float) -> float:
 
 
 def spinning(item: Object) -> Motion:
-    """One turn about the vertical, where it stands."""
+    """A motion of one turn about the vertical, where the object stands."""
     return partial(_spin, item, item.transform)
 
 
@@ -83,7 +82,7 @@ def _spin(item: Object, start: Floats, share: float) -> None:
 
 
 def swaying(light: DirectionalLight, degrees: float) -> Motion:
-    """Its bearing swings this far to each side."""
+    """A motion that swings the light's heading this far to each side."""
     return partial(_sway, light, light.direction, degrees)
 
 

@@ -10,9 +10,9 @@ import volumes as sv
 from volumes.arrays import Floats
 from volumes.gallery.kit import architecture, plants
 from volumes.gallery.kit.modelling import copies, lathe, loose, merged, moved, tube
-from volumes.gallery.kit.palette import CHALK, LINEN, STONE, mixed
+from volumes.gallery.kit.palette import CHALK, GLOWING, LINEN, STONE, mixed
 from volumes.gallery.kit.robot import bent, robot
-from volumes.gallery.kit.skies import by_night, view
+from volumes.gallery.kit.skies import by_night, looking_at
 from volumes.gallery.lesson import Control, Lesson, Setup
 from volumes.geometry.transforms import direction_at, unit_rows
 from volumes.scene.textures import cube_rays
@@ -23,14 +23,14 @@ GELS = (255, 70, 150), (60, 220, 255), (255, 200, 70), (170, 110, 255), (255, 24
 
 def build() -> Setup:
     projector = sv.PointProjector(BALL, _spots(), intensity=1.7, attenuation=(1, 0, 0.012))
-    mirrors = sv.Object(_mirror_ball(), casts=False, material=sv.Material((1, 1, 1), unlit=True))
+    mirrors = sv.Object(_mirror_ball(), casts=False, material=GLOWING)
     dancers = robot()
     dancers.transform = moved([-1.3, 0.9, 2.7], 0, [0.2, 1.5, -0.7], turn=[35, -10, -40], scale=1.15)
     walls = copies(architecture.arcade(4, LINEN, height=4.6), moved(0.6, turn=[45, -45]) @ moved(z=-4.8))
     floor = copies(architecture.paving(10, 10, 1, [CHALK, STONE]), moved(0.6, turn=45))
     cord = tube([BALL, np.add(BALL, (0, 6, 0))], 0.015, STONE)
     objects = [dancers, mirrors, sv.Object(walls), sv.Object(merged(floor, cord), casts=False)]
-    camera = view((0.6, 1.9, 0), 0, 17, 8.8)
+    camera = looking_at((0.6, 1.9, 0), 0, 17, 8.8)
     scene = by_night(objects, [projector], camera, partial(_animate, projector, mirrors, dancers), period=40)
     scene.environment = sv.EnvironmentLight((0.03, 0.03, 0.09), ground=(0.3, 0.2, 0.34))
     return Setup(scene, sv.Stencil())
@@ -46,8 +46,8 @@ def _spots() -> sv.CubeMap:
     """Round spots spread evenly over the sphere, on a dim glow."""
     count = 260
     each = np.arange(count)
-    y, bearing = 1 - (2 * each + 1) / count, np.radians(plants.GOLDEN_ANGLE * each)
-    centres = np.c_[np.sqrt(1 - y**2) * np.sin(bearing), y, np.sqrt(1 - y**2) * np.cos(bearing)]
+    y, heading = 1 - (2 * each + 1) / count, np.radians(plants.GOLDEN_ANGLE * each)
+    centres = np.c_[np.sqrt(1 - y**2) * np.sin(heading), y, np.sqrt(1 - y**2) * np.cos(heading)]
     distance, nearest = KDTree(centres).query(unit_rows(cube_rays(256)))
     colors = mixed(np.array(GELS)[nearest % len(GELS)], (84, 60, 120), (distance - 0.062) / 0.012)
     return sv.CubeMap(colors.astype(np.uint8))

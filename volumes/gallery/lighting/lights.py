@@ -9,7 +9,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import ball, copies, lathe, merged, moved
 from volumes.gallery.kit.palette import CHALK, GOLD, TEAL
-from volumes.gallery.kit.skies import by_night, swing, view
+from volumes.gallery.kit.skies import by_night, looking_at, swing
 from volumes.gallery.lesson import Control, Lesson, Setup
 from volumes.geometry.transforms import direction_at
 
@@ -31,7 +31,7 @@ def build() -> Setup:
         lens,
         architecture.terrace(6.4),
     ]
-    camera = view((0.4, 1.2, 0), 4, 20, 11.5)
+    camera = looking_at((0.4, 1.2, 0), 4, 20, 11.5)
     scene = by_night(
         objects, [moon, lantern, spot], camera, partial(_animate, lantern, spot, flame, lens), period=12
     )

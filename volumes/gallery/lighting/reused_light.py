@@ -10,7 +10,7 @@ from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import copies, moved
 from volumes.gallery.kit.palette import CORAL
 from volumes.gallery.kit.robot import STRIDE, robot, walk
-from volumes.gallery.kit.skies import by_night, view
+from volumes.gallery.kit.skies import by_night, looking_at
 from volumes.gallery.lesson import Control, Lesson, Setup
 
 TRACK = 2.4  # the radius of the robot's round
@@ -40,7 +40,7 @@ def build() -> Setup:
         sv.Object(props.lamp_post(3.1), places),
         architecture.terrace(6.2),
     ]
-    camera = view((0, 0.4, 0.6), 0, 36, 12)
+    camera = looking_at((0, 0.4, 0.6), 0, 36, 12)
     return Setup(by_night(objects, list(uses), camera, partial(_animate, walker), period=24), sv.Stencil())
 
 

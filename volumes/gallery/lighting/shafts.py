@@ -15,7 +15,7 @@ from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture, glazing, props
 from volumes.gallery.kit.modelling import X, copies, moved, slab, turned
 from volumes.gallery.kit.palette import CHALK, CORAL, GOLD, TEAL
-from volumes.gallery.kit.skies import by_night, spinning, swing, view
+from volumes.gallery.kit.skies import by_night, looking_at, spinning, swing
 from volumes.gallery.lesson import Lesson, Setup, among
 from volumes.techniques.haze.volumes import between_volumes
 
@@ -48,7 +48,9 @@ def build() -> Setup:
         architecture.terrace(4.6, 0.8),
     ]
     drifts = [partial(_drift, plate, reach) for plate, reach in zip(plates, (0.9, 0, -1.5), strict=True)]
-    scene = by_night(objects, [lamp], view((0, 2.7, 0), 0, 14, 9.2), spinning(wheel), *drifts, period=24)
+    scene = by_night(
+        objects, [lamp], looking_at((0, 2.7, 0), 0, 14, 9.2), spinning(wheel), *drifts, period=24
+    )
     scene.environment.intensity, scene.haze = 1, sv.Haze(0.04)
     return Setup(scene, sv.Stencil())
 

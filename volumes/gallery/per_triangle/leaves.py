@@ -9,7 +9,7 @@ from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import X, Z, lathe, moved, tube, turned
 from volumes.gallery.kit.palette import CHALK, GOLD, LEAF, MEADOW, WOOD, mixed
 from volumes.gallery.kit.plants import GOLDEN_ANGLE
-from volumes.gallery.kit.skies import by_day, sun, swaying, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun, swaying
 from volumes.gallery.lesson import Lesson, Setup, among
 
 SIDE = 256  # of a texture
@@ -43,7 +43,7 @@ def build() -> Setup:
         architecture.terrace(4.6, 0.8),
     ]
     light = sun(190, 50)
-    scene = by_day(objects, light, view((0, 1.45, 0.2), 0, 31, 8.4), swaying(light, 25))
+    scene = by_day(objects, light, looking_at((0, 1.45, 0.2), 0, 31, 8.4), swaying(light, 25))
     return Setup(scene, sv.PerTriangleVolumes())
 
 

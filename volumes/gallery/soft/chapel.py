@@ -10,7 +10,7 @@ from volumes.arrays import Floats
 from volumes.gallery.kit import architecture, glazing, plants, props
 from volumes.gallery.kit.glazing import AMBER, AZURE, COBALT, EMERALD, LEMON, RUBY, VIOLET, pointed_arch
 from volumes.gallery.kit.modelling import box, copies, lathe, merged, moved, slab, tube
-from volumes.gallery.kit.palette import CHALK, GOLD, IRON, LINEN, SAND, STONE, WOOD
+from volumes.gallery.kit.palette import CHALK, GLOWING, GOLD, IRON, LINEN, SAND, STONE, WOOD
 from volumes.gallery.kit.skies import by_night, swaying
 from volumes.gallery.lesson import Lesson, Setup, among
 from volumes.geometry.transforms import direction_at
@@ -20,7 +20,6 @@ BAYS = BAY * np.arange(-1, 3)  # the middle of each, along the wall at z = 0
 LEFT, RIGHT = BAYS[0] - BAY / 2, BAYS[-1] + BAY / 2
 LEAD = 0.03
 CANDLES = (-4.5, 0, 2.5)
-GLOWING = sv.Material((1, 1, 1), unlit=True)
 RECESS = pointed_arch(2.9, 0.9, 4.15)  # around each window
 ENDS = moved(LEFT - 0.1, 0, BAY * np.arange(0.5, 3), turn=90)  # the bays of the end wall
 # For each of two kinds of window, the colours of its rose and of its lancets.

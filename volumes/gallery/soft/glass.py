@@ -9,7 +9,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture, glazing, props
 from volumes.gallery.kit.modelling import X, hoop, moved, turned
 from volumes.gallery.kit.palette import CHALK, IRON
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun
 from volumes.gallery.lesson import Lesson, Setup, among
 from volumes.geometry.transforms import direction_at
 
@@ -31,7 +31,9 @@ def build() -> Setup:
     rims = sv.Object(hoop(RADIUS, 0.035, IRON, 48, 5))
     pawns = sv.Object(props.pawn(CHALK), moved([-1.9, 2], 0, [0.7, 1.2], scale=0.75))
     objects = [*discs, rims, pawns, architecture.terrace(4.2, 0.8)]
-    scene = by_day(objects, light, view((0, 1.05, 0.4), 0, 36, 8.2), partial(_animate, light, discs, rims))
+    scene = by_day(
+        objects, light, looking_at((0, 1.05, 0.4), 0, 36, 8.2), partial(_animate, light, discs, rims)
+    )
     scene.environment = sv.EnvironmentLight((0.07, 0.09, 0.15), ground=(0.5, 0.4, 0.34))
     return Setup(scene, sv.Stencil())
 

@@ -8,7 +8,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import X, ball, copies, hoop, moved, turned
 from volumes.gallery.kit.palette import CORAL, GOLD, PEACH, TEAL
-from volumes.gallery.kit.skies import by_night, swing, view
+from volumes.gallery.kit.skies import by_night, looking_at, swing
 from volumes.gallery.lesson import Lesson, Setup, among
 from volumes.geometry.transforms import direction_at
 
@@ -23,7 +23,7 @@ def build() -> Setup:
         sv.Object(hoop(0.6, 0.07, GOLD, 24, 6), moved(-1.9, 0.67, 0.9, turn=20) @ turned(X, 90)),
         architecture.terrace(4.2, 0.8),
     ]
-    camera = view((0.1, 1.45, 0.3), 6, 27, 8.6)
+    camera = looking_at((0.1, 1.45, 0.3), 6, 27, 8.6)
     scene = by_night(objects, [panel], camera, partial(_animate, panel), period=16)
     scene.environment = sv.EnvironmentLight((0.05, 0.07, 0.16), ground=(0.7, 0.52, 0.42))
     scene.pose(0)

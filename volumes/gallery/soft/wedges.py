@@ -8,23 +8,23 @@ import volumes as sv
 from volumes.gallery.kit import architecture
 from volumes.gallery.kit.modelling import X, box, copies, hoop, moved, turned
 from volumes.gallery.kit.palette import BLUE, CORAL, GOLD, TEAL
-from volumes.gallery.kit.skies import by_day, sun, swing, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun, swing
 from volumes.gallery.lesson import Lesson, Setup, among
 from volumes.geometry.transforms import direction_at
 
-BEARING, HEIGHT = 180, 42
+HEADING, ELEVATION = 180, 42
 SUN_ANGLE = 16  # degrees across
 
 
 def build() -> Setup:
-    light = sun(BEARING, HEIGHT)
+    light = sun(HEADING, ELEVATION)
     light.source_angle = SUN_ANGLE
     # The rings lie along one ray of the sun, so that each hides the same part of it.
-    x, y, z = np.add((-1.2, 0, 1.4), np.outer((2.1, 2.6, 3.1), direction_at(BEARING, HEIGHT))).T
+    x, y, z = np.add((-1.2, 0, 1.4), np.outer((2.1, 2.6, 3.1), direction_at(HEADING, ELEVATION))).T
     ring = hoop(0.85, 0.11, CORAL, 24, 6)
-    rings = sv.Object(copies(ring, moved(x, y, z) @ turned(X, HEIGHT - 90), [CORAL, GOLD, TEAL]))
+    rings = sv.Object(copies(ring, moved(x, y, z) @ turned(X, ELEVATION - 90), [CORAL, GOLD, TEAL]))
     board = sv.Object(box((0.03, 2.2, 2.2), (0, 1.1, 0), BLUE))
-    camera = view((0, 0.5, 0.3), -14, 30, 7.4)
+    camera = looking_at((0, 0.5, 0.3), -14, 30, 7.4)
     objects = [rings, board, architecture.terrace(4.2, 0.8)]
     return Setup(by_day(objects, light, camera, partial(_animate, board)), sv.SoftVolumes())
 

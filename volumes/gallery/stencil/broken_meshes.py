@@ -7,7 +7,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture, plants, props
 from volumes.gallery.kit.modelling import X, ball, copies, hoop, loose, moved, painted, turned
 from volumes.gallery.kit.palette import CORAL, GOLD, TEAL
-from volumes.gallery.kit.skies import by_day, spinning, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, spinning, sun
 from volumes.gallery.lesson import Lesson, Setup, among
 
 PLACES = np.array([(-2.5, 1.75, -0.5), (-0.6, 1.75, -1.4), (1.4, 1.75, -1.4), (3.2, 0.9, -0.5)])
@@ -17,7 +17,7 @@ def build() -> Setup:
     meshes, places = (_holed_ball(), _miswound_ring(), _paddles(), _leaves()), moved(*PLACES.T, turn=20)
     exhibits = [sv.Object(mesh, place, crease=60) for mesh, place in zip(meshes, places, strict=True)]
     plinths = sv.Object(props.plinth(0.9), moved(PLACES[:, 0], 0, PLACES[:, 2]))
-    camera = view((0.1, 0.7, 0.5), 0, 20, 8.9)
+    camera = looking_at((0.1, 0.7, 0.5), 0, 20, 8.9)
     objects = [*exhibits, plinths, architecture.terrace(4.8)]
     return Setup(by_day(objects, sun(172, 38), camera, *map(spinning, exhibits)), sv.Stencil())
 
@@ -57,7 +57,7 @@ BROKEN_MESHES = Lesson(
     "result is always closed.",
     build=build,
     control=among(
-        "The stencil's rule", {"textbook": lambda: sv.Stencil(rule="textbook"), "exact": lambda: sv.Stencil()}
+        "The stencil's rule", {"textbook": lambda: sv.Stencil(rule="textbook"), "exact": sv.Stencil}
     ),
     code=(
         "volumes.techniques.stencil.textbook:_volume",

@@ -9,16 +9,17 @@ from volumes.gallery.kit.architecture import terrace
 from volumes.gallery.kit.modelling import lathe, moved
 from volumes.gallery.kit.palette import OCHRE
 from volumes.gallery.kit.robot import STRIDE, robot, walk
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun
 from volumes.gallery.lesson import Control, Lesson, Setup
 
 SIZE = 100
 PERIOD = 60
 RINGS = np.arange(1, 8)  # ring k has room for 8k robots
+# One entry for each robot: its ring, and the share of that ring at which it starts.
 RING = RINGS.repeat(8 * RINGS)
-SEAT = np.concatenate([np.arange(8 * ring) * 13 % (8 * ring) / (8 * ring) for ring in RINGS])
+SLOT = np.concatenate([np.arange(8 * ring) * 13 % (8 * ring) / (8 * ring) for ring in RINGS])
 RADIUS = 0.5 + 1.6 * RING
-HEADING = (-1) ** RING
+WAY_ROUND = (-1) ** RING
 LAPS = np.maximum(np.rint(PERIOD * 1.2 / (2 * np.pi * RADIUS)), 1)  # whole, so that the parade repeats
 CYCLES = np.rint(LAPS * 2 * np.pi * RADIUS / STRIDE)
 HEAD_START = np.random.default_rng(0).random(len(RING))
@@ -29,7 +30,7 @@ def crowd(size: int = SIZE) -> sv.Scene:
     robots = robot()
     obelisk = lathe([(1, 0), (1, 0.3), (0.5, 0.3), (0.3, 4.2), (0.01, 4.7)], OCHRE, 4)
     objects = [robots, sv.Object(obelisk), terrace(12, 1.6)]
-    camera = view((0, 0.4, 1.5), 0, 21, 16)
+    camera = looking_at((0, 0.4, 1.5), 0, 21, 16)
     scene = by_day(objects, sun(65, 36), camera, partial(_animate, robots), period=PERIOD)
     _resize(scene, size)
     return scene
@@ -37,8 +38,8 @@ def crowd(size: int = SIZE) -> sv.Scene:
 
 def _animate(robots: sv.Object, share: float) -> None:
     these = slice(len(robots.transform))
-    bearings = 360 * (SEAT + HEADING * LAPS * share)[these]
-    robots.transform = moved(turn=bearings) @ moved(z=RADIUS[these], turn=90 * HEADING[these])
+    headings = 360 * (SLOT + WAY_ROUND * LAPS * share)[these]
+    robots.transform = moved(turn=headings) @ moved(z=RADIUS[these], turn=90 * WAY_ROUND[these])
     robots.joint_matrices = walk((HEAD_START + CYCLES * share)[these])
 
 

@@ -15,7 +15,7 @@ from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import X, box, moved, turned
 from volumes.gallery.kit.palette import CORAL, GLOSSY, TEAL
-from volumes.gallery.kit.skies import SUNLIGHT, by_day, spinning, view
+from volumes.gallery.kit.skies import SUNLIGHT, by_day, looking_at, spinning
 from volumes.gallery.lesson import Control, Lesson, Setup, among
 from volumes.geometry.clipping import clip_triangles
 from volumes.techniques.stencil.reference import ReferenceStencil
@@ -57,7 +57,7 @@ def build() -> Setup:
     king = sv.Object(props.king(TEAL), moved(-2.1, 0, 1.9), material=GLOSSY, crease=50)
     lamp = sv.PointLight(LAMP, color=SUNLIGHT, intensity=1.25)
     objects = [cube, king, architecture.terrace(5.4, 0.9)]
-    scene = by_day(objects, lamp, view((0, 0.4, 0), 0, 34, 10.5), spinning(cube))
+    scene = by_day(objects, lamp, looking_at((0, 0.4, 0), 0, 34, 10.5), spinning(cube))
     scene.lights.append(sv.DirectionalLight(np.subtract((0, 1.9, 1.4), LAMP), color=SUNLIGHT, intensity=1.25))
     scene.lights[1].on = False
     return Setup(scene, OpenEnded())

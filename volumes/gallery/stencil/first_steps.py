@@ -14,7 +14,7 @@ from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import X, box, loose, moved, turned
 from volumes.gallery.kit.palette import CHALK
-from volumes.gallery.kit.skies import SUNLIGHT, by_night, swing, view
+from volumes.gallery.kit.skies import SUNLIGHT, by_night, looking_at, swing
 from volumes.gallery.lesson import Control, Lesson, Setup, among
 from volumes.techniques.stencil.optimized import Stencil
 from volumes.techniques.stencil.reference import ReferenceStencil, shadow_volume
@@ -64,7 +64,7 @@ def _animate(caster: sv.Object, rest: Floats, lamp: sv.PointLight, bulb: sv.Obje
 def build_triangle() -> Setup:
     corners = np.array([(-1.1, 0, 0.1), (0.5, -0.2, 0.9), (0.7, 0.3, -0.8)])
     triangle = sv.Object(loose(corners, CHALK), moved(0.3, 2.1, 0))
-    scene = _under_a_lamp(triangle, (0.9, 4.2, -0.5), view((0, 1.4, 0), 0, 26, 8.2))
+    scene = _under_a_lamp(triangle, (0.9, 4.2, -0.5), looking_at((0, 1.4, 0), 0, 26, 8.2))
     return Setup(scene, Stencil(), set(STAGES["shadow"]))
 
 
@@ -75,13 +75,13 @@ def _stage(setup: Setup, stage: str) -> None:
 
 def build_cube() -> Setup:
     cube = sv.Object(box(1.2, (0, 0, 0), CHALK), moved(1.6, 1.6, -0.6, turn=-35) @ turned(X, 8))
-    scene = _under_a_lamp(cube, (2.9, 3.7, -1.3), view((0, 0, -0.25), -14, 34, 10.5), floor=12)
+    scene = _under_a_lamp(cube, (2.9, 3.7, -1.3), looking_at((0, 0, -0.25), -14, 34, 10.5), floor=12)
     scene.camera.fov = 52
     return Setup(scene, LitFaces(), {*STAGES["shadow"], "slice"})
 
 
 def lit_faces(vertices: Floats, faces: Ints, light: Floats) -> Ints:
-    """Those of a closed mesh. Its other faces are in their shadow, so they need no volume."""
+    """The faces that look at the light. In a closed mesh, the others are in their shadow already."""
     return np.asarray(faces[facing(vertices, faces, light) > 0])
 
 

@@ -8,7 +8,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import moved, painted
 from volumes.gallery.kit.palette import CORAL, TEAL
-from volumes.gallery.kit.skies import by_day, spinning, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, spinning, sun
 from volumes.gallery.lesson import Lesson, Setup, among
 
 
@@ -21,7 +21,7 @@ def build() -> Setup:
     flags = sv.Object(props.bunting((2.7, 2.9, -1), (-2.7, 2.9, -1), 11))
     posts = sv.Object(architecture.column(2.95, 0.08), moved((-2.7, 2.7), 0, -1))
     objects = [*knots, flags, posts, architecture.terrace(4.4)]
-    camera = view((0, 0.8, 0.3), 0, 22, 8.2)
+    camera = looking_at((0, 0.8, 0.3), 0, 22, 8.2)
     scene = by_day(objects, sun(176, 38), camera, *map(spinning, knots))
     return Setup(scene, sv.GeometryShaderStencil())
 

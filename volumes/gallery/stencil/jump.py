@@ -10,7 +10,7 @@ from volumes.gallery.kit import architecture
 from volumes.gallery.kit.modelling import Z, lathe, loose, moved, turned
 from volumes.gallery.kit.palette import CHALK, CORAL, GLOSSY, GOLD, TEAL
 from volumes.gallery.kit.robot import bent, robot
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun
 from volumes.gallery.lesson import Lesson, Setup, among
 
 RADIUS, HEIGHT = 0.6, 4.2
@@ -19,7 +19,7 @@ LENGTH = 2.7
 
 def build() -> Setup:
     jumper, toy = robot(), sv.Object(_beach_ball(), material=GLOSSY)
-    camera = view((0.2, 2.3, 0), 0, 18, 9.6)
+    camera = looking_at((0.2, 2.3, 0), 0, 18, 9.6)
     objects = [toy, jumper, architecture.terrace(4.2, 0.8)]
     scene = by_day(objects, sun(70, 62), camera, partial(_animate, toy, jumper), period=5)
     return Setup(scene, _spike(), {"volumes"})
@@ -62,7 +62,7 @@ JUMP = Lesson(
     build=build,
     control=among(
         "Volume",
-        {"finite": lambda: sv.Stencil(length=LENGTH), "spike": _spike, "infinite": lambda: sv.Stencil()},
+        {"finite": lambda: sv.Stencil(length=LENGTH), "spike": _spike, "infinite": sv.Stencil},
         cure="spike",
     ),
     code=("volumes.casting.extrusion.definition:extrude",),

@@ -6,7 +6,7 @@ import volumes as sv
 from volumes.gallery.kit import architecture, props
 from volumes.gallery.kit.modelling import X, moved, turned
 from volumes.gallery.kit.palette import GLOSSY, TEAL
-from volumes.gallery.kit.skies import SUNLIGHT, by_night, view
+from volumes.gallery.kit.skies import SUNLIGHT, by_night, looking_at
 from volumes.gallery.lesson import Lesson, Setup, sliding
 
 LONG_ENOUGH = 4.5
@@ -17,7 +17,7 @@ def build() -> Setup:
     lamp = sv.PointLight((1.7, 5.2, -0.5), color=SUNLIGHT, intensity=1.15)
     bulb = props.bulb(lamp, 0.14)
     objects = [knot, bulb, architecture.terrace(4.2, 0.8)]
-    camera = view((0, 1.4, 0), 0, 18, 10.4)
+    camera = looking_at((0, 1.4, 0), 0, 18, 10.4)
     scene = by_night(objects, [lamp], camera, partial(_animate, knot, lamp, bulb))
     return Setup(scene, sv.Stencil(length=LONG_ENOUGH), {"silhouettes", "volumes"})
 

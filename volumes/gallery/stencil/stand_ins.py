@@ -7,7 +7,7 @@ from volumes.gallery.kit import architecture, plants
 from volumes.gallery.kit.modelling import box, lathe, merged, moved
 from volumes.gallery.kit.palette import CHALK, SAND, TEAL
 from volumes.gallery.kit.robot import robot, walk
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun
 from volumes.gallery.lesson import Control, Lesson, Setup
 
 FULL = "full mesh"
@@ -23,7 +23,7 @@ def build() -> Setup:
         sv.Object(plants.orange_tree(), moved(3.3, 0, -0.4, scale=0.8)),
         architecture.terrace(4.6, 0.8),
     ]
-    camera = view((0.4, 1.55, 0), -2, 10, 6.4)
+    camera = looking_at((0.4, 1.55, 0), -2, 10, 6.4)
     return Setup(by_day(objects, sun(54, 18), camera, partial(_animate, walker), period=16), sv.Stencil())
 
 

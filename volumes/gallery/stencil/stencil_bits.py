@@ -14,7 +14,7 @@ from volumes.frame.light import FrameLight
 from volumes.gallery.kit import architecture
 from volumes.gallery.kit.modelling import X, moved, slab, turned
 from volumes.gallery.kit.palette import CHALK, CORAL, GOLD, LEAF
-from volumes.gallery.kit.skies import by_day, sun, view
+from volumes.gallery.kit.skies import by_day, looking_at, sun
 from volumes.gallery.lesson import Lesson, Setup, sliding
 from volumes.gl.api import GL
 from volumes.techniques.stencil.optimized import Stencil
@@ -44,7 +44,7 @@ def build() -> Setup:
         for outline, color in zip(outlines, (CORAL, LEAF, GOLD, CHALK), strict=True)
     ]
     light = sun(130, 62)
-    camera = view((0, 1.3, 0), 0, 32, 10.4)
+    camera = looking_at((0, 1.3, 0), 0, 32, 10.4)
     scene = by_day(
         [*plates, architecture.terrace(4.2, 0.8)], light, camera, partial(_animate, light, plates), period=24
     )

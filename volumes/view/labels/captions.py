@@ -29,7 +29,7 @@ CARD_SCALE = 2
 
 
 def write_onto(page: Target, view: View, picture: Picture, *, cards: bool = True) -> None:
-    """With a new Dear ImGui, so that no picture depends on the one before."""
+    """Draws the labels onto `page`. Dear ImGui starts anew, so that no picture depends on the last."""
     area = Area(0, page.size[0] / view.scale, page.size[1] / view.scale, interactive=False)
     with closing(theme.ImGui()) as gui:
         if not (view.legend and cards):
@@ -42,7 +42,7 @@ def write_onto(page: Target, view: View, picture: Picture, *, cards: bool = True
 
 
 def draw_labels(view: View, picture: Picture, area: Area, kept_free: float = 0, message: str = "") -> None:
-    """Legends stand on a strip at the bottom that is `kept_free`."""
+    """Draws all the labels. A strip at the bottom, `kept_free` points high, is left empty."""
     imgui.get_background_draw_list().push_clip_rect(area.point((0, 0)), area.point((1, 1)))
     passes = picture.sides[0].passes
     shows_image = view.step is not None and is_image(passes[min(view.step, len(passes) - 1)])
@@ -189,7 +189,7 @@ def _passes(view: View, side: Side, area: Area) -> Rect:
 
 
 def _legend(legend: Legend, width: float) -> None:
-    """On as many lines of this `width` as it needs."""
+    """Draws a legend, on as many lines of this `width` as it needs."""
     used = 0.0
     if legend.heading:
         with theme.font(imgui.get_font_size(), bold=True):
@@ -206,7 +206,7 @@ def _legend(legend: Legend, width: float) -> None:
 
 
 def card_picture(device: Device, view: View, picture: Picture) -> Pixels | None:
-    """It is drawn on a clear sheet and cut out, so this suits a card of any kind."""
+    """A clicked pixel's card as a picture of its own. It is drawn on a clear sheet and cut out."""
     size = round(CARD_SCALE * CARD_AREA.width), round(CARD_SCALE * CARD_AREA.height)
     sheet = kept_target(device, "card", size, GL.GL_RGBA8)
     with closing(theme.ImGui()) as gui:

@@ -1,4 +1,4 @@
-"""What all the cards that explain a clicked pixel share."""
+"""The frame of the card that explains a clicked pixel, and the ring that marks that pixel."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +15,7 @@ _card_size = [0.0, 0.0]  # of the card in the last frame. Dear ImGui knows it on
 
 @contextmanager
 def card_window(area: Area) -> Iterator[None]:
+    """Opens the card, in a place where it hides the least."""
     imgui.set_next_window_bg_alpha(0.95)
     place = area.free_place(*_card_size)
     with widgets.card("pixel", (place.left, place.top), (0, 0), clickable=True):

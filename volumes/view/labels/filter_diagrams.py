@@ -58,7 +58,7 @@ def _sums(filtering: Filtering) -> None:
 
 
 def _search_diagram(search: Disc, within: Floats) -> None:
-    """A blocker's dot is larger if it weighs more in the mean."""
+    """The taps of the blocker search. A blocker's dot is larger if it weighs more in the mean."""
     taps = search.taps
     imgui.begin_group()
     imgui.text("1. Blockers")
@@ -169,7 +169,7 @@ def _similar_triangles(penumbra: Penumbra, depth: float, digits: int) -> None:
 
 
 def _width(penumbra: Penumbra, depth: float, digits: int) -> None:
-    """The product that similar triangles give, with this pixel's figures in it."""
+    """Writes the formula for the penumbra's width, with this pixel's numbers in it."""
     if not penumbra.search.taps.blocked.any():
         return
     gap, texels = f"{penumbra.gap:.{digits}f}", penumbra.texels.max()

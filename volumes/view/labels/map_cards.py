@@ -1,4 +1,4 @@
-"""A clicked pixel under a shadow map: its texel in the scene, and the depths that are compared."""
+"""A clicked pixel's card for a depth map, a moment map or a user's technique."""
 
 import math
 from collections.abc import Iterable
@@ -131,7 +131,7 @@ def _curve_diagram(reading: MapReading) -> None:
 
 
 def _figure_rows(figures: Iterable[tuple[Color | None, str, str]], gap: float) -> None:
-    """Each name at the left, and its number at the right. One with no colour is quiet."""
+    """Rows with a name at the left and a number at the right. A row with no colour is grey."""
     imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, gap))
     for color, name, number in figures:
         ink = (*color, 1) if color else theme.QUIET

@@ -90,14 +90,14 @@ def _ray_diagram(explanation: Explanation) -> None:
 
 
 def _shortened(crossings: list[Crossing]) -> list[Crossing | int]:
-    """Those past the first few become their sum."""
+    """The crossings to show. If there are too many, the last ones are replaced by their sum."""
     if len(crossings) <= MOST_SHOWN:
         return [*crossings]
     return [*crossings[: MOST_SHOWN - 1], sum(crossing.sign for crossing in crossings[MOST_SHOWN - 1 :])]
 
 
 def _badge(pen: imgui.DrawList, at: Point, crossing: Crossing | int) -> None:
-    """Round for a side, square for a cap, and grey for the sum of several."""
+    """A crossing's +1 or -1: round for a side, square for a cap, and grey for the sum of several."""
     x, y = at
     if isinstance(crossing, int):
         value, color, rounding = crossing, theme.ink(theme.QUIET), 5

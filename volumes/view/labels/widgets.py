@@ -29,7 +29,7 @@ class Rect(NamedTuple):
     bottom: float
 
     def gap_to(self, point: Point) -> float:
-        """It is negative inside."""
+        """The distance to a point. It is negative for a point inside."""
         across = max(self.left - point[0], point[0] - self.right)
         down = max(self.top - point[1], point[1] - self.bottom)
         return math.hypot(across, down) if min(across, down) > 0 else max(across, down)
@@ -41,7 +41,7 @@ class Rect(NamedTuple):
 
 
 def window_rect() -> Rect:
-    """Of the card that is open."""
+    """The outline of the card that is being drawn."""
     (left, top), (width, height) = imgui.get_window_pos(), imgui.get_window_size()
     return Rect(left, top, left + width, top + height)
 
@@ -74,7 +74,7 @@ class Area:
         return self.left + MARGIN + x * (self.width - 2 * MARGIN), MARGIN + y * (self.height - 2 * MARGIN)
 
     def free_place(self, width: float, height: float) -> Rect:
-        """For a card: along the right edge or the left, and as high as it may be, since shadows lie low."""
+        """A place for a card: at the right or left edge, and as high as possible, since shadows lie low."""
         highest, lowest = MARGIN, self.height - MARGIN - height
         beside = [y for box in self.taken for y in (box.bottom + 4, box.top - 4 - height)]
         tops = [highest, *(y for y in (lowest, *beside) if highest < y <= lowest)]
@@ -83,7 +83,7 @@ class Area:
             return min(place.gap_to(self.clicked), CLEARANCE) if self.clicked else CLEARANCE
 
         def faults(place: Rect) -> tuple[float, ...]:
-            """The worst comes first."""
+            """What is bad about a place, with the most important first."""
             covered = sum(map(place.overlap, self.taken))
             return -min(gap(place), LEAST_CLEARANCE), covered, -gap(place), place.top
 
@@ -149,7 +149,7 @@ def choice_buttons(
 
 @contextmanager
 def compact(size: float = theme.SMALL_SIZE, padding: float = 1) -> Iterator[None]:
-    """For the rows of a tab, of which there are many."""
+    """A tighter style for the rows of a tab, of which there are many."""
     imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (4, padding))
     imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, 2))
     with theme.font(size):
@@ -201,7 +201,7 @@ def labelled(label: str) -> str:
 
 
 def right_aligned(text: str, color: theme.Rgba = theme.QUIET) -> None:
-    """At the end of the line just written."""
+    """Writes text at the right end of the line that was just written."""
     imgui.same_line()
     spare = imgui.get_content_region_avail()[0] - imgui.calc_text_size(text)[0]
     imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0))
@@ -214,7 +214,7 @@ def heading(text: str, color: theme.Rgba = theme.TEXT) -> None:
 
 
 def wrapped(text: str, color: theme.Rgba, right: float = 0) -> None:
-    """It wraps at `right`, or else at the edge of its box."""
+    """Writes text that wraps at `right`, or else at the edge of its card."""
     imgui.push_text_wrap_pos(right)
     imgui.text_colored(color, text)
     imgui.pop_text_wrap_pos()

@@ -147,7 +147,7 @@ def _shadows(session: Session) -> None:
 
 
 def _hint(line: str) -> None:
-    """It is left out where it would make the panel scroll."""
+    """Writes a line of help, unless that would make the panel scroll."""
     if imgui.get_content_region_avail()[1] - imgui.get_scroll_y() >= theme.SMALL_SIZE:
         widgets.note(line)
 
@@ -204,7 +204,7 @@ def _compare(session: Session) -> None:
 
 
 def times_of(stats: FrameStats) -> Floats:
-    """Seconds for each of TIMES. They add up to the frame's."""
+    """The seconds for each of TIMES. They add up to the time of the frame."""
     parts = stats.silhouette_seconds, stats.extrusion_seconds, stats.upload_seconds
     return np.array([*parts, stats.cpu_seconds - sum(parts), stats.frame_seconds - stats.cpu_seconds]).clip(0)
 
@@ -215,7 +215,7 @@ class Costs:
 
     def draw(self, session: Session, picture: Picture) -> None:
         stats = picture.sides[0].stats
-        # A picture that stays on the screen draws the figures all the way to its own.
+        # The times are smoothed. While one picture stays on the screen, they settle at its true times.
         self._seconds = self._seconds + SMOOTHING * (times_of(stats) - self._seconds)
         total = float(self._seconds.sum())
         imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, 0))

@@ -38,7 +38,7 @@ def place_in_words(session: Session) -> str:
 
 
 def _chapters(session: Session) -> None:
-    """In as many columns as the window's height needs."""
+    """Lists the lessons, in as many columns as the window's height needs."""
     imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (20, 3))
     room = imgui.get_io().display_size[1] - 60
     for column in _in_columns(session.chapters, int(room / imgui.get_text_line_height_with_spacing())):
@@ -58,7 +58,7 @@ def _chapters(session: Session) -> None:
 
 
 def _in_columns(chapters: tuple[Chapter, ...], lines: int) -> list[list[Chapter]]:
-    """No chapter is split."""
+    """Shares the chapters among columns of this many `lines`. No chapter is split."""
     columns: list[list[Chapter]] = []
     for chapter in chapters:
         if not columns or sum(1 + len(each.lessons) for each in (*columns[-1], chapter)) > lines:

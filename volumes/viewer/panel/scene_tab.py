@@ -39,7 +39,7 @@ def draw(session: Session, picture: Picture) -> None:
 
 
 def thickest_haze(view: View, picture: Picture) -> float:
-    """The end of the slider. It does not change as the user moves."""
+    """The density at the end of the haze's slider. It does not change as the user moves."""
     table, depth = picture.sides[0].table, navigation.distance(view.scene.camera)
     if table.casts.any():  # a camera's target may be anywhere along its axis
         size = math.dist(*aabb_around(table.bounds[table.casts]))

@@ -21,7 +21,7 @@ UNCHANGED = object()
 
 
 def shown_options(view: View) -> dict[str, Option]:
-    """Those that have an effect here, and that no other control in the panel sets. Choices come first."""
+    """The options that have an effect here, and that no other control sets. Choices come first."""
     technique, scene, taken = view.technique, view.shown_scene, _set_elsewhere(view)
     shown = [
         (name, option)

@@ -38,7 +38,7 @@ class Obstacles:
         return self.casters.triangles_in(box, self.rows)
 
     def stamp(self, box: Floats) -> object:
-        """Equal for as long as nothing in the AABB moves."""
+        """A value that changes whenever something in the AABB moves."""
         return self.casters.placement.stamp(np.flatnonzero(self.rows & overlap(self.casters.bounds, box)))
 
     @property
@@ -51,7 +51,7 @@ class Walker:
 
     def __init__(self, feet: Floats, height: float) -> None:
         self.feet, self.height = feet, height
-        self._falling = 0.0  # its speed
+        self._falling = 0.0  # the speed of its fall
         self._stoop = 0.0  # how far the eye lags below its height
         self._firm_ground = feet  # where it last stood with all of its sole
         self._at_rest: object = None
@@ -82,7 +82,7 @@ class Walker:
         return min(self._falling + GRAVITY * seconds, FASTEST_FALL)
 
     def _move(self, near: "NearbyTriangles", velocity: Floats, seconds: float) -> bool:
-        """Says whether there was room."""
+        """One short move. Returns whether there was room for it."""
         place = near.pushed_clear(velocity * seconds)
         grounds, falling = near.grounds(place), self._faster(seconds)
         ground = max(grounds.max(), near.bottom)
@@ -121,7 +121,7 @@ class NearbyTriangles:
         return levels
 
     def pushed_clear(self, place: Floats) -> Floats:
-        """Moved sideways until it touches nothing, if there is room."""
+        """`place`, moved sideways until the body touches nothing, if there is room."""
         place = place.copy()
         for _ in range(PUSHES):
             away = self._from_nearest_wall(place)
@@ -149,7 +149,7 @@ class NearbyTriangles:
         return np.compress(triangles_overlap(self._triangles, box), self._triangles, axis=0)
 
     def _from_nearest_wall(self, place: Floats) -> Floats:
-        """The (x, z) offset of the body's axis."""
+        """The (x, z) offset from the nearest wall to the body's axis."""
         level = round(place[1] / SLACK) * SLACK
         if level not in self._walls:
             slab = np.array([(-np.inf, level + STEP, -np.inf), (np.inf, level + HEAD, np.inf)])
@@ -165,7 +165,7 @@ class NearbyTriangles:
 
 
 def is_level(triangles: Floats) -> Bools:
-    """Whether each can be stood on. Models are often wound the wrong way, so either side will do."""
+    """Whether each triangle can be stood on. Either side will do, since models are often wound wrongly."""
     return np.asarray(abs(unit_rows(face_normals(triangles))[:, 1]) >= math.cos(STEEPEST))
 
 

@@ -30,7 +30,7 @@ class WalkControls:
         self._scene: Scene | None = None  # that the walker's height is for
 
     def walk(self, session: Session, picture: Picture, held: Container[int], seconds: float) -> None:
-        """Among the things of the last picture, which are posed and prepared already."""
+        """Moves the walker among the objects of the last picture, which are posed and prepared already."""
         view, table = session.view, picture.sides[0].table
         if picture.scene is not view.scene or not table.visible.any():
             return
@@ -60,7 +60,7 @@ class WalkControls:
 
 
 def _seen_by(walker: Walker, ahead: Floats, camera: Camera) -> Camera:
-    """Upright, and with a lens that is wide enough to find one's way."""
+    """The walker's camera: upright, and with a lens that is wide enough to find one's way."""
     eye, fov = walker.eye, camera.fov if camera.fov >= NARROWEST else USUAL_FOV
     up = UP if abs(ahead[1]) < 0.999 else camera.axes()[1]  # straight down, only that says which way is ahead
     target = eye + GAZE * walker.height * ahead

@@ -29,9 +29,9 @@ _HEADINGS = np.array([direction_at(heading, 0) for heading in range(0, 360, 15)]
 
 
 def eye_height(obstacles: Obstacles, camera: Camera) -> float:
-    """That of the scene's own camera if it stands in the scene, or else one that suits the scene's size.
+    """The height of the scene's camera if that stands in the scene, or else one that suits the scene.
 
-    Where that gives a giant in one of the usual units, it is a person's.
+    If that would be a giant in metres, centimetres or millimetres, a person's height is used.
     """
     subject = _subject(obstacles)
     width, height, depth = subject[1] - subject[0]
@@ -108,7 +108,7 @@ def _floors(obstacles: Obstacles, point: Floats) -> Floats:
 
 
 def _standing_places(obstacles: Obstacles, spot: Floats, height: float, lowest: float) -> Iterator[Floats]:
-    """Under a spot, from the `lowest` level up. One with the back of a face over it is inside a solid."""
+    """Where feet fit under a spot, from `lowest` up. A place under a back face is inside a solid."""
     triangles, levels = _below(obstacles, spot)
     face_up = face_normals(triangles)[:, 1] > 0
     floors = levels[is_level(triangles) & (face_up | ~face_up.any())]  # an underside is no floor
@@ -120,7 +120,7 @@ def _standing_places(obstacles: Obstacles, spot: Floats, height: float, lowest: 
 
 
 def _views(obstacles: Obstacles, feet: Floats, height: float) -> Floats:
-    """A score for each heading. The further off a thing is, the better, but seeing nothing is worst."""
+    """A score for the view along each heading. A longer view is better, but one of nothing is worst."""
     waist, reach = feet + HEAD / 2 * height * UP, 2 * FARTHEST_VIEW * height * (1 - UP)
     triangles = obstacles.within(np.array([waist - reach, waist + reach]))
     distances = hit_distances(triangles, waist, height * _HEADINGS).min(axis=1, initial=np.inf)

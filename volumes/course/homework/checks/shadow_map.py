@@ -126,9 +126,8 @@ def check_python(student: Student) -> None:
 
 def check_glsl(student: Student) -> None:
     tall = _rough("a slope under a map that is not square", False, 0.02, 7, more_rows=12)
-    for trial in (
-        replace(each, bias=2 * each.bias) for each in (*_TRIALS, tall)
-    ):  # the filter reaches further
+    for each in *_TRIALS, tall:
+        trial = replace(each, bias=2 * each.bias)  # the filter reads texels that are further away
         calls = _calls(trial, "position")
         shares = numbers(student.ask_many(trial.name, "lit_share", calls), (len(calls),), "a share of light")
         _judge(student, "lit_share", calls, trial, shares, smooth=True)

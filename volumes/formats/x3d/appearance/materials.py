@@ -6,7 +6,7 @@ from typing import Any
 
 from volumes import limits
 from volumes.formats.alpha import alpha_use
-from volumes.formats.x3d.appearance.textures import Textures
+from volumes.formats.x3d.appearance.textures import TextureReader
 from volumes.formats.x3d.geometry.meshes import channels, uv_sets
 from volumes.formats.x3d.parsing.nodes import Node, Omissions
 from volumes.formats.x3d.transforms import texture_matrix
@@ -23,10 +23,10 @@ _MAPS = {
 }
 
 
-class Materials:
+class MaterialReader:
     """With `srgb`, the scene sums linear light; without, display values. Colours are brought to match."""
 
-    def __init__(self, textures: Textures, omissions: Omissions, *, srgb: bool) -> None:
+    def __init__(self, textures: TextureReader, omissions: Omissions, *, srgb: bool) -> None:
         self._textures, self._omissions = textures, omissions
         self._srgb = srgb
         self._alpha_uses: dict[Texture, str] = {}

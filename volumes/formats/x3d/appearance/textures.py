@@ -16,7 +16,7 @@ Made = TypeVar("Made")
 _WRAPS = {"REPEAT": "repeat", "MIRRORED_REPEAT": "mirror"}
 
 
-class Textures:
+class TextureReader:
     def __init__(self, omissions: Omissions) -> None:
         self._omissions = omissions
         self._made: dict[Hashable, Any] = {}
@@ -35,7 +35,7 @@ class Textures:
             self._omissions.skip(f"{node.kind} in {holder.kind}.{field}")
         return None
 
-    def six(self, node: Node) -> CubeMap | None:
+    def cube_of_faces(self, node: Node) -> CubeMap | None:
         """The cube that a background or a composed cube map names face by face."""
         if "frontUrl" in node:
             faces = tuple(self._file(node[f"{side}Url"], node, _flat) for side in SIDES)
@@ -57,7 +57,7 @@ class Textures:
             case "PixelTexture" if node["image"].size:
                 return self._sampled(Texture(node["image"]), node)
             case "ComposedCubeMapTexture":
-                return self.six(node)
+                return self.cube_of_faces(node)
             case "ImageCubeMapTexture":
                 return self._file(urls, node, unfold)
             case "GeneratedCubeMapTexture":

@@ -15,7 +15,7 @@ from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
 from volumes.formats.mesh_data import split_runs, strips
 from volumes.formats.x3d.parsing.nodes import Node
-from volumes.formats.x3d.transforms import turn
+from volumes.formats.x3d.transforms import rotation_matrix
 from volumes.geometry.mesh.polygons import fans, triangulate_corners
 from volumes.geometry.transforms import unit_rows
 
@@ -163,14 +163,18 @@ def _extrusion(node: Node) -> PolygonMesh | None:
     if min(rows, columns) < 2:
         return None
     limits.check(2 * (rows - 1) * (columns - 1), limits.TRIANGLES, "triangles")
-    scales = _for_each(node["scale"], rows, (1, 1))
-    turns = np.array([turn(each)[:3, :3] for each in _for_each(node["orientation"], rows, (0, 0, 1, 0))])
+    scales = _padded_rows(node["scale"], rows, (1, 1))
+    turns = np.array(
+        [rotation_matrix(each)[:3, :3] for each in _padded_rows(node["orientation"], rows, (0, 0, 1, 0))]
+    )
     # The cross-section lies in the xz plane of each frame.
     axes = (_spine_frames(spine) @ turns)[:, :, ::2] * scales[:, None]
     rings = spine[:, None] + (axes[:, None] * section[:, None]).sum(axis=3)
 
     sides = grid_quads(rows, columns)[:, ::-1]
-    side_uv = np.stack(np.meshgrid(_fractions(section), _fractions(spine)), axis=-1).reshape(-1, 2)
+    side_uv = np.stack(np.meshgrid(_shares_of_length(section), _shares_of_length(spine)), axis=-1).reshape(
+        -1, 2
+    )
     cap_uv = (section - section.min(axis=0)) / (np.ptp(section, axis=0).max() or 1)
     outline = np.arange(columns - np.array_equal(section[0], section[-1]))
     ends = [("beginCap", 0, outline[::-1]), ("endCap", rows - 1, outline)]
@@ -188,12 +192,12 @@ def _extrusion(node: Node) -> PolygonMesh | None:
     return PolygonMesh(rings.reshape(-1, 3), corners, sizes, {"uv0": uv})
 
 
-def _for_each(values: Floats, count: int, default: tuple[float, ...]) -> Floats:
+def _padded_rows(values: Floats, count: int, default: tuple[float, ...]) -> Floats:
     """`count` rows: those of `values`, with the last repeated if there are too few."""
     return values[np.arange(count).clip(max=len(values) - 1)] if len(values) else np.tile(default, (count, 1))
 
 
-def _fractions(line: Floats) -> Floats:
+def _shares_of_length(line: Floats) -> Floats:
     """How far along the line each of its points is, from 0 to 1."""
     lengths = np.r_[0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()]
     return np.asarray(lengths / (lengths[-1] or 1))
@@ -225,7 +229,7 @@ def _spine_frames(spine: Floats) -> Floats:
     else:
         # A straight spine: turn the plane y = 0 the shortest way, until it faces along the spine.
         axis = np.cross((0, 1, 0), y[0])
-        z[:] = turn(np.array([*axis, math.atan2(math.hypot(*axis), y[0, 1])]))[:3, 2]
+        z[:] = rotation_matrix(np.array([*axis, math.atan2(math.hypot(*axis), y[0, 1])]))[:3, 2]
     frames = np.stack([np.cross(y, z), y, z], axis=2)
     if closed:
         frames[-1] = frames[0]

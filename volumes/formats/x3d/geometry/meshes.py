@@ -21,7 +21,7 @@ class Geometry(NamedTuple):
     rig: Rig | None
 
 
-def identity(node: Node) -> Hashable:
+def mesh_key(node: Node) -> Hashable:
     """A key that is equal for nodes that can share a mesh: the same node, or two equal primitives."""
     if node.kind in PRIMITIVES and node["texCoord"] is None:
         return node.kind, *((name, np.asarray(value).tobytes()) for name, value in node.values.items())

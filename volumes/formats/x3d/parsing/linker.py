@@ -31,7 +31,7 @@ class LinkedFile(NamedTuple):
     routes: list[tuple[Port, Port]]
 
 
-class _Made(NamedTuple):
+class _Linked(NamedTuple):
     node: Node
     joins: _Joins | None = None
 
@@ -49,7 +49,7 @@ class _Scope:
     protos: ChainMap[str, "_Declared | ExternProto"] = field(factory=ChainMap)
     arguments: dict[str, _Argument] | None = None
     joins: _Joins = field(factory=lambda: defaultdict(list))
-    names: dict[str, _Made | None] = field(factory=dict)  # None while the node is still being read
+    names: dict[str, _Linked | None] = field(factory=dict)  # None while the node is still being read
     waiting: list[Route] = field(factory=list)  # routes written before the nodes that they join
 
 
@@ -64,7 +64,7 @@ class Linker:
         self._omissions = omissions
         self._fields = FieldSetter(omissions)
         self._routes: list[tuple[Port, Port]] = []
-        self._constants: dict[Element, _Made] = {}
+        self._constants: dict[Element, _Linked] = {}
         self._libraries: dict[Path, _Scope | None] = {}
         self._expanding: list[Proto] = []
         self._expanded = 0
@@ -117,7 +117,7 @@ class Linker:
         self._count(len(argument) if isinstance(argument, list) else 0)
         return argument
 
-    def _element(self, element: Element, scope: _Scope, depth: int) -> _Made:
+    def _element(self, element: Element, scope: _Scope, depth: int) -> _Linked:
         limits.check(depth, limits.NESTING, "levels of nesting")
         if element in self._constants:
             return self._constants[element]
@@ -136,7 +136,7 @@ class Linker:
         if declared:
             made = self._instance(declared, element, fields, depth)
         else:
-            made = _Made(self._builtin(element, fields, scope))
+            made = _Linked(self._builtin(element, fields, scope))
 
         for name, value in element.fields:
             if isinstance(value, Is):
@@ -163,7 +163,7 @@ class Linker:
 
     def _instance(
         self, declared: _Declared, element: Element, fields: list[tuple[str, _Argument]], depth: int
-    ) -> _Made:
+    ) -> _Linked:
         proto, defaults, home = declared
         if proto in self._expanding:
             raise InputError(f"{home.source.line(element.line)}: PROTO {proto.name:.60} uses itself, a cycle")
@@ -175,7 +175,7 @@ class Linker:
         body = self._nodes(proto.body, inside, depth)
         self._connect(inside.waiting, inside)
         self._expanding.pop()
-        return _Made(body[0] if body else Node("Group", "", home.source, element.line), inside.joins)
+        return _Linked(body[0] if body else Node("Group", "", home.source, element.line), inside.joins)
 
     def _external(self, external: ExternProto, source: Source, depth: int) -> _Declared | None:
         urls = parse_value("strings", external.url)

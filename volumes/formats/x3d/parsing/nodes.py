@@ -52,7 +52,7 @@ class Node:
     def get(self, name: str, otherwise: Any = None) -> Any:
         return self[name] if name in self else otherwise  # noqa: SIM401
 
-    def family(self) -> set["Node"]:
+    def subtree(self) -> set["Node"]:
         """This node and all below it."""
         members, waiting = {self}, [self]
         while waiting:
@@ -136,19 +136,19 @@ class FieldSetter:
             if name not in UNSEEN:
                 self._omissions.skip(f"{node.kind}.{written}")
             return
-        holds, _, role = KINDS[node.kind].fields[name].partition(" ")
+        value_type, _, role = KINDS[node.kind].fields[name].partition(" ")
         try:
-            if holds.startswith("node"):
-                self._adopt(node, name, value, role, many=holds == "nodes")
+            if value_type.startswith("node"):
+                self._adopt(node, name, value, role, many=value_type == "nodes")
             else:
-                node.values[name] = self._parse(holds, value, node.source.radians_per_unit)
+                node.values[name] = self._parse(value_type, value, node.source.radians_per_unit)
         except InputError as error:
             raise InputError(f"{node.source.line(node.line)}: {node.kind}.{written} {error}") from error
 
-    def _parse(self, holds: str, value: str | list[Node], radians_per_unit: float) -> Any:
+    def _parse(self, value_type: str, value: str | list[Node], radians_per_unit: float) -> Any:
         if value and isinstance(value, list):
             raise InputError("must hold plain values, not nodes")
-        key = (holds, str(value or ""), radians_per_unit)
+        key = (value_type, str(value or ""), radians_per_unit)
         if key not in self._parsed:
             self._parsed[key] = parse_value(*key)
         return self._parsed[key]

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from volumes.formats.x3d.parsing.values import parse_value
 
 
-class Kind(NamedTuple):
+class NodeType(NamedTuple):
     role: str
     fields: dict[str, str]
 
 
-def _kind(role: str, *shared: dict[str, str], **own: str) -> Kind:
-    return Kind(role, {name: text for fields in (*shared, own) for name, text in fields.items()})
+def _kind(role: str, *shared: dict[str, str], **own: str) -> NodeType:
+    return NodeType(role, {name: text for fields in (*shared, own) for name, text in fields.items()})
 
 
 SIDES = ("right", "left", "top", "bottom", "back", "front")  # in the order of CubeMap.faces
@@ -182,8 +182,8 @@ def field_type(kind: str, name: str) -> str:
 
 @cache
 def default(kind: str, name: str, version: float) -> Any:
-    holds, _, text = KINDS[kind].fields[name].partition(" ")
-    if holds.startswith("node"):
-        return () if holds == "nodes" else None
+    value_type, _, text = KINDS[kind].fields[name].partition(" ")
+    if value_type.startswith("node"):
+        return () if value_type == "nodes" else None
     since, former = _FORMER.get((kind, name), (0, ""))
-    return parse_value(holds, former if version < since else text)
+    return parse_value(value_type, former if version < since else text)

@@ -48,20 +48,20 @@ class LocalFrame:
 
 
 @define(eq=False)
-class Span:
-    """The shapes in a group, which come one after another in `Walk.shapes`."""
+class ShapeRange:
+    """The shapes in a group, which come one after another in `Traversal.shapes`."""
 
     start: int
     stop: int = 0
 
 
 class NodeUse(NamedTuple):
-    """One use of a node."""
+    """One use of a node, with its place in the scene graph."""
 
     node: Node
     frame: LocalFrame
-    group: Span  # the shapes that a local light here would light
-    world: Span  # the shapes that a global light here would light
+    group: ShapeRange  # the shapes that a local light here would light
+    world: ShapeRange  # the shapes that a global light here would light
     opened: tuple[Path, ...]  # the chain of Inlines: the main file first, and the node's own file last
 
     @property
@@ -69,7 +69,7 @@ class NodeUse(NamedTuple):
         return self.frame.moving or bool(self.node.driven)
 
 
-class Walk:
+class Traversal:
     """Lists the shapes and the other nodes of a file and of its Inlines, in the file's order."""
 
     def __init__(self, path: Path, timeline: Timeline, omissions: Omissions, read_model: ModelReader) -> None:
@@ -86,7 +86,7 @@ class Walk:
 
         document = self._document(path, 0)
         root = Node("Group", "", document.source, 0)
-        everything = Span(0)
+        everything = ShapeRange(0)
         frame = self._frame(None, root, scale=document.source.metres_per_unit)
         for node in document.roots:
             self._visit(NodeUse(node, frame, everything, everything, (path.resolve(),)), 1)
@@ -106,32 +106,31 @@ class Walk:
         self._timeline.wire(document.routes)
         return document
 
-    def _visit(self, placed: NodeUse, depth: int) -> None:
+    def _visit(self, use: NodeUse, depth: int) -> None:
         self._visits += 1
         limits.check(self._visits, limits.INSTANCES, "placed nodes")
         limits.check(depth, limits.NESTING, "levels of nesting")
-        node = placed.node
+        node = use.node
         if not node.get("visible", True) and "visible" not in node.driven:
             return
         if node.kind == "Shape":
-            self.shapes.append(placed)
+            self.shapes.append(use)
         elif node.kind == "Inline":
-            self._inline(placed, depth)
+            self._inline(use, depth)
         elif "children" in node:
-            group = Span(len(self.shapes))
-            for child, frame in self._children(node, placed.frame):
-                self._visit(NodeUse(child, frame, group, placed.world, placed.opened), depth + 1)
+            group = ShapeRange(len(self.shapes))
+            for child, frame in self._children(node, use.frame):
+                self._visit(NodeUse(child, frame, group, use.world, use.opened), depth + 1)
             group.stop = len(self.shapes)
         else:
-            self.others.append(placed)
+            self.others.append(use)
 
     def _children(self, node: Node, outer: LocalFrame) -> list[tuple[Node, LocalFrame]]:
         children = node["children"]
         if node.kind == "LayerSet":
             # Layers count from 1. If `order` names none of them, all are shown.
-            children = [
-                each for number, each in enumerate(children, 1) if number in node["order"]
-            ] or children
+            ordered = [each for number, each in enumerate(children, 1) if number in node["order"]]
+            children = ordered or children
             if len(children) > 1:
                 self._omissions.skip("drawing each Layer over the last (they are merged)")
         if node.kind != "Switch":
@@ -142,25 +141,23 @@ class Walk:
             choices = choices[max(node["whichChoice"], 0) : max(node["whichChoice"] + 1, 0)]
         return [(children[index], self._frame(outer, node, index)) for index in choices]
 
-    def _inline(self, placed: NodeUse, depth: int) -> None:
-        node = placed.node
+    def _inline(self, use: NodeUse, depth: int) -> None:
+        node = use.node
         if node not in self._inline_paths:
             file = self._omissions.find(node["url"], node.source.path) if node["load"] else None
             self._inline_paths[node] = file and file.resolve()
         path = self._inline_paths[node]
         if path is None:
             return
-        if path in placed.opened:
+        if path in use.opened:
             raise InputError(f"{node.source.line(node.line)}: Inline of {path.name} includes itself, a cycle")
         if path not in self._files:
             self._files[path] = self._read(path, depth)
         content = self._files[path]
         metres = 1 if isinstance(content, Model) else content.source.metres_per_unit
-        frame = self._frame(placed.frame, node, scale=metres / node.source.metres_per_unit)
-        group = Span(len(self.shapes))
-        inside = NodeUse(
-            node, frame, group, placed.world if node["global"] else group, (*placed.opened, path)
-        )
+        frame = self._frame(use.frame, node, scale=metres / node.source.metres_per_unit)
+        group = ShapeRange(len(self.shapes))
+        inside = NodeUse(node, frame, group, use.world if node["global"] else group, (*use.opened, path))
         if isinstance(content, Model):
             self.models[node] = content
             self.shapes.append(inside)
