@@ -1,15 +1,18 @@
 """Compressed files give the triangles that went into the encoders."""
 
+import random
 import sys
+from contextlib import suppress
 
 import DracoPy
-import meshoptimizer
 import numpy as np
 import pytest
 import trimesh
 
 import volumes as sv
+from tests.formats.gltf.meshopt_streams import stored
 from tests.support.gltf import Gltf
+from volumes.formats.gltf.meshopt import decode_meshopt
 from volumes.formats.scenes import read_model
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -17,6 +20,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 BALL = trimesh.creation.icosphere(2)
 COUNT = len(BALL.vertices)
 DRACO, MESHOPT = "KHR_draco_mesh_compression", "EXT_meshopt_compression"
+STREAMS = dict(stored())
 
 
 def assert_is_the_ball(mesh):
@@ -66,20 +70,14 @@ def meshopt(cut=0, mode="TRIANGLES", index_bytes=2):
         view = file.add("bufferViews", buffer=1, byteLength=count * stride, extensions={MESHOPT: packed})
         return file.add("accessors", bufferView=view, type=kind, componentType=component, count=count)
 
-    count, corners = len(BALL.vertices), BALL.faces.ravel().astype(np.uint32)
-    # The exponential filter: a 24-bit mantissa under an 8-bit power of two.
-    words = (np.rint(BALL.vertices * 2**20).astype(np.int64) & 0xFFFFFF | (256 - 20) << 24).astype("<u4")
-    points = meshoptimizer.encode_vertex_buffer(words)
-    # The octahedral filter: (0, 0, one) is +z.
-    normals = meshoptimizer.encode_vertex_buffer(np.tile(np.int8([0, 0, 127, 0]), (count, 1)))
-    encode = meshoptimizer.encode_index_buffer if mode == "TRIANGLES" else meshoptimizer.encode_index_sequence
+    points, normals, corners = (STREAMS[name][0] for name in ("points", "normals", f"ball-{mode}"))
     attributes = {
-        "POSITION": accessor(points, count, 12, "VEC3", 5126, filter="EXPONENTIAL"),
-        "NORMAL": accessor(normals, count, 4, "VEC3", 5120, filter="OCTAHEDRAL"),
+        "POSITION": accessor(points, COUNT, 12, "VEC3", 5126, filter="EXPONENTIAL"),
+        "NORMAL": accessor(normals, COUNT, 4, "VEC3", 5120, filter="OCTAHEDRAL"),
     }
     file.json["bufferViews"][-1]["byteStride"] = 4
     component = {2: 5123, 4: 5125}[index_bytes]
-    indices = accessor(encode(corners), len(corners), index_bytes, "SCALAR", component, mode=mode)
+    indices = accessor(corners, BALL.faces.size, index_bytes, "SCALAR", component, mode=mode)
     file.node(mesh=file.add("meshes", primitives=[{"attributes": attributes, "indices": indices}]))
     file.json["buffers"] = [{"byteLength": len(file.binary)}, {"extensions": {MESHOPT: {"fallback": True}}}]
     return file
@@ -98,7 +96,27 @@ def test_draco(tmp_path):
 def test_meshopt(tmp_path, mode, index_bytes):
     mesh = sv.load_mesh(meshopt(mode=mode, index_bytes=index_bytes).save(tmp_path / "a.glb"))
     assert_is_the_ball(mesh)
-    assert mesh.vertex_attributes["normal"].tolist() == [[0, 0, 1]] * len(BALL.vertices)
+    normals = trimesh.util.unitize(mesh.vertex_attributes["normal"])
+    np.testing.assert_allclose(normals, mesh.vertices, atol=0.02)
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_meshopt_streams_give_what_meshoptimizer_gives(name):
+    stream, how, expected = STREAMS[name]
+    assert decode_meshopt(stream, *how) == expected
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_a_damaged_meshopt_stream_is_refused_or_keeps_its_size(name):
+    (stream, how, expected), rng = STREAMS[name], random.Random(0)
+    for wrong in b"", stream[:1], stream[:-1], stream + b"\0", b"\x55" + stream[1:]:
+        with pytest.raises(sv.InputError, match="damaged or truncated"):
+            decode_meshopt(wrong, *how)
+    for _ in range(30):
+        changed = bytearray(stream)
+        changed[rng.randrange(len(stream))] = rng.randrange(256)
+        with suppress(sv.InputError):
+            assert len(decode_meshopt(bytes(changed), *how)) == len(expected)
 
 
 @pytest.mark.parametrize(
@@ -112,14 +130,16 @@ def test_meshopt_settings_are_checked_before_decoding(tmp_path, change, cause):
         sv.load_mesh(file.save(tmp_path / "a.glb"))
 
 
-@pytest.mark.parametrize(("make", "package"), [(draco, "DracoPy"), (meshopt, "meshoptimizer")])
-def test_damage_and_a_missing_package_are_named(tmp_path, monkeypatch, make, package):
+@pytest.mark.parametrize("make", [draco, meshopt])
+def test_damage_is_named(tmp_path, make):
     with pytest.raises(sv.InputError, match="damaged or truncated"):
         sv.load_mesh(make(cut=30).save(tmp_path / "a.glb"))
-    path = make().save(tmp_path / "b.glb")
-    monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(sv.InputError, match=rf"shadow-volumes\[{make.__name__}\]"):
-        sv.load_mesh(path)
+
+
+def test_a_missing_package_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "DracoPy", None)
+    with pytest.raises(sv.InputError, match=r"shadow-volumes\[draco\]"):
+        sv.load_mesh(draco().save(tmp_path / "a.glb"))
 
 
 def test_an_uncompressed_copy_needs_no_package(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""A glTF file's JSON, and the arrays that it points to. Optional packages decode Draco and meshopt."""
+"""A glTF file's JSON, and the arrays that it points to. An optional package decodes Draco."""
 
 import json
 import struct
@@ -17,6 +17,7 @@ from volumes.formats.files import (
     read_data_url,
     read_text,
 )
+from volumes.formats.gltf.meshopt import decode_meshopt
 from volumes.formats.gltf.schema import COMPONENTS, DRACO, ITEMS, MESHOPT, ROOT, VERSION, checked, invalid
 
 Json: TypeAlias = dict[str, Any]
@@ -30,11 +31,6 @@ _EXTENSIONS = (
     DRACO, *MESHOPT,
 )  # fmt: skip
 _METADATA = "KHR_xmp", "KHR_xmp_json_ld"  # they change no picture
-# The strides that each mode and filter allows. The C library relies on them, and does not check.
-_STRIDES = {
-    "ATTRIBUTES": range(4, 257, 4), "TRIANGLES": (2, 4), "INDICES": (2, 4),
-    "NONE": range(257), "OCTAHEDRAL": (4, 8), "QUATERNION": (8,), "EXPONENTIAL": range(4, 257, 4),
-}  # fmt: skip
 
 
 def extension(owner: Json, name: str) -> Any:
@@ -202,30 +198,3 @@ def decode_draco(data: bytes) -> tuple[Any, dict[int, Any]]:
     if not hasattr(mesh, "faces"):
         raise invalid("its Draco data holds points, where the file asks for triangles")
     return np.asarray(mesh.faces), {each["unique_id"]: each["data"] for each in mesh.attributes}
-
-
-def decode_meshopt(data: bytes, count: int, stride: int, mode: str, filter_name: str) -> bytes:
-    """The contents of a buffer view: `count` items of `stride` bytes."""
-    meshopt = optional_package("meshoptimizer", "meshopt compression", extra="meshopt")
-    decoders = {"TRIANGLES": meshopt.decode_index_buffer, "INDICES": meshopt.decode_index_sequence}
-    filters = {
-        "OCTAHEDRAL": meshopt.decode_filter_oct,
-        "QUATERNION": meshopt.decode_filter_quat,
-        "EXPONENTIAL": meshopt.decode_filter_exp,
-    }
-    if filter_name not in ("NONE", *filters):
-        raise InputError(f"the meshopt filter {filter_name!r:.30} cannot be read: export the file without it")
-    if (
-        stride not in _STRIDES[mode]
-        or stride not in _STRIDES[filter_name]
-        or (mode == "TRIANGLES" and count % 3)
-    ):
-        raise InputError("a meshopt buffer view has a stride or count that its mode does not allow")
-    with library_failure("its meshopt data is damaged or truncated"):
-        if mode in decoders:
-            items = decoders[mode](count, 4, data)
-        else:
-            items = meshopt.decode_vertex_buffer(count, stride, data)
-    if mode in decoders:
-        return bytes(items.astype(f"<u{stride}").tobytes())
-    return bytes((filters[filter_name](items, count, stride) if filter_name in filters else items).tobytes())
