@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
 
 import numpy as np
@@ -37,6 +36,7 @@ from volumes.formats.mesh_files.threemf import read_3mf
 from volumes.formats.model import Model, check_up, choose_clip, stood_up
 from volumes.formats.staging.bounds import drawn
 from volumes.formats.staging.stage import add_highlights, stage_model
+from volumes.formats.temporary import temporary_folder
 from volumes.formats.x3d.reader import read_x3d, read_x3d_model
 from volumes.formats.x3d.traversal import X3D_SUFFIXES
 from volumes.scene.objects import Object
@@ -115,13 +115,13 @@ def _unzipped(path: PathLike) -> Iterator[PathLike]:
             return
         archive = open_zip(_contents(path))
         limits.check(len(archive.namelist()), limits.INSTANCES, "files in an archive")
-        with TemporaryDirectory() as folder:
+        with temporary_folder() as folder:
             try:
                 archive.extractall(folder)
             except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
                 raise InputError(f"it cannot be unpacked: {error!s:.100}") from error
             try:
-                inner = _only_model(Path(folder))
+                inner = _only_model(folder)
                 with naming(inner):
                     yield inner
             except InputError as error:  # the temporary folder's name would mean nothing to the user

@@ -4,9 +4,7 @@ A silhouette or a volume is sketched in two views, since one may be edge on.
 """
 
 import sys
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +20,7 @@ from volumes.course.homework.drawing import FAINT, FAR_CAP, INK, LIT, SIDE, UNLI
 from volumes.errors import GraphicsError, InputError
 from volumes.formats.export.drawings import save_svg
 from volumes.formats.export.output import encoded
+from volumes.formats.temporary import temporary_folder
 from volumes.geometry.transforms import looking_along, transformed, unit_rows
 from volumes.scene.scene import Scene
 
@@ -55,8 +54,8 @@ def of_comparison(comparison: "Comparison") -> bytes:
 
 
 def of_drawing(drawing: Any) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        save_svg(drawing, path := Path(folder, "drawing.svg"))
+    with temporary_folder() as folder:
+        save_svg(drawing, path := folder / "drawing.svg")
         root = etree.fromstring(path.read_bytes(), etree.XMLParser(huge_tree=True))
     for side in ("width", "height"):
         root.set(side, f"{DRAWING_SCALE * float(root.get(side)):.1f}")

@@ -3,7 +3,7 @@
 import io
 import os
 import shutil
-import tempfile
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +13,7 @@ from PIL import Image
 from volumes.arrays import Pixels
 from volumes.errors import InputError
 from volumes.formats.files import PathLike, printable
+from volumes.formats.temporary import temporary_folder
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".ppm")
 ALPHA_SUFFIXES = (".png", ".webp", ".tga", ".tif", ".tiff")
@@ -28,10 +29,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if target.exists() and not target.is_file():
             raise unwritable(path, "it is a folder" if target.is_dir() else "it is not a regular file")
         # Beside the target, since only a move within one file system is atomic.
-        with tempfile.TemporaryDirectory(prefix=".volumes-", dir=target.parent) as folder:
-            draft = Path(folder, Path(path).name)
+        with temporary_folder(target.parent) as folder:
+            draft = folder / Path(path).name
             yield draft
-            if target.exists():
+            if sys.platform != "win32" and target.exists():  # on Windows, the folder decides who may read it
+                with suppress(OSError):  # we may not belong to its group
+                    os.chown(draft, -1, target.stat().st_gid)
                 shutil.copymode(target, draft)
             draft.replace(target)
     except OSError as error:
