@@ -1,4 +1,5 @@
 import random
+import re
 import sys
 import warnings
 from zipfile import ZipFile
@@ -89,6 +90,43 @@ def test_wrap_modes(path):
     text = painted('<texture texture="b" texcoord="uv"/>').replace(b"</sampler2D>", modes)
     texture = read_model(saved(path, text)).objects[0].material.textures[0].texture
     assert (texture.repeat, texture.mirror) == ((False, True), (False, True))
+
+
+@pytest.mark.parametrize(
+    ("unit", "millimetres"),
+    [
+        ("", 1000),
+        ('<unit name="meter"/>', 1000),
+        ('<unit meter="0.0254"/>', 25.4),
+        ('<unit meter="0,010000"/>', 10),
+        ('<unit meter="long"/>', None),
+    ],
+)
+def test_the_unit_is_a_metre_unless_stated(path, unit, millimetres):
+    text = collada().replace(b"<asset>", f"<asset>{unit}".encode())
+    assert read_model(saved(path, text)).millimetres == pytest.approx(millimetres)
+
+
+def test_decimal_commas(path):
+    text = painted("<color>1.0 0.5 0.0 1.0</color>")
+    text = text.replace(b"<node>", b"<node><translate>-2.5e-1 .5 0</translate>")
+    text = re.sub(rb">[-\d\s.e]+<", lambda numbers: numbers[0].replace(b".", b","), text)
+    (item,) = read_model(saved(path, text)).objects
+    assert_is_the_model(item.mesh)
+    assert (item.material.color, item.transform[:3, 3].tolist()) == ((1, 0.5, 0), [-0.25, 0.5, 0])
+
+
+@pytest.mark.parametrize("link", [b'target="#m"', b'url="#e"', b"<init_from>i<"])
+def test_geometry_is_kept_when_its_material_is_missing(path, link):
+    text = painted('<texture texture="b" texcoord="uv"/>').replace(link, link[:-1] + b"_lost" + link[-1:])
+    with pytest.warns(sv.InputWarning, match="_lost"):
+        assert_is_the_model(sv.load_mesh(saved(path, text)))
+
+
+def test_a_broken_camera_or_light_does_not_matter(path):
+    libraries = '<library_cameras><camera id="c"><optics/></camera></library_cameras>'
+    nodes = '<node><instance_camera url="#c"/><instance_light url="#l"/><instance_geometry url="#g"/></node>'
+    assert_is_the_model(sv.load_mesh(saved(path, collada(nodes=nodes, libraries=libraries))))
 
 
 def test_a_fault_of_ours_is_not_blamed_on_the_file(path, monkeypatch):

@@ -9,12 +9,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from lxml import etree
 from trimesh import Trimesh
 
 from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
-from volumes.formats.files import library_failure, optional_package, read_text, read_texture, sampled, warn
+from volumes.formats.files import (
+    library_failure,
+    listed,
+    optional_package,
+    read_text,
+    read_texture,
+    sampled,
+    warn,
+)
 from volumes.formats.mesh_data import color_bytes, surface, triangles_of
 from volumes.formats.model import Model
 from volumes.geometry.mesh.welding import distinct_rows
@@ -24,27 +33,70 @@ from volumes.scene.textures import Texture
 
 _WRAPS = {"MIRROR": "mirror", "MIRROR_ONCE": "mirror", "CLAMP": "clamp", "BORDER": "clamp"}
 _X_TO_Y = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+# We do not read these, so a fault in one must not matter.
+_UNUSED = "library_animations", "library_cameras", "library_lights", "instance_camera", "instance_light"
+_NUMBERS = (
+    "float_array",
+    "float",
+    "color",
+    "matrix",
+    "bind_shape_matrix",
+    "translate",
+    "rotate",
+    "scale",
+    "lookat",
+)
+_DECIMAL_COMMA = re.compile(r"(?<!\S)([-+]?\d*),(?=\d+(?:[eE][-+]?\d+)?(?!\S))")
 
 
 def read_collada(data: bytes, folder: Path) -> Model:
     """One object for each primitive and material, with an instance for each node that shows it."""
     collada = optional_package("collada", "COLLADA", extra="collada")
-    text = re.sub(r"\A\s*<\?xml[^>]*>", "", read_text(data))  # it is passed on as UTF-8, whatever it declares
-    if "<!ENTITY" in text:
-        raise InputError("XML entity declarations are not allowed")
-    stream = io.BytesIO(text.encode(errors="replace"))
+    root = _parsed(data)
+    stream = io.BytesIO(etree.tostring(root))
     with library_failure("pycollada cannot read it: {}"):
         # With `ignore`, pycollada lists each error and goes on without the part that has it.
         document = collada.Collada(stream, ignore=[collada.DaeError])
     up = document.assetInfo.upaxis if document.assetInfo else "Y_UP"
     objects = _objects(document, _X_TO_Y if up == "X_UP" else np.eye(4), folder)
-    if document.errors and not objects:
-        raise InputError(f"pycollada cannot read it: {document.errors[0]!s:.160}")
-    if document.errors:
-        warn(f"skipped part of a COLLADA file: {document.errors[0]!s:.160}")
-    metres = getattr(document.assetInfo, "unitmeter", None) or 0.001  # with no unit, it is like an STL file
-    millimetres = 1000 * metres if 0 < metres < np.inf else None
-    return Model(objects, up="z" if up == "Z_UP" else "y", millimetres=millimetres)
+    errors = listed(f"{error!s:.160}" for error in document.errors)
+    if errors and not objects:
+        raise InputError(f"pycollada cannot read it: {errors}")
+    if errors:
+        warn(f"skipped part of a COLLADA file: {errors}")
+    return Model(objects, up="z" if up == "Z_UP" else "y", millimetres=_millimetres(root))
+
+
+def _parsed(data: bytes) -> Any:
+    """The XML, changed so that pycollada keeps all of its geometry."""
+    text = re.sub(r"\A\s*<\?xml[^>]*>", "", read_text(data))  # it is passed on as UTF-8, whatever it declares
+    if "<!ENTITY" in text:
+        raise InputError("XML entity declarations are not allowed")
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, huge_tree=True)
+    with library_failure("its XML is damaged or truncated: {}"):
+        root = etree.fromstring(text.encode(errors="replace"), parser)
+    etree.strip_elements(root, *(f"{{*}}{name}" for name in _UNUSED))
+    for element in root.iter(*(f"{{*}}{name}" for name in _NUMBERS)):
+        element.text = element.text and _with_points(element.text)
+    # pycollada drops an instance if one of its materials is missing. So `_effects` binds them instead.
+    for element in root.iter("{*}bind_material"):
+        element.tag = "bindings"
+    return root
+
+
+def _with_points(numbers: str) -> str:
+    """Autodesk's exporter writes 0,5 for 0.5, if that is the custom of the computer's language."""
+    return _DECIMAL_COMMA.sub(r"\1.", numbers) if "," in numbers else numbers
+
+
+def _millimetres(root: Any) -> float | None:
+    """In one unit, which is a metre unless the file says otherwise."""
+    unit = root.find("{*}asset/{*}unit")
+    try:
+        metres = float(_with_points("1" if unit is None else unit.get("meter", "1")))
+    except ValueError:
+        return None
+    return 1000 * metres if 0 < metres < np.inf else None
 
 
 def _objects(document: Any, root: Floats, folder: Path) -> list[Object]:
@@ -54,7 +106,7 @@ def _objects(document: Any, root: Floats, folder: Path) -> list[Object]:
         limits.check(count, limits.INSTANCES, "nodes")
         owner = getattr(node, "controller", node)  # a skin or a morph is shown at rest
         if geometry := getattr(owner, "geometry", getattr(owner, "source_geometry", None)):
-            effects = {use.symbol: use.target.effect for use in node.materials}
+            effects = dict(_effects(document, node))
             for primitive in geometry.primitives:
                 key = primitive, effects.get(primitive.material), geometry.name or geometry.id
                 placements[key].append(transform @ getattr(owner, "bind_shape_matrix", np.eye(4)))
@@ -64,6 +116,16 @@ def _objects(document: Any, root: Floats, folder: Path) -> list[Object]:
         for (part, effect, name), stack in placements.items()
         if len(part) and type(part).__name__ != "LineSet"
     ]
+
+
+def _effects(document: Any, instance: Any) -> Iterator[tuple[str, Any]]:
+    """Each name by which an instance's primitives ask for a material, and that material's effect."""
+    for use in instance.xmlnode.iterfind(".//{*}instance_material"):
+        name = use.get("target", "").removeprefix("#")
+        if material := document.materials.get(name):
+            yield use.get("symbol"), material.effect
+        else:
+            document.errors.append(f"the material {name} is missing")
 
 
 def _walk(nodes: list[Any], parent: Floats, depth: int = 0) -> Iterator[tuple[Any, Floats]]:
