@@ -88,7 +88,7 @@ FACE = "Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [{}] }} co
         ),
         (FACE("0 0 0 1 0 0 0 1 nan", "0 1 2"), "line 2: .*'nan'"),
         (
-            "Shape { geometry ElevationGrid { xDimension 9 zDimension 9 } }",
+            "Shape { geometry ElevationGrid { xDimension 9 zDimension 9 height [0 1] } }",
             "line 2: ElevationGrid needs 81 heights",
         ),
         ("USE Nobody", "line 2: USE Nobody has no DEF"),
@@ -146,6 +146,7 @@ RUNAWAYS = {
     "use nesting": _chain(f"DEF N0 {BOX}", "DEF THIS Group { children USE LAST }", 300),
     "nodes": "Group{}" * (limits.NODES + 1),
     "grid": "Shape { geometry ElevationGrid { xDimension 99999 zDimension 99999 } }",
+    "flat grid": "Shape { geometry ElevationGrid { xDimension 4000 zDimension 4000 } }",
     "stages": "Shape { geometry Box {} appearance Appearance { texture MultiTexture { texture ["
     + "PixelTexture {} " * (limits.TEXTURE_STAGES + 1)
     + "] } } }",

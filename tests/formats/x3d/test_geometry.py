@@ -133,3 +133,9 @@ def test_elevation_grid_runs_along_x_first(shape):
     assert mesh.vertices.tolist() == [[0, 0, 0], [2, 1, 0], [4, 2, 0], [0, 3, 5], [2, 4, 5], [4, 5, 5]]
     assert mesh.vertex_attributes["uv0"] == approx(mesh.vertices[:, ::2] / (4, 5))
     assert len(mesh.faces) == 4 and (mesh.face_normals[:, 1] > 0).all()
+
+
+@pytest.mark.parametrize("heights", ["", "height []"])
+def test_an_elevation_grid_with_no_heights_is_flat(shape, heights):
+    mesh = shape(f"ElevationGrid {{ xDimension 3 zDimension 2 xSpacing 2 zSpacing 5 {heights} }}").mesh
+    assert (mesh.bounds.tolist(), mesh.area) == ([[0, 0, 0], [4, 0, 5]], 20)

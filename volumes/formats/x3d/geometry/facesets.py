@@ -147,6 +147,9 @@ def _elevation_grid(node: Node) -> PolygonMesh | None:
     if min(columns, rows) < 2:
         return None
     limits.check(2 * (columns - 1) * (rows - 1), limits.TRIANGLES, "triangles")
+    if not len(heights):
+        limits.check(columns * rows, limits.IMPLIED_ITEMS, "points with no heights")
+        heights = np.zeros(columns * rows)
     if len(heights) < columns * rows:
         raise InputError(f"needs {columns * rows:,} heights, but has {len(heights):,}")
     z, x = np.divmod(np.arange(columns * rows), columns)
