@@ -119,6 +119,20 @@ def test_a_name_cannot_act_on_the_terminal(tmp_path):
         sv.load_scene(tmp_path / "\x1b[2J\n.obj")
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        *((text, text) for text in ("a\xa0b\u202fc\u3000d", "\U0001f469\u200d\U0001f3eb", "\u2600\ufe0f")),
+        *((text, text) for text in ("\u0645\u06cc\u200c\u0631\u200f", "\U0001fae9")),  # Persian; a new emoji
+        ("\x9b\x7f\u2028\u202e\u2067\uffff", r"\x9b\x7f\u2028\u202e\u2067\uffff"),
+    ],
+)
+def test_only_controls_in_a_name_are_escaped(tmp_path, written, shown):
+    with pytest.raises(sv.InputError) as error:
+        sv.load_scene(tmp_path / f"{written}.obj")
+    assert f"{shown}.obj: no such file" in str(error.value)
+
+
 def test_z_up(tmp_path):
     path = saved(tmp_path / "a.obj", files.obj())
     x, y, z = np.transpose(files.VERTICES)

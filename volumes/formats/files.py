@@ -29,13 +29,15 @@ _MOST_NAMED = 12
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 # A URL, or a Windows share. A URL scheme has two letters or more, so "C:" does not match.
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
+# Controls, line breaks, codes that reorder the text after them, and what UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # Pillow reads other formats too, but runs Ghostscript for some.
 _PICTURE_FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "DDS", "PPM", "SGI", "AVIF", "TGA"]
 
 
 def printable(text: object) -> str:
     """`text` on one line, with control characters written as escape sequences."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def warn(message: str) -> None:
