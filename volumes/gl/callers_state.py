@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
-from volumes.gl.api import GL
+from volumes.gl.api import GL, checking
 from volumes.gl.device import Device
 from volumes.gl.state import (
     PASS_SWITCHES,
@@ -92,7 +92,16 @@ def _steady_state() -> Iterator[tuple[Call, Call]]:
     for target, binding in STEADY_BUFFERS.items():
         yield (GL.glBindBuffer, target, integer(binding)), (GL.glBindBuffer, target, 0)
     polygons = GL.glPolygonMode, GL.GL_FRONT_AND_BACK
-    yield (*polygons, integer(GL.GL_POLYGON_MODE)), (*polygons, GL.GL_FILL)
+    yield (*polygons, _polygon_mode()), (*polygons, GL.GL_FILL)
+
+
+def _polygon_mode() -> int:
+    """Some AMD drivers refuse this question in a core context. Then it is taken to be the usual mode."""
+    with checking(False):
+        if mode := integer(GL.GL_POLYGON_MODE):
+            return mode
+        GL.glGetError()
+        return int(GL.GL_FILL)
 
 
 def _pass_state() -> Iterator[Call]:

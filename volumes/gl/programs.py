@@ -39,6 +39,14 @@ _SAMPLERS = (
     GL.GL_SAMPLER_BUFFER,
     GL.GL_SAMPLER_CUBE,
 )
+# How each driver begins an error that has a line. Headings and warnings may hold the word "error" too.
+_ERROR_AT_LINE = re.compile(
+    r"""^ (?: \d+:(\d+)\(\d+\):\ (?:\w+\ )?error:  # Mesa:               0:12(5): error: ...
+            | \d+\((\d+)\)\ ?:\ (?:\w+\ )?error:?  # NVIDIA:             0(12) : error C1008: ...
+            | ERROR:\ \d+:(\d+):                   # AMD, Intel, Apple:  ERROR: 0:12: ...
+        ) (.*)""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 class ShaderError(GraphicsError):
@@ -46,11 +54,13 @@ class ShaderError(GraphicsError):
 
     def __init__(self, log: str) -> None:
         super().__init__(f"the driver refused a shader: {log}")
-        first = next((line for line in log.splitlines() if "error" in line.lower()), log.strip())
-        # Drivers write the place as 0:12(5), 0(12) or 0:12.
-        place = re.search(r"\b0[:(](\d+)(?:\(\d+)?\)?\s*:\s*(?:error:)?", first)
-        self.line = int(place[1]) - 2 if place else 0  # two lines go before the source
-        self.said = first[place.end() :].strip() if place else first
+        if error := _ERROR_AT_LINE.search(log):
+            self.line = int(error[1] or error[2] or error[3]) - 2  # two lines go before the source
+            self.said = error[4].strip()
+        else:  # as from the linker
+            lines = [line.strip() for line in log.splitlines()]
+            errors = (line for line in lines if "error" in line.lower() and not line.endswith(":"))
+            self.line, self.said = 0, next(errors, log.strip())
 
 
 @cache

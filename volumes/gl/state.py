@@ -103,7 +103,7 @@ def reset() -> None:
         GL.glBindBuffer(target, 0)
     for unit in range(TEXTURE_UNITS):
         GL.glBindSampler(unit, 0)
-    GL.glUseProgram(0)  # a failed frame's programs are deleted, and the panel would try to put this one back
+    GL.glUseProgram(0)  # a failed frame's programs are deleted, so this one could not be put back
     reset_passes()
 
 

@@ -1,5 +1,6 @@
 """Dear ImGui, set up with the look of the panel and the labels."""
 
+import ctypes
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,8 @@ from slimgui import imgui
 from slimgui.integrations.opengl import OpenGLRenderer
 
 from volumes.arrays import Floats
-from volumes.gl.state import configure
+from volumes.gl.api import GL
+from volumes.gl.state import configure, reset_passes
 
 Rgba: TypeAlias = tuple[float, float, float, float]
 
@@ -51,7 +53,7 @@ class ImGui:
         self.io.backend_flags |= (
             imgui.BackendFlags.RENDERER_HAS_TEXTURES | imgui.BackendFlags.RENDERER_HAS_VTX_OFFSET
         )
-        self._renderer: Any = OpenGLRenderer()  # type: ignore[no-untyped-call]
+        self._renderer: Any = _Renderer()  # type: ignore[no-untyped-call]
         _apply_look()
 
     @contextmanager
@@ -68,6 +70,7 @@ class ImGui:
         """The last frame, into the bound target."""
         configure()
         self._renderer.render(imgui.get_draw_data())
+        reset_passes()
 
     def close(self) -> None:
         self._renderer.shutdown()
@@ -75,6 +78,34 @@ class ImGui:
         if self._outer:
             imgui.set_current_context(self._outer)
             _fonts.update(self._outer_fonts)
+
+
+class _Renderer(OpenGLRenderer):
+    """slimgui's own saves the state first. It asks for the polygon mode, which some AMD drivers refuse."""
+
+    def render(self, draw_data: imgui.DrawData) -> None:
+        scale = draw_data.framebuffer_scale
+        width, height = (int(side * scale[0]) for side in imgui.get_io().display_size)
+        for texture in draw_data.textures or ():
+            self._update_texture(texture)
+        draw_data.scale_clip_rects(scale)
+        self._reset_gl_render_state(width, height)  # this also binds its buffer of vertices
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._elements_handle)
+        index_type = GL.GL_UNSIGNED_SHORT if imgui.INDEX_SIZE == 2 else GL.GL_UNSIGNED_INT
+        for part in draw_data.commands_lists:
+            for target, start, size in (
+                (GL.GL_ARRAY_BUFFER, part.vtx_buffer_data, part.vtx_buffer_size * imgui.VERTEX_SIZE),
+                (GL.GL_ELEMENT_ARRAY_BUFFER, part.idx_buffer_data, part.idx_buffer_size * imgui.INDEX_SIZE),
+            ):
+                GL.glBufferData(target, size, ctypes.c_void_p(start), GL.GL_STREAM_DRAW)
+            for command in part.commands:
+                left, top, right, bottom = command.clip_rect
+                GL.glScissor(int(left), int(height - bottom), int(right - left), int(bottom - top))
+                GL.glBindTexture(GL.GL_TEXTURE_2D, command.tex_ref.get_tex_id())
+                first = ctypes.c_void_p(command.idx_offset * imgui.INDEX_SIZE)
+                GL.glDrawElementsBaseVertex(
+                    GL.GL_TRIANGLES, command.elem_count, index_type, first, command.vtx_offset
+                )
 
 
 def _apply_look() -> None:
