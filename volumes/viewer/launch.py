@@ -41,8 +41,6 @@ def viewer_in(window: Any, session: Session, *, thrifty: bool = True) -> Iterato
     from volumes.viewer.window import Viewer  # importing pyglet's keys needs the display's libraries
 
     with closing(window), closing(Viewer(window, session, Painter(thrifty=thrifty, gradual=True))) as viewer:
-        # While a window is dragged or resized on Windows, pyglet shows frames of its own accord.
-        window.push_handlers(on_draw=lambda: viewer.draw(0))
         window.set_visible()
         yield viewer
 

@@ -60,11 +60,9 @@ class Viewer:
         _mend_drops(window)
 
     def run(self) -> None:
-        pyglet.clock.schedule_interval(self.tick, SHORTEST_FRAME)
-        try:
-            pyglet.app.run(None)
-        finally:
-            pyglet.clock.unschedule(self.tick)
+        # pyglet calls `draw` at this interval. With no interval, its loop for M1 Macs wakes every 0.1 ms.
+        self.window.draw = self.tick
+        pyglet.app.run(SHORTEST_FRAME)
 
     def tick(self, seconds: float) -> None:
         """Draws a frame, unless it would be the last one again."""
