@@ -13,6 +13,9 @@ import threading
 from concurrent.futures import Executor, ProcessPoolExecutor
 from pathlib import Path
 
+if __name__ == "__mp_main__":  # a worker leaves Ctrl-C to its parent, even during the slow imports
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
 import attrs
 import numpy as np
 from rich.progress import Progress
@@ -67,14 +70,13 @@ def make_data_set(folder: Path, count: int, executor: Executor) -> None:
 
 
 def follow_parent() -> None:
-    """A local worker leaves Ctrl-C to its parent. And it would wait for ever if that were killed."""
+    """A local worker would wait for ever if its parent were killed."""
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
