@@ -56,11 +56,15 @@ def test_links_lead_somewhere(page):
 
 def test_every_public_name_has_a_docstring_and_is_in_the_reference():
     reference = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert [name for name in sv.__all__ if not getattr(sv, name).__doc__ or f"`{name}" not in reference] == []
+    # A name counts only as a whole word, at the start of a piece of code.
+    listed = {match[1] for match in re.finditer(r"`(\w*)[^`]*`", re.sub(r"(?s)```.*?```", "", reference))}
+    assert [name for name in sv.__all__ if not getattr(sv, name).__doc__ or name not in listed] == []
 
 
 @pytest.mark.parametrize("script", DEMOS, ids=lambda script: script.name)
 def test_demos_run(script, tmp_path):
+    if "moderngl" in script.name:
+        pytest.importorskip("moderngl")  # it has no wheel for Linux on Arm
     if "--frames" in script.read_text(encoding="utf-8"):
         with virtual_display() as environment:
             done = subprocess.run(

@@ -1,13 +1,24 @@
 """No optimisation changes the picture, and each does save something."""
 
+import re
+from unittest.mock import patch
+
 import numpy as np
 import pytest
+from attrs import asdict
 from trimesh import creation, util
 
 import volumes as sv
 from tests.support.meshes import awkward_meshes, raw
-from tests.support.stages import floor, placed
+from tests.support.opengl import counted_calls
+from tests.support.painting import headless
+from tests.support.stages import card, floor, placed
+from volumes.compiling.kernels import Kernel
 from volumes.frame.optimisations import OPTIMISATIONS
+from volumes.gl.api import GL
+from volumes.gl.device import Device
+from volumes.gl.state import answer
+from volumes.techniques.stencil import optimized, rounds
 
 SIZE = 240, 180
 MESHES = awkward_meshes(np.random.default_rng(1))
@@ -58,26 +69,94 @@ def test_the_picture_is_the_same_without(usual, disable):
     assert (abs(pictures(disable) - usual).max(axis=3) > 2).mean() < 2e-4
 
 
-@pytest.mark.parametrize(
-    ("saving", "figure"),
-    [
-        ("single-pass", "triangles"),
-        ("chunks", "triangles"),
-        ("fans", "shadow_triangles"),
-        ("cull", "shadow_triangles"),
-        ("reach", "shadowed_receivers"),
-        ("reuse", "uploaded_bytes"),
-    ],
-)
-def test_it_saves_work(saving, figure):
-    def cost(disable):
-        scene = busy_scene()
-        with sv.Renderer(SIZE, disable=disable) as renderer:
-            for _ in range(2):
-                renderer.draw(scene, sv.Stencil("zfail", length=2))
-            return getattr(renderer.stats, figure)
+def leafy_scene():
+    scene = busy_scene()
+    holes = sv.Texture(np.uint8([[[255] * 4, [0] * 4]]))
+    scene.objects.append(sv.Object(card(1, 3), material=sv.Material(textures=[holes], alpha_cutoff=0.5)))
+    return scene
 
-    assert cost(()) < cost(saving)
+
+def lamp_behind_a_wall():
+    wall = sv.Object(creation.box((20, 20, 0.2)), casts=False)
+    hidden = [sv.Object(creation.box(), placed((0, y, -4))) for y in (0, -1.5)]
+    lamps = [sv.PointLight((0, 2, -4), radius=3.5), sv.PointLight((0, 0, 1), radius=3, shadows=False)]
+    return sv.Scene([wall, *hidden], lamps, sv.Camera((0, 0, 0.3), (0, 0, 0)))
+
+
+def small_lamps():
+    lamps = [sv.PointLight((x, 1, 0), radius=1.5) for x in (-2, 2)]
+    return sv.Scene([sv.Object(floor(9))], lamps, sv.Camera((0, 5, 7), (0, 0, 0)))
+
+
+def slab_over_a_ledge():
+    """Its volume would go on below the ledge, where nothing is."""
+    things = [sv.Object(creation.box((2, 0.1, 2)), placed((0, 1, 0))), sv.Object(floor(1.5), casts=False)]
+    return sv.Scene(things, [sv.DirectionalLight((0, -1, 0))], sv.Camera((1, 2, 9), (0, 0, 0)))
+
+
+def balls_under_a_roof():
+    parts = [
+        creation.icosphere(1, 0.3).apply_translation((x, 1, z)) for x in range(-2, 3) for z in range(-2, 3)
+    ]
+    level = util.concatenate([creation.box((9, 0.1, 9), placed((0, 3, 0))), *parts])
+    things = [sv.Object(level), sv.Object(floor(9), casts=False)]
+    return sv.Scene(things, [sv.PointLight((0, 12, 0))], sv.Camera((0, 2, 9), (0, 0.5, 0)))
+
+
+def work(scene, technique, disable):
+    """What a second frame does, counted by the renderer, by the driver, and at the calls between them."""
+    with headless(), sv.Renderer(SIZE, disable=disable) as renderer:
+        with counted_calls() as first_calls, spying_on(Kernel, "in_python") as in_python:
+            renderer.render(scene, technique)
+        GL.glGenQueries(1, query := np.zeros(1, np.uint32))
+        GL.glBeginQuery(GL.GL_SAMPLES_PASSED, int(query[0]))
+        with counted_calls() as calls:
+            renderer.render(scene, technique)
+        GL.glEndQuery(GL.GL_SAMPLES_PASSED)
+        return asdict(renderer.stats) | {
+            "kernels run as Python": in_python.call_count,
+            "uniforms": first_calls["glGetActiveUniform"],
+            "draw calls": sum(n for name, n in calls.items() if re.match("gl(Multi)?Draw[AE]", name)),
+            "fragments": answer(GL.glGetQueryObjectiv, int(query[0]), GL.GL_QUERY_RESULT),
+        }
+
+
+def spying_on(owner, name):
+    return patch.object(owner, name, autospec=True, side_effect=getattr(owner, name))
+
+
+SHORT, ZPASS = sv.Stencil("zfail", length=2), sv.Stencil("zpass")
+SAVINGS = {
+    "tuned": ("kernels run as Python", busy_scene, SHORT),
+    "reuse": ("uploaded_bytes", busy_scene, SHORT),
+    "instancing": ("draw calls", busy_scene, SHORT),
+    "single-pass": ("triangles", busy_scene, SHORT),
+    "constants": ("uniforms", busy_scene, SHORT),
+    "scissor": ("fragments", small_lamps, "stencil"),
+    "depth-first": ("shadow_triangles", lamp_behind_a_wall, "stencil"),
+    "backfaces": ("fragments", busy_scene, "none"),
+    "chunks": ("triangles", busy_scene, SHORT),
+    "outside": ("shadow_triangles", busy_scene, SHORT),
+    "fans": ("shadow_triangles", busy_scene, SHORT),
+    "cull": ("shadow_triangles", busy_scene, SHORT),
+    "clamp": ("fragments", slab_over_a_ledge, ZPASS),
+    "components": ("shadow_triangles", balls_under_a_roof, "stencil"),
+    "handover": ("shadow_triangles", leafy_scene, "stencil"),
+    "reach": ("shadowed_receivers", busy_scene, SHORT),
+}
+
+
+@pytest.mark.parametrize("name", OPTIMISATIONS)
+def test_it_saves_work(name, monkeypatch):
+    monkeypatch.setattr(Device, "is_software", True)
+    # These two wait for a scene that is too heavy for a quick test.
+    if name == "handover":
+        monkeypatch.setattr(optimized, "MANY_TRIANGLES", 100)
+    if name == "components":
+        monkeypatch.setattr(rounds, "LEAST_RATIO", 0)
+        monkeypatch.setattr(rounds, "REST", 0)
+    figure, make, technique = SAVINGS[name]
+    assert work(make(), technique, ())[figure] < work(make(), technique, name)[figure]
 
 
 def test_a_still_light_over_still_casters_rebuilds_and_uploads_nothing(renderer):
