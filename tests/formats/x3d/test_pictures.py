@@ -45,6 +45,30 @@ def test_the_light_that_reaches_a_wall(read, renderer, light, share):
     assert middle == approx(share * np.array([1, 0.5, 0.25]) + (0, 0, 0.1), abs=0.01)
 
 
+QUAD = "coordIndex [0 1 2 3] coord Coordinate { point [-1 -1 0, -1 1 0, 1 1 0, 1 -1 0] }"  # it faces -z
+
+
+@pytest.mark.parametrize(
+    ("geometry", "seen"),
+    [
+        (f"IndexedFaceSet {{ {QUAD} }}", False),
+        (f"IndexedFaceSet {{ {QUAD} solid FALSE }}", True),
+        (f"IndexedFaceSet {{ {QUAD} ccw FALSE }}", True),
+        ("Sphere { radius 20 }", False),
+        ("Box { size 30 30 30 solid FALSE }", True),
+    ],
+)
+@pytest.mark.parametrize("scale", ["1 1 1", "-1 1 1"])
+def test_the_back_of_a_solid_face_is_not_seen(read, renderer, geometry, seen, scale):
+    scene = read(f"Viewpoint {{}} Transform {{ scale {scale} children Shape {{ geometry {geometry} }} }}")
+    assert (renderer.render(scene)[180, 240] == 255).all() == seen
+
+
+def test_a_billboard_is_said_not_to_turn(read):
+    with pytest.warns(sv.InputWarning, match="turning a Billboard"):
+        read("Billboard { children Shape { geometry Box {} } }")
+
+
 @pytest.mark.filterwarnings("error::volumes.errors.InputWarning")
 @pytest.mark.parametrize("name", ["room.x3d", "carousel.x3dv", "mirror.x3dv"])
 def test_the_examples_show_shadows(renderer, pytestconfig, name):

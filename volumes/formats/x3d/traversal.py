@@ -133,6 +133,8 @@ class Traversal:
             children = ordered or children
             if len(children) > 1:
                 self._omissions.skip("drawing each Layer over the last (they are merged)")
+        if node.kind == "Billboard":
+            self._omissions.skip("turning a Billboard to face the viewer")
         if node.kind != "Switch":
             frame = self._frame(outer, node)
             return [(child, frame) for child in children[: 1 if node.kind == "LOD" else None]]

@@ -53,6 +53,7 @@ class MaterialReader:
         material.alpha = 1 if mode == "OPAQUE" else material.alpha
         material.alpha_cutoff = cutoff if mode == "MASK" else None
         material.translucent = mode == "BLEND"
+        material.double_sided = not geometry["solid"]
         return material
 
     def _shading(self, node: Node | None) -> Material:

@@ -37,9 +37,9 @@ _PROJECTOR = {
     **_LIGHT, "location": _ZERO, "direction": "vec3 0 0 1", "upVector": "vec3 0 1 0", "texture": _TEXTURE,
     "nearDistance": "float -1", "farDistance": "float -1",
 }  # fmt: skip
-_MAPPED = {"texCoord": "node texCoord"}
+_GEOMETRY = {"texCoord": "node texCoord", "solid": _YES}
 _SURFACE = {
-    **_MAPPED, "color": "node color", "normal": "node normal", "ccw": _YES, "colorPerVertex": _YES,
+    **_GEOMETRY, "color": "node color", "normal": "node normal", "ccw": _YES, "colorPerVertex": _YES,
     "normalPerVertex": _YES,
 }  # fmt: skip
 _SET = {**_SURFACE, "coord": "node coord"}
@@ -86,12 +86,12 @@ KINDS = {
     "TextureProjectorParallel": _kind("children", _PROJECTOR, fieldOfView="vec4 -1 -1 1 1"),
     "TextureProjectorPoint": _kind("children", _PROJECTOR),
 
-    "Box": _kind("geometry", _MAPPED, size="vec3 2 2 2"),
-    "Rectangle2D": _kind("geometry", _MAPPED, size="vec2 2 2"),
-    "Sphere": _kind("geometry", _MAPPED, radius="amount 1"),
-    "Cylinder": _kind("geometry", _MAPPED, radius="amount 1", height="amount 2", side=_YES, top=_YES,
+    "Box": _kind("geometry", _GEOMETRY, size="vec3 2 2 2"),
+    "Rectangle2D": _kind("geometry", _GEOMETRY, size="vec2 2 2", solid=_NO),
+    "Sphere": _kind("geometry", _GEOMETRY, radius="amount 1"),
+    "Cylinder": _kind("geometry", _GEOMETRY, radius="amount 1", height="amount 2", side=_YES, top=_YES,
                       bottom=_YES),
-    "Cone": _kind("geometry", _MAPPED, bottomRadius="amount 1", height="amount 2", side=_YES, bottom=_YES),
+    "Cone": _kind("geometry", _GEOMETRY, bottomRadius="amount 1", height="amount 2", side=_YES, bottom=_YES),
     "IndexedFaceSet": _kind("geometry", _SET, coordIndex="ints", colorIndex="ints", normalIndex="ints",
                             texCoordIndex="ints", creaseAngle="angle 0"),
     **dict.fromkeys(["TriangleSet", "QuadSet"], _kind("geometry", _SET)),
@@ -161,7 +161,7 @@ SYNONYMS = {
 # Fields that change nothing in the picture, so that leaving them out needs no warning.
 UNSEEN = {
     "metadata", "description", "name", "class", "id", "style", "bboxCenter", "bboxSize", "bboxDisplay",
-    "solid", "convex", "centerOfRotation", "jump", "retainUserOffsets", "type", "speed", "transitionType",
+    "convex", "centerOfRotation", "jump", "retainUserOffsets", "type", "speed", "transitionType",
     "transitionTime", "visibilityLimit", "farDistance", "collide", "enabled", "proxy", "url", "parameter",
     "range", "center", "forceTransitions", "autoRefresh", "autoRefreshTimeLimit", "aspectRatio",
     "textureProperties", "boundaryModeR", "minificationFilter", "generateMipMaps", "anisotropicDegree",
