@@ -81,6 +81,15 @@ def test_each_technique_ignores_the_state_and_leaves_it(technique, samples):
                 assert np.array_equal(renderer.render(scene, technique), expected)
 
 
+def test_a_mesh_with_no_texture_coordinates_ignores_the_callers_attribute_values():
+    scene = two_slabs()
+    scene.objects[1].material = sv.Material(textures=[sv.Texture(np.uint8([[(255, 0, 0), (0, 0, 255)]]))])
+    with headless(), sv.Renderer(SIZE) as renderer:
+        for location in range(1, 16):
+            GL.glVertexAttrib3f(location, 0.75, 0.5, 0)
+        assert np.array_equal(renderer.render(scene), picture(scene, "stencil"))
+
+
 @pytest.mark.parametrize("failure", [None, ValueError, KeyboardInterrupt])
 def test_a_users_technique_may_change_any_state(failure):
     class Careless(sv.Technique):

@@ -66,7 +66,7 @@ def test_the_surfaces_are_drawn_once():
 def test_layers_that_are_shadowed_in_several_batches(monkeypatch):
     scene = scene_with(CASTERS["blended"]())
     together = picture(scene, "stencil")[0]
-    monkeypatch.setattr(glass, "BATCH", 1500)
+    monkeypatch.setattr(glass, "BATCH_FRAGMENTS", 1500)
     assert np.array_equal(picture(scene, "stencil")[0], together)
 
 

@@ -99,7 +99,7 @@ class Truth:
 
     @cached_property
     def _held_change(self) -> Floats:
-        """The truth's. It takes more rays only if the camera and the shadows have both moved."""
+        """The true change. It takes more rays only if the camera and the shadows have both moved."""
         assert self._reprojection
         held = earlier = self._earlier_visibility
         if self._shadows_move:

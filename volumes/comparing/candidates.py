@@ -12,6 +12,7 @@ from volumes.render.visibility import TRUTH_SAMPLES
 from volumes.scene.lights import has_size
 from volumes.scene.scene import Scene
 from volumes.techniques.base import Technique
+from volumes.techniques.conditions import casting_lights
 from volumes.techniques.options import description, options_of, with_options
 from volumes.techniques.raytraced.technique import RayTraced
 from volumes.techniques.registry import Choice, technique_from
@@ -53,7 +54,7 @@ def typed(value: object) -> str:
 
 
 def has_soft_shadows(scene: Scene) -> bool:
-    return any(light.on and light.shadows and has_size(light) for light in scene.lights)
+    return any(map(has_size, casting_lights(scene)))
 
 
 def usual_techniques(scene: Scene) -> dict[str, Technique]:

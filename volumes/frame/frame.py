@@ -43,7 +43,7 @@ from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Background
 
-# Each fragment shader calls the first of these functions. This makes it call the second one.
+# Makes a fragment shader treat blended surfaces as cut-outs. Both functions are in base_color.glsl.
 AS_CUT_OUTS = "#define discard_holes discard_faint_parts\n"
 DENSITIES = 1e-30, 1e30  # of haze, so that float32 holds its distances
 
@@ -121,7 +121,7 @@ class Frame:
         self.catcher_paint: tuple[str, dict[str, Any]] = "", {}  # shader text and uniforms
         self.stencil_target: Target | None = None  # where stencil passes are drawing
         self.guest_images = guest_drawing.GuestImages(device)
-        self._drawn: dict[str, Any] = {}
+        self._made: dict[Hashable, Any] = {}  # by `_once`
 
     # For techniques.
 
@@ -155,6 +155,7 @@ class Frame:
         A corner with w = 0 lies at infinity, on a ray from the `light`.
         """
         triangles = finite_array(triangles, "triangles", (None, 3, 4))
+        self.guest_images.drawing_over()
         from_eye = triangles - triangles[..., 3:] * (*self.eye, 0)
         draw_triangles(
             self.device, self.view, from_eye, light.seen_from(self.eye), self.reach, fragment, uniforms
@@ -173,7 +174,7 @@ class Frame:
 
         The matrix takes `position`, which is measured from the eye, and which `fragment` may read.
         """
-        self.guest_images.casters_drawn()
+        self.guest_images.drawing_over(from_light=True)
         self.stats.shadow_triangles += guest_drawing.draw_casters(
             self.device, self.drawer, light.casters, to_clip, fragment, uniforms
         )
@@ -193,10 +194,8 @@ class Frame:
         """The lights that are on, for this layer. One that is asked for by number has no radius or cone."""
         numbers = range(len(self.scene.lights)) if only is None else [only]
         cull = "cull" in self.optimisations and only is None
-        if (name := f"lights {stand_ins} {only}") not in self._drawn:
-            passes = (self._light_passes(index, stand_ins=stand_ins, cull=cull) for index in numbers)
-            self._drawn[name] = list(chain.from_iterable(passes))
-        return list(self._drawn[name])
+        passes = (self._light_passes(index, stand_ins=stand_ins, cull=cull) for index in numbers)
+        return list(self._once(("lights", stand_ins, only), lambda: list(chain.from_iterable(passes))))
 
     def draw(self, rows: Bools, fragment: str, *uniforms: Mapping[str, Any]) -> None:
         """Draws surfaces, as `Drawer.draw` does."""
@@ -231,13 +230,13 @@ class Frame:
 
     def peeled(self, peel: Peel) -> Self:
         frame = self.afresh()
-        frame.peel, frame._drawn = peel, {"depth": peel.targets.depth}
+        frame.peel, frame._made = peel, {"depth": peel.targets.depth}
         return frame
 
     def afresh(self) -> Self:
-        """A copy that has drawn none of its images."""
+        """A copy that has made none of its images and lights yet."""
         frame = copy(self)
-        frame._drawn = {}
+        frame._made = {}
         return frame
 
     @cached_property
@@ -274,41 +273,32 @@ class Frame:
     @property
     def depth(self) -> Image:
         """Of the layer, without antialiasing. The first use draws it."""
-        if "depth" not in self._drawn:
-            self._drawn["depth"] = offscreen.depth_image(self.device, self.size, self._draw_layer)
-        depth: Image = self._drawn["depth"]
-        return depth
+        return self._once("depth", lambda: offscreen.depth_image(self.device, self.size, self._draw_layer))
 
     @property
     def g_buffer(self) -> Target:
         """Of the layer: each pixel's position with its `DrawList.places` + 1, and its normal."""
-        if "g-buffer" not in self._drawn:
-            make = self.peel.g_buffer if self.peel else partial(offscreen.g_buffer, self.device, self.size)
-            self._drawn["g-buffer"] = make(self._draw_layer)
-        target: Target = self._drawn["g-buffer"]
-        return target
+        make = self.peel.g_buffer if self.peel else partial(offscreen.g_buffer, self.device, self.size)
+        return self._once("g-buffer", lambda: make(self._draw_layer))
 
     def read_depths(self, target: Target) -> NDArray[np.uint32]:
-        """What a `target` that holds the layer's depth stores, bottom row first, above 8 bits of stencil.
+        """`read_depth_and_stencil` of a `target` that holds the layer's depth.
 
         It is read only once, since reading waits for all the passes before it.
         """
-        if "stored depths" not in self._drawn:
-            self._drawn["stored depths"] = target.read_depth_and_stencil()
+        stored = self._once("stored depths", target.read_depth_and_stencil)
         GL.glFlush()  # the driver draws those passes while the caller works
-        stored: NDArray[np.uint32] = self._drawn["stored depths"]
         return stored
 
     def read_g_buffer(self, index: int) -> NDArray[Any]:
         """One of its images, bottom row first. For a layer of glass, it is one row of its `pixels`."""
-        if (name := f"image {index}") not in self._drawn:
+
+        def read() -> NDArray[Any]:
             if peel := self.peel:
-                texels = peel.read(self.g_buffer, index)
-                self._drawn[name] = peel.pixels.taken_from(texels, peel.rectangle)[None]
-            else:
-                self._drawn[name] = self.g_buffer.read(index)[::-1]
-        image: NDArray[Any] = self._drawn[name]
-        return image
+                return peel.pixels.taken_from(peel.read(self.g_buffer, index), peel.rectangle)[None]
+            return self.g_buffer.read(index)[::-1]
+
+        return self._once(("g-buffer", index), read)
 
     @property
     def keeps_shown(self) -> bool:
@@ -341,9 +331,9 @@ class Frame:
 
         return self._read_once("shown", convert)
 
-    def adopt(self, depth: Image, g_buffer: Target | None = None) -> None:
-        """Takes images of the layer that a pass has drawn anyway, so that they are not drawn again."""
-        self._drawn |= {"depth": depth} | ({"g-buffer": g_buffer} if g_buffer else {})
+    def adopt(self, target: Target, *, is_g_buffer: bool) -> None:
+        """Takes the layer's depth, or its whole G-buffer, from a pass that has drawn it anyway."""
+        self._made |= {"depth": target.depth} | ({"g-buffer": target} if is_g_buffer else {})
 
     def shown_at(self, pixel: tuple[int, int]) -> Shown:
         """The view sample at (x, y) from the top left, or none if that pixel shows no surface."""
@@ -354,14 +344,17 @@ class Frame:
     def _shown_stamp(self) -> object:
         return self.surfaces_stamp, self.draw_list
 
-    def _read_once(self, name: str, read: Callable[[], Value]) -> Value:
-        if name not in self._drawn:
-            kept = self.keeps_shown
-            self._drawn[name] = (
-                self.device.keep((name, self.size), read, stamp=self._shown_stamp) if kept else read()
-            )
-        value: Value = self._drawn[name]
+    def _once(self, name: Hashable, make: Callable[[], Value]) -> Value:
+        if name not in self._made:
+            self._made[name] = make()
+        value: Value = self._made[name]
         return value
+
+    def _read_once(self, name: str, read: Callable[[], Value]) -> Value:
+        """The same for view samples, which later frames may have too."""
+        if not self.keeps_shown:
+            return self._once(name, read)
+        return self._once(name, lambda: self.device.keep((name, self.size), read, stamp=self._shown_stamp))
 
     def _draw_layer(self, fragment: str) -> None:
         self.draw(self.layer, fragment)

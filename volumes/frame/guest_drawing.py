@@ -45,10 +45,11 @@ class Drawn:
 
 
 class GuestImages:
-    """The images that a technique draws, for as long as someone watches."""
+    """The images that a technique draws. Those of one name and `slot` are the same image."""
 
     def __init__(self, device: Device) -> None:
-        self._device = device
+        self._device, self.slot = device, 0
+        self._latest: Drawn | None = None
         self._drawn: list[Drawn] | None = None
 
     @contextmanager
@@ -60,19 +61,24 @@ class GuestImages:
         finally:
             self._drawn = None
 
-    def begin(self, image: Drawn) -> None:
-        if self._drawn is None:
-            return
-        for earlier in self._drawn:
+    def begin(self, image: Drawn, stamp: object) -> bool:
+        """Returns whether it must be drawn: not if it was last drawn from an equal `stamp`."""
+        for earlier in self._drawn or ():
             if earlier.target is image.target:
                 copy = Image(self._device, image.target.size, image.target.colors[0].internal)
                 earlier.target = Target(self._device, [copy], None)
                 image.target.copy_to(earlier.target.name)
-        self._drawn.append(image)
+        if self._drawn is not None:
+            self._drawn.append(image)
+        self._latest, colors = image, image.target.colors[0]
+        before, colors.stamp = colors.stamp, stamp
+        return stamp is None or stamp != before
 
-    def casters_drawn(self) -> None:
-        if self._drawn:
-            self._drawn[-1].from_light = True
+    def drawing_over(self, *, from_light: bool = False) -> None:
+        """Notes that more is drawn into the latest image."""
+        if self._latest:
+            self._latest.from_light |= from_light
+            self._latest.target.colors[0].stamp = None
 
 
 def draw_into(
@@ -85,26 +91,38 @@ def draw_into(
         image.smooth(mipmaps=False)
         return Target(device, [image], Image(device, size, GL.GL_DEPTH24_STENCIL8))
 
-    target = device.keep(("guest image", name, size), make)
+    target = device.keep(("guest image", name, size, images.slot), make)
     if any(value is target.colors[0] for value in uniforms.values()):
         raise InputError(
             f"the image {name!r:.40} cannot be read while it is drawn: give the new one another name"
         )
+    text, values = _checked_fragment(device, fragment, uniforms) if fragment else ("", {})
     start_afresh()
-    images.begin(Drawn(str(name), target))
-    target.clear((0, 0, 0, 0), depth=True, stencil=True)
-    if fragment:
-        # Drivers accept both of these mistakes, and draw anything.
-        if not re.search(r"\b(out|gl_FragColor|gl_FragData|gl_FragDepth)\b", fragment):
-            raise InputError(
-                "the GLSL must write the image's texel: declare `out vec4 color;` and set it in main"
-            )
-        if given := re.search(r"(^|;)\s*in\s+\w+\s+(\w+)\s*;", fragment, re.MULTILINE):
-            raise InputError(
-                f"the GLSL is given no input {given[2]!r}: its texel's centre is gl_FragCoord.xy"
-            )
-        cover_screen(device, *as_guest(device, fragment, uniforms, host=(NO_VERTICES, ""), contract=MAIN))
+    is_new = images.begin(Drawn(str(name), target), _stamp_of(text, values))
+    target.clear((0, 0, 0, 0) if is_new else None, depth=True, stencil=True)
+    if is_new and fragment:
+        cover_screen(device, text, values)
     return target.colors[0]
+
+
+def _checked_fragment(
+    device: Device, fragment: str, uniforms: Mapping[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    # Drivers accept both of these mistakes, and draw anything.
+    if not re.search(r"\b(out|gl_FragColor|gl_FragData|gl_FragDepth)\b", fragment):
+        raise InputError(
+            "the GLSL must write the image's texel: declare `out vec4 color;` and set it in main"
+        )
+    if given := re.search(r"(^|;)\s*in\s+\w+\s+(\w+)\s*;", fragment, re.MULTILINE):
+        raise InputError(f"the GLSL is given no input {given[2]!r}: its texel's centre is gl_FragCoord.xy")
+    return as_guest(device, fragment, uniforms, host=(NO_VERTICES, ""), contract=MAIN)
+
+
+def _stamp_of(text: str, uniforms: Mapping[str, Any]) -> object:
+    """For a pass that filters images whose contents are known, such as a light's depth. Otherwise None."""
+    images = [value.stamp for value in uniforms.values() if isinstance(value, Image)]
+    numbers = [value.tobytes() for value in uniforms.values() if isinstance(value, np.ndarray)]
+    return (text, images, numbers) if images and None not in images else None
 
 
 def draw_casters(
@@ -112,7 +130,9 @@ def draw_casters(
 ) -> int:
     to_clip = finite_array(to_clip, "to_clip", (4, 4))
     text, values = as_guest(device, fragment, uniforms, host=(_WITH_POSITION, ""), contract=MAIN)
-    source = f"#define main guest_main\n{text}\n#undef main\nvoid main() {{ guest_main(); discard_holes(); }}"
+    # The hole is looked up first. After a discard of the technique's, the mipmap level would be undefined.
+    main = "void main() { bool hole = is_hole(); guest_main(); if (hole) discard; }"
+    source = f"#define main guest_main\n{text}\n#undef main\n{main}"
     return drawer.draw(rows, source, values, {"to_clip": to_clip})
 
 

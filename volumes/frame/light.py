@@ -31,12 +31,12 @@ class FrameLight:
     key: Hashable  # names it from frame to frame; a light may be added in several passes
     casters: Bools  # none, if its shadows are off
     lit: Bools  # the surfaces in view that it shines on
-    receivers: Bools  # those of them that shadows may fall on
-    all_receivers: Bools  # whether in view or not, for what should not change as the camera turns
+    receivers: Bools  # the lit surfaces that shadows may fall on
+    all_receivers: Bools  # also those out of view, for maps and blobs that must not follow the camera
     radius: float = math.inf
     reach: Floats | None = None  # an AABB outside of which it does not shine
-    cone: tuple[Floats, float] | None = None  # likewise: an axis, and an angle from it
-    rectangle: Ints | None = None  # and on screen
+    cone: tuple[Floats, float] | None = None  # an axis and an angle, outside of which it does not shine
+    rectangle: Ints | None = None  # the part of the screen that it can change
     in_air: bool = False  # whether its term is asked about the haze, and not about surfaces
     # For a light with a size: whether the part below a surface's horizon counts as blocked, as it does for
     # `visibility`. In a picture that part is left out, since no caster takes it away.
@@ -112,7 +112,7 @@ def light_of(
 
 
 def most_overlapping(lights: list[FrameLight]) -> int:
-    """At least as many as shine on any one point."""
+    """An upper bound on the number of lights that shine on one point."""
     boxes = {light.index: EVERYWHERE if light.reach is None else light.reach for light in lights}
     low, high = np.array(list(boxes.values())).swapaxes(0, 1)
     # Seen along y, the fullest place has the least x of one box and the least z of another.
@@ -142,7 +142,7 @@ def _meets_cone(bounds: Floats, apex: Floats, axis: Floats, angle: float, rim: f
 
 
 def _cone_aabb(apex: Floats, axis: Floats, angle: float, lit: Floats) -> Floats:
-    """Of the cone, as far as it takes to pass the AABB `lit`."""
+    """An AABB around the cone, which ends where it has passed the AABB `lit`."""
     depth = max(float(((aabb_corners(lit) - apex) @ axis).max()), 0) * (1 + 1e-5)
     half = depth * math.tan(angle) * np.linalg.norm(looking_along(axis)[:2], axis=0)
     base = apex + depth * axis

@@ -44,13 +44,15 @@ void main() {
 
 
 class LayerTargets:
-    """All layers share these. shade.glsl adds to `light`, `logarithms` and its second image, `shadowed`."""
+    """All layers share these. shade.glsl writes the images `light`, `shadowed` and `logarithms`."""
 
     def __init__(self, device: Device, size: tuple[int, int]) -> None:
         light, shadowed, logarithms = (Image(device, size, GL.GL_RGBA32F) for _ in range(3))
         places, normals = offscreen.g_buffer_images(device, size)
         self.depth = Image(device, size, GL.GL_DEPTH24_STENCIL8)
-        self.room = np.empty(16 * size[0] * size[1], np.uint8)  # to read into; new memory is slow
+        self.scratch = np.empty(
+            16 * size[0] * size[1], np.uint8
+        )  # pixels are read into it, since new memory is slow
 
         def of(*images: Image) -> Target:
             return Target(device, images, self.depth)
@@ -67,11 +69,11 @@ class Peel:
     """One layer. Its `targets` are valid at its `pixels`, until the next layer is peeled."""
 
     number: int  # from 1
-    selection: Selection  # what may have fragments in it
+    selection: Selection  # the rows and triangles that may have fragments in it
     pixels: PixelList
-    slots: Ints  # their places among the pixels of the first layer
+    slots: Ints  # the place of each of its pixels among the pixels of the first layer
     depths: Float32s
-    limits: UInt32s  # no later layer lies past these
+    limits: UInt32s  # the depths of the opaque surfaces, as `_limits` gives them
     targets: LayerTargets
     uniforms: dict[str, Any]
 
@@ -97,7 +99,7 @@ class Peel:
 
     def read(self, target: Target, index: int) -> NDArray[Any]:
         """The `rectangle` of one of its images, bottom row first. It holds until the next is read."""
-        return target.read(index, self.rectangle, self.targets.room)[::-1]
+        return target.read(index, self.rectangle, self.targets.scratch)[::-1]
 
 
 class Peeler:
@@ -139,7 +141,7 @@ class Peeler:
             configure(depth=GL.GL_LESS, write_depth=True)
             self.triangles += self._drawer.draw(selection.rows, self._fragment, uniforms, only=selection)
 
-        depths = pixels.taken_from(target.read(0, rectangle, targets.room)[::-1, :, 0], rectangle)
+        depths = pixels.taken_from(target.read(0, rectangle, targets.scratch)[::-1, :, 0], rectangle)
         if not len(filled := np.flatnonzero(depths > self._starts)):
             return None
         pixels, depths = pixels.only(filled), depths.take(filled)

@@ -31,7 +31,7 @@ _ANYWHERE = np.array([(0.0, 0, 1), (0, 0, 1), (0, 0, 1), (0, 0, 0), (0, 0, 1)])
 
 
 class Spans(NamedTuple):
-    """Of each item, on screen."""
+    """Where on screen each item may have fragments. An item is a triangle or a box."""
 
     pixels: Int32s  # (n, 4): left, bottom, right and top
     # (n, 5, 3): functions a x + b y + c of a pixel. The first three are positive wherever it has a fragment,
@@ -78,7 +78,7 @@ def between(spans: Spans, items: Ints, pixels: PixelList, starts: Float32s, limi
 def _whole_screen(
     corners: Int32s, clip: Floats, width: int, height: int, rounding: float, out: Spans
 ) -> None:
-    """Goes with `_keep_all`."""
+    """Without machine code, every item is taken to cover every pixel and depth."""
     out.pixels[:], out.planes[:], out.nearest[:] = (0, 0, width, height), _ANYWHERE, 0
 
 

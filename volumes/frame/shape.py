@@ -145,9 +145,8 @@ class Shape:
             self.faceted = bool(normals[:, 3].max() < FACETED_MARGIN)
             columns = {POSITION: rest.take(self.drawn_welded, axis=0), NORMAL: normals}
             if (tangents := self.mesh.vertex_attributes.get("tangent")) is not None:
-                columns[TANGENT] = finite_array(tangents, "a mesh's tangents", (len(self.vertices), 4))[
-                    vertex
-                ]
+                tangents = finite_array(tangents, "a mesh's tangents", (len(self.vertices), 4))
+                columns[TANGENT] = tangents[vertex]
         else:
             columns = {POSITION: np.column_stack([self.drawn_welded, group, sign])}
         if visual.kind == "vertex":

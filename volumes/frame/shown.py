@@ -19,7 +19,7 @@ TILE = 64  # pixels. Samples are listed tile by tile, so that neighbours in the 
 
 
 class PixelList:
-    """From the lower left of the screen. Images have their bottom row first, and cover a `rectangle`."""
+    """Some pixels, counted from the lower left. Its images cover a `rectangle`, bottom row first."""
 
     def __init__(self, columns: Int32s, lines: Int32s) -> None:
         self.columns, self.lines = columns, lines
@@ -40,9 +40,8 @@ class PixelList:
         """Each one's place in such an image, counted row by row."""
         if (key := rectangle.tobytes()) not in self._numbers:
             (left, bottom), (right, _) = rectangle.tolist()
-            self._numbers[key] = ((self.lines - bottom) * (right - left) + (self.columns - left)).astype(
-                np.intp
-            )
+            numbers = (self.lines - bottom) * (right - left) + (self.columns - left)
+            self._numbers[key] = numbers.astype(np.intp)
         return self._numbers[key]
 
     def taken_from(self, image: NDArray[Any], rectangle: Ints) -> NDArray[Any]:
@@ -53,17 +52,18 @@ class PixelList:
         width, height = (rectangle[1] - rectangle[0]).tolist()
         image = np.full((height, width, *values.shape[1:]), elsewhere, values.dtype)
         whole = np.dtype((np.void, values.itemsize * math.prod(values.shape[1:])))  # a row is copied as one
-        image.reshape(-1).view(whole)[self.numbers_in(rectangle)] = (
-            np.ascontiguousarray(values).reshape(-1).view(whole)
-        )
+        rows = np.ascontiguousarray(values).reshape(-1).view(whole)
+        image.reshape(-1).view(whole)[self.numbers_in(rectangle)] = rows
         return image
 
 
 class Shown(NamedTuple):
+    """View samples, each with the pixel and the row of the table that it comes from."""
+
     samples: ViewSamples
-    columns: Int32s  # of each sample's pixel, from the left
-    lines: Int32s  # and from the bottom
-    rows: Int32s  # of the table
+    columns: Int32s  # from the left
+    lines: Int32s  # from the bottom
+    rows: Int32s
 
     @property
     def pixels(self) -> PixelList:
@@ -108,7 +108,7 @@ def shown_in(fragments: Fragments, numbers: Ints, pixels: PixelList, draw_list: 
 
 
 def filled_pixels(image: Float32s) -> PixelList:
-    """Those of a (height, width) image that are not 0."""
+    """The pixels of a (height, width) image that are not 0, tile by tile."""
     lines, columns = _filled_pixels(image)
     return PixelList(columns, lines)
 
@@ -140,9 +140,6 @@ def _convert(fragments: Fragments, numbers: Ints, row_of: Ints, shown: Shown, fi
         pixel = numbers[i]
         place, normal = sample_point(fragments, pixel), normal_of(fragments, pixel)
         for k in range(3):
-            samples.points[i, k], samples.normals[i, k] = (
-                fragments.eye[k] + place[k],
-                normal[k],
-            )
+            samples.points[i, k], samples.normals[i, k] = fragments.eye[k] + place[k], normal[k]
         samples.lifts[i] = sample_lift(fragments, pixel)
         shown.rows[i] = row_of[instance_of(fragments, pixel) - 1]

@@ -26,7 +26,7 @@ class _Items(NamedTuple):
 
 
 class Unpeeled:
-    """Of these `rows`. They cover no more than the `rectangle` of the screen."""
+    """What is left to peel of these `rows`. They cover no more than the `rectangle` of the screen."""
 
     def __init__(self, table: SceneTable, draw_list: DrawList, view: CameraView, rows: Bools) -> None:
         device, self._row_count, stamp = table.device, len(rows), (draw_list, rows.tobytes())
@@ -50,11 +50,11 @@ class Unpeeled:
         return self._selection(self._left)
 
     def at(self, pixels: PixelList, depths: Float32s) -> Selection:
-        """Those that may have a fragment at one of these pixels, with its depth."""
+        """The items that may have a fragment at one of these pixels, with its depth."""
         return self._selection(between(self._spans, self._left, pixels, depths, depths))
 
     def _selection(self, left: Ints) -> Selection:
-        """It holds until the next is made."""
+        """It is valid until the next is made, since they share one index buffer."""
         items, rows = self._items, np.zeros(self._row_count, bool)
         rows[items.rows.take(left)] = True
         triangles = left[items.corners[left, 1] != BOX]

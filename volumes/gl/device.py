@@ -32,7 +32,7 @@ class Device(Cache):
 
     @cached_property
     def is_software(self) -> bool:
-        """Whether the processor draws, so that fill is dear."""
+        """Whether the processor draws, so that filling pixels is slow."""
         return any(name in text(GL.GL_RENDERER).lower() for name in SOFTWARE_DRIVERS)
 
     def drew(self, triangles: int) -> int:

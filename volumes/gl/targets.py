@@ -78,14 +78,16 @@ class Target:
         elif stencil:
             GL.glClearBufferiv(GL.GL_STENCIL, 0, np.int32(0).tobytes())
 
-    def read(self, index: int = 0, rectangle: Ints | None = None, room: Pixels | None = None) -> NDArray[Any]:
+    def read(
+        self, index: int = 0, rectangle: Ints | None = None, scratch: Pixels | None = None
+    ) -> NDArray[Any]:
         """A colour image, or a scissor `rectangle` of it, as (h, w, channels), top row first.
 
-        It is made in the bytes of `room`, if given.
+        The array uses the memory of `scratch`, if that is given.
         """
         self.bind()
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0 + index)
-        pixels = self._read(*LAYOUTS[self.colors[index].internal], rectangle, room)
+        pixels = self._read(*LAYOUTS[self.colors[index].internal], rectangle, scratch)
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
         return pixels
 
@@ -110,11 +112,11 @@ class Target:
         )
 
     def _read(
-        self, layout: int, kind: int, rectangle: Ints | None = None, room: Pixels | None = None
+        self, layout: int, kind: int, rectangle: Ints | None = None, scratch: Pixels | None = None
     ) -> NDArray[Any]:
         left, bottom, width, height = region_of(self.size, rectangle)
         pixels: NDArray[Any] = np.ndarray(
-            (height, width, 4 if layout == GL.GL_RGBA else 1), _NUMBERS[kind], room
+            (height, width, 4 if layout == GL.GL_RGBA else 1), _NUMBERS[kind], scratch
         )
         self.bind()
         GL.glReadPixels(left, bottom, width, height, layout, kind, ctypes.c_void_p(pixels.ctypes.data))

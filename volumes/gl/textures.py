@@ -25,7 +25,7 @@ LAYOUTS = {
     GL.GL_DEPTH_COMPONENT32F: (GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT),
     GL.GL_DEPTH24_STENCIL8: (GL.GL_DEPTH_STENCIL, GL.GL_UNSIGNED_INT_24_8),
 }
-_CHANNELS = {GL.GL_RG: 2, GL.GL_RGB: 3, GL.GL_RGBA: 4}  # the other layouts have one
+_CHANNELS = {GL.GL_RGB: 3, GL.GL_RGBA: 4}  # the other layouts have one
 _CHANNEL_BYTES = {GL.GL_UNSIGNED_BYTE: 1, GL.GL_UNSIGNED_SHORT: 2}  # the other types have four
 
 
@@ -73,6 +73,7 @@ class Image(GpuTexture):
         target = GL.GL_TEXTURE_2D_ARRAY if layers else target
         super().__init__(device, GL.GL_TEXTURE_2D_MULTISAMPLE if samples > 1 else target)
         self.size, self.internal, self.samples = size, internal, samples
+        self.stamp: object = None  # what it was drawn from, if that is known
         self._sheets = layers or (6 if target == GL.GL_TEXTURE_CUBE_MAP else 1)
         self._note_memory(mipmaps=False)
         if samples > 1:

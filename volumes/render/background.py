@@ -11,23 +11,30 @@ from volumes.gl.device import Device
 from volumes.gl.programs import cover_screen, defines, glsl
 from volumes.gl.state import configure
 from volumes.gl.textures import Image
-from volumes.render.canvas import Canvas
+from volumes.render.canvas import Canvas, encoding
 from volumes.scene.materials import to_srgb
 from volumes.scene.surroundings import Background
 
 GRADIENT_STEPS = 4096
 
 
-def clear_color(frame: Frame, canvas: Canvas, *, encode: bool = False) -> tuple[float, ...]:
+def start_picture(frame: Frame, canvas: Canvas, *, keep_depth: bool = False) -> None:
+    """Clears the canvas, and sets the state for drawing the first surfaces."""
+    GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)  # OpenGL 3.3 does not promise to encode a clear colour
+    canvas.target.clear(clear_color(frame, canvas), depth=not keep_depth, stencil=not keep_depth)
+    configure(depth=GL.GL_LESS, write_depth=True)
+
+
+def clear_color(frame: Frame, canvas: Canvas) -> tuple[float, ...]:
     if canvas.measures:
         return 0, 0, 0, 0
     if frame.haze_density:  # nothing shows through haze that has no end
         return 0, 0, 0, 1
     color = frame.background.colors.reshape(-1, 3)[0]
-    return (*(to_srgb(color) if encode else color), 1)
+    return (*(to_srgb(color) if canvas.srgb else color), 1)
 
 
-def draw_background(frame: Frame, canvas: Canvas, *, encode: bool = False) -> None:
+def draw_background(frame: Frame, canvas: Canvas) -> None:
     """Fills the pixels that no surface has covered, unless the clear colour has done so."""
     background, view, device = frame.background, frame.view, frame.device
     if canvas.measures or frame.haze_density or (background.colors.size == 3 and background.sky is None):
@@ -39,8 +46,8 @@ def draw_background(frame: Frame, canvas: Canvas, *, encode: bool = False) -> No
     to_ray = background.rotation.T @ view.axes.T @ np.c_[np.eye(3, 2) * plane.half, (*plane.middle, -1)]
     configure(depth=GL.GL_LEQUAL)
     sky = background.sky and picture(device, background.sky, frame.scene.srgb)
-    source = defines(STEPS=GRADIENT_STEPS, SKY=sky is not None, ENCODE=encode) + CUBE_LOOKUP
-    source += glsl(__package__, "encode.glsl") + glsl(__package__, "background.glsl")
+    source = defines(STEPS=GRADIENT_STEPS, SKY=sky is not None) + CUBE_LOOKUP + encoding(canvas.srgb)
+    source += glsl(__package__, "background.glsl")
     cover_screen(device, source, {"gradient": gradient, "sky": sky, "to_ray": to_ray})
 
 

@@ -17,14 +17,14 @@ PIXELS_PER_THREAD = 20_000
 
 
 class Blend(NamedTuple):
-    """Of some of each pixel's fragments. They are (pixels, 4), of which only RGB is used."""
+    """Some of each pixel's fragments, blended. Both arrays are (pixels, 4), and only RGB is used."""
 
     light: Float32s  # what they send to the eye
     passed: Float32s  # the share of what is behind them that they let through
 
 
 class _Pixels(NamedTuple):
-    """Those of the first layer.
+    """What has been blended so far, at each pixel of the first layer.
 
     Fragments that are tied have no order, and are mixed evenly. A fragment by itself is a tie of one.
     """
@@ -37,12 +37,12 @@ class _Pixels(NamedTuple):
 
 
 class Layer(NamedTuple):
-    """The first two are (n, 4), as shade.glsl writes them."""
+    """One peeled layer. `light` and `logarithms` are (n, 4), as shade.glsl writes them."""
 
-    light: Float32s  # and the share that is stopped
-    logarithms: Float32s  # of the share that is let through, and the slope of the depth
+    light: Float32s  # alpha is the share of what lies behind that it stops
+    logarithms: Float32s  # of the RGB share that it lets through; alpha is the slope of its depth
     depths: Float32s  # (n,)
-    slots: Ints  # (n,): each one's place among the pixels of the first layer.
+    slots: Ints  # (n,): each one's place among the pixels of the first layer
 
 
 class Blender:
@@ -52,10 +52,8 @@ class Blender:
         images = np.zeros((6, count, 4), np.float32)
         images[1] = 1
         self.blend, nearer, tied = (Blend(*pair) for pair in (images[:2], images[2:4], images[4:]))
-        self._pixels, self._rounding = (
-            _Pixels(self.blend, nearer, tied, *np.zeros((2, count), np.float32)),
-            rounding,
-        )
+        self._pixels = _Pixels(self.blend, nearer, tied, *np.zeros((2, count), np.float32))
+        self._rounding = rounding
 
     def lay_under(self, layer: Layer) -> None:
         in_threads(

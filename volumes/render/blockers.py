@@ -22,7 +22,7 @@ LIT, UNKNOWN = -2, -1  # in place of a row
 
 
 def blockers_in(frame: Frame, light: FrameLight, shadow: Float32s) -> Int32s:
-    """A row of the table, or -1, for each pixel with `shadow`, from the bottom. Kept while nothing moves."""
+    """For each pixel that has `shadow`, bottom row first: the row of the table that casts it, or -1."""
     dark, is_sized = shadow > 0, has_size(light.source)
     penumbra = shadow[dark] < light.source.shadow_intensity if is_sized else np.zeros(0, bool)
     source = emitter_of(light.source, light.position) if is_sized else light.position.tobytes()

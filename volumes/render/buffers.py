@@ -38,9 +38,7 @@ class Buffers:
 
 def buffers(frame: Frame, technique: Technique) -> Buffers:
     frame, shape = frame.with_opaque_parts(), frame.size[::-1]
-    depth = frame.g_buffer.depth
-    assert depth is not None
-    frame.adopt(depth)
+    frame.adopt(frame.g_buffer, is_g_buffer=True)
     result = Buffers(
         depth=np.empty(shape, np.float32),
         normal=np.empty((*shape, 3), np.float32),
@@ -143,9 +141,7 @@ def _convert(
             depth[pixel] = one * dot(drawn_point(fragments, fragment), forward)
             x, y, z = normal_of(fragments, fragment)
             start = 3 * (row * width + column)
-            normal[unsigned(start)], normal[unsigned(start + 1)], normal[unsigned(start + 2)] = (
-                one * x,
-                one * y,
-                one * z,
-            )
+            normal[unsigned(start)] = one * x
+            normal[unsigned(start + 1)] = one * y
+            normal[unsigned(start + 2)] = one * z
             seen[pixel] = objects[unsigned(instance)]

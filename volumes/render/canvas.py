@@ -36,10 +36,9 @@ class Canvas:
         floats_for: "Canvas | None" = None,
     ) -> None:
         self.device, self.size, self.samples, self.srgb, self.measures = device, size, samples, srgb, measures
-        self.has_depth = True  # of the frame that it holds
-        self._format = (
-            GL.GL_RGBA32F if measures or floats_for else GL.GL_SRGB8_ALPHA8 if srgb else GL.GL_RGBA8
-        )
+        self.has_depth = True  # false after a frame that was drawn once for each sample
+        self.holds_floats = bool(measures or floats_for)
+        self._format = GL.GL_RGBA32F if self.holds_floats else GL.GL_SRGB8_ALPHA8 if srgb else GL.GL_RGBA8
         depth = (
             floats_for.target.depth
             if floats_for
@@ -66,10 +65,6 @@ class Canvas:
     def with_g_buffer(self) -> Target:
         """Both colour images, and then the G-buffer's."""
         return Target(self.device, [*self.with_second_image.colors, *self.g_buffer.colors], self.target.depth)
-
-    @property
-    def holds_floats(self) -> bool:
-        return bool(self._format == GL.GL_RGBA32F)
 
     @cached_property
     def without_color(self) -> Target:
@@ -104,6 +99,11 @@ class Canvas:
         return Target(self.device, [Image(self.device, self.size, self._format)], None)
 
 
+def encoding(to_srgb: bool) -> str:
+    """Shader text that defines `encoded`. Draw with GL_FRAMEBUFFER_SRGB off."""
+    return defines(ENCODE=to_srgb) + glsl(__package__, "encode.glsl")
+
+
 def copy_light(
     device: Device, light: Image, target: Target, *, weight: float = 1, encode: bool = False
 ) -> None:
@@ -111,11 +111,7 @@ def copy_light(
     GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)
     target.bind()
     configure(blend="add" if weight < 1 else None)
-    source = (
-        defines(ENCODE=encode, SAMPLES=light.samples)
-        + glsl(__package__, "encode.glsl")
-        + glsl(__package__, "copy.glsl")
-    )
+    source = defines(SAMPLES=light.samples) + encoding(encode) + glsl(__package__, "copy.glsl")
     cover_screen(device, source, {"light": light, "weight": weight})
 
 

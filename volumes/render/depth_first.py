@@ -21,7 +21,7 @@ from volumes.render.canvas import Canvas
 
 TILE = 16  # pixels a side
 NEAR = 0.05  # of the view's depth. The box of a lamp that is so near gives a poor rectangle.
-FEW_TRIANGLES = 20_000  # more take too long to draw once again
+FEW_TRIANGLES = 20_000  # for more, the extra depth pass costs more than it saves
 _TURNS = np.arange(8) * np.pi / 4  # a pyramid of eight sides stands for a cone
 
 
@@ -61,7 +61,7 @@ class Tiles:
         self._spread = (TILE + 2) / np.sqrt(2) * view.pixel_width
 
     def narrowed(self, lights: list[FrameLight]) -> list[FrameLight]:
-        """Those that may show, each with its `rectangle`."""
+        """The lights that may show, each with its `rectangle`."""
         shining = []
         for light in lights:
             corners = self._corners[self._reach_into(_planes_around(light, light.lit_bounds(self._table)))]
@@ -88,7 +88,7 @@ def _of_each_tile(pick: np.ufunc, image: np.ndarray) -> np.ndarray:
 
 
 def _planes_around(light: FrameLight, bounds: Floats) -> Floats:
-    """Of all that it lights. Their normals have length 1, and point inwards."""
+    """Planes around all that the light shines on. Their normals have length 1, and point inwards."""
     normals, points = np.vstack([np.eye(3), -np.eye(3)]), bounds.repeat(3, axis=0)
     if light.cone and light.cone[1] < WIDEST_BOXED_CONE:
         axis, angle = light.cone

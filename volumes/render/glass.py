@@ -24,19 +24,19 @@ from volumes.frame.stats import timing
 from volumes.frame.unpeeled import Unpeeled
 from volumes.geometry.aabb import intersection, largest
 from volumes.gl.api import GL
-from volumes.gl.programs import cover_screen, defines, glsl
+from volumes.gl.programs import cover_screen, glsl
 from volumes.gl.state import configure, scissored
 from volumes.render.blending import PIXELS_PER_THREAD, Blend, Blender, Layer
-from volumes.render.canvas import Canvas
+from volumes.render.canvas import Canvas, encoding
 from volumes.render.haze import GlassLayer
-from volumes.render.shading import shade
+from volumes.render.shading import shade, shade_both_ways
 from volumes.render.shadows import shadows_of, shining_lights, stencil_passes
 from volumes.techniques.base import Technique
 from volumes.techniques.per_triangle import receivers_among
 
 HIDDEN = 1.5e-4  # of the light. If no more gets through, deeper layers cannot change a pixel by half a level.
-BATCH = 500_000  # fragments are shadowed together until there are this many,
-FEW_LIGHTS = 8  # if there are no more lights than this. Both bound the memory.
+# Fragments are shadowed together in batches. These limits bound the memory of a batch.
+BATCH_FRAGMENTS, BATCH_LIGHTS = 500_000, 8
 LIGHT, SHADOWED, LOGARITHMS = range(3)  # among the images of `LayerTargets.everything`
 G_BUFFER = 3, 4
 
@@ -93,7 +93,7 @@ def add_glass(frame: Frame, opaque: Canvas, canvas: Canvas, technique: Technique
     blender, batch, layers = Blender(len(first.depths), view.depth_rounding), [], []
     for shaded in _shaded_layers(glass, peeler, first, opaque, technique):
         batch.append(shaded)
-        if not shaded.fragments or sum(len(one.layer.slots) for one in batch) > BATCH:
+        if not shaded.fragments or sum(len(one.layer.slots) for one in batch) > BATCH_FRAGMENTS:
             layers += _finish(glass, technique, batch, blender)
             batch = []
     layers += _finish(glass, technique, batch, blender)
@@ -111,7 +111,7 @@ def _shaded_layers(
     while True:
         layer = glass.peeled(peel)
         if shadows_last:
-            light, direct = _shade_both_ways(layer, peel, canvas, lights, sums)
+            light, direct = _shade_unshadowed(layer, peel, canvas, lights, sums)
         else:
             _shade_layer(layer, peel, canvas, technique, lights)
             light, direct = sums.added(peel, LIGHT), {}
@@ -132,10 +132,8 @@ def _finish(glass: Frame, technique: Technique, batch: list[_Shaded], blender: B
         fragments = joined([shaded.fragments for shaded in lit if shaded.fragments])
         with timing(glass.stats, "cpu_seconds"):
             # Where two panes meet, the G-buffer holds either. One that takes no shadow has no `direct` light.
-            rows, receivers = (
-                np.flatnonzero(light.casters),
-                receivers_among(fragments, glass, evolve(light, receivers=glass.layer)),
-            )
+            receivers = receivers_among(fragments, glass, evolve(light, receivers=glass.layer))
+            rows = np.flatnonzero(light.casters)
             lengths = technique.tested_lengths(glass, light, rows)
             arriving = per_triangle_shadow(glass.table, rows, light.position, receivers, lengths)
         for layer, *_, direct in lit:
@@ -163,14 +161,14 @@ def _can_shadow_last(glass: Frame, technique: Technique, lights: list[FrameLight
     return (
         technique.can_follow_shading
         and {"single-pass", "tuned"} <= glass.optimisations
-        and 0 < len(shadowing) <= FEW_LIGHTS
+        and 0 < len(shadowing) <= BATCH_LIGHTS
         and all(
             np.array_equal(technique.tested_triangles(glass, light), light.casters) for light in shadowing
         )
     )
 
 
-def _shade_both_ways(
+def _shade_unshadowed(
     layer: Frame, peel: Peel, canvas: Canvas, lights: list[FrameLight], sums: _Sums
 ) -> tuple[Float32s, dict[FrameLight, Float32s]]:
     """The layer's light with no shadows, and its `_Shaded.direct`. This also fills the G-buffer."""
@@ -179,30 +177,26 @@ def _shade_both_ways(
         base = light is lights[0]
         if not base and not (light.lit & peel.selection.rows).any():
             continue
-        draw = partial(shade, layer, canvas, base=base, light=light, g_buffer=base)
         (peel.targets.everything if base else peel.targets.both_ways).bind()
         with scissored(peel.rectangle):
             configure(depth=GL.GL_GEQUAL if peel.is_last else GL.GL_EQUAL, blend="add")
             for image in G_BUFFER:  # it is written, not added to
                 GL.glDisablei(GL.GL_BLEND, image)
-            draw(light.receivers, second_image="shadowed")
-            draw(light.lit & ~light.receivers, second_image="same")
-            if base:
-                draw(layer.layer & ~light.lit, light=None, second_image="same")
+            shade_both_ways(layer, canvas, light, base=base, g_buffer=base)
         lit = sums.added(peel, LIGHT)
         total, shadowed = lit if base else total + lit, sums.added(peel, SHADOWED)
         if light.has_shadows:
             direct[light] = lit - shadowed
-    if not peel.is_last:  # there, the fragments behind have written to it too
-        layer.adopt(peel.targets.depth, peel.targets.g_buffer)
+    if not peel.is_last:  # the last layer's G-buffer also holds the fragments behind it
+        layer.adopt(peel.targets.g_buffer, is_g_buffer=True)
     return total, direct
 
 
 def _shade_layer(
     layer: Frame, peel: Peel, canvas: Canvas, technique: Technique, lights: list[FrameLight]
 ) -> None:
-    """Fragments that share a depth are all drawn, and so are all that lie behind the last layer."""
-    targets, unlit, draw = peel.targets, peel.selection.rows, partial(shade, layer, canvas)
+    """Adds each light with its shadows. The last layer also takes all the fragments behind it."""
+    targets, without_base, draw = peel.targets, peel.selection.rows, partial(shade, layer, canvas)
     adding = partial(configure, depth=GL.GL_GEQUAL if peel.is_last else GL.GL_EQUAL, blend="add")
     for light in lights:
         if not (light.lit & peel.selection.rows).any():
@@ -215,8 +209,12 @@ def _shade_layer(
             counted = intersection(shadows.shadow_rectangle, rectangle)
             list(stencil_passes(layer, shadows.stencil, targets.stencil, counted))
         # One light is shaded together with the ambient light, if it can be.
-        base = unlit is peel.selection.rows and not shadows.stencil and "single-pass" in layer.optimisations
-        unlit = unlit & ~light.lit if base else unlit
+        base = (
+            without_base is peel.selection.rows
+            and not shadows.stencil
+            and "single-pass" in layer.optimisations
+        )
+        without_base = without_base & ~light.lit if base else without_base
         (targets.base if base else targets.light).bind()
         with scissored(peel.rectangle if base else rectangle):
             adding(stencil=GL.GL_EQUAL if shadows.stencil else None)
@@ -227,22 +225,22 @@ def _shade_layer(
             if shadows.stencil:
                 adding()
             draw(shadows.plain, base=base, light=light)
-    if unlit.any():
+    if without_base.any():
         targets.base.bind()
         with scissored(peel.rectangle):
             adding()
-            draw(unlit, base=True)
+            draw(without_base, base=True)
 
 
 def _lay_over(opaque: Canvas, canvas: Canvas, glass: Blend, first: Peel) -> None:
-    """The layers' two images are free now, and carry the result. Where there is glass, an alpha is 1."""
+    """The result is uploaded into two of the layers' images. The second has an alpha of 0 outside glass."""
     images = first.targets.base.colors
     for image, texels in zip(images, glass, strict=True):
         image.write(first.pixels.image_of(texels, first.rectangle, 0), rectangle=first.rectangle)
     GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)
     canvas.target.bind()
     configure()
-    source = defines(ENCODE=canvas.srgb) + glsl(__package__, "encode.glsl") + glsl(__package__, "over.glsl")
+    source = encoding(canvas.srgb) + glsl(__package__, "over.glsl")
     with scissored(first.rectangle):
         uniforms = {"glass_light": images[0], "glass_passed": images[1], "opaque": opaque.target.colors[0]}
         cover_screen(canvas.device, source, uniforms)

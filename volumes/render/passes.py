@@ -1,7 +1,6 @@
 """The one pass loop: depth and ambient light, then each light added where it arrives."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 
@@ -12,15 +11,15 @@ from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight, most_overlapping
 from volumes.frame.stats import add_stats
 from volumes.gl.api import GL
-from volumes.gl.state import configure, scissored, switch
+from volumes.gl.state import scissored
 from volumes.render.antialiasing import suits_multisampling, supersample
-from volumes.render.background import clear_color, draw_background
+from volumes.render.background import draw_background, start_picture
 from volumes.render.canvas import Canvas, copy_light
 from volumes.render.catchers import paint_catchers
 from volumes.render.depth_first import depth_first_pays, draw_depth
 from volumes.render.glass import add_glass
 from volumes.render.haze import add_haze
-from volumes.render.shading import shade
+from volumes.render.shading import once_where, shade
 from volumes.render.shadows import shadows_of, shining_lights, stencil_passes
 from volumes.render.single_pass import ambient_with_light
 from volumes.scene.camera import Camera
@@ -30,7 +29,7 @@ from volumes.techniques.base import NoShadows, Technique
 from volumes.techniques.stencil.counting import make_counts_one
 
 SHADED = 255  # the stencil value of a pixel that has had its light
-FEW_LIGHTS = 6  # on one point. Each light that is added to a picture of bytes may be off by half a level.
+MOST_IN_BYTES = 6  # lights on one point. Each that is added to a picture of bytes may be off by half a level.
 
 
 def draw_frame(
@@ -53,7 +52,7 @@ def draw_frame(
             paint_catchers(frame, _draw_unshadowed)
         # Bytes are faster. But they would round away faint lights, clip what is bright behind dark glass, and
         # leave a catcher a level off its background.
-        many_lights = len(lights) > FEW_LIGHTS and most_overlapping(lights) > FEW_LIGHTS
+        many_lights = len(lights) > MOST_IN_BYTES and most_overlapping(lights) > MOST_IN_BYTES
         in_floats = has_glass or has_catchers or many_lights
         sums = canvas.in_floats if in_floats else canvas
         drawn = list(islice(opaque_passes(frame, sums, technique, lights), up_to))
@@ -88,11 +87,11 @@ def opaque_passes(
     merges = "single-pass" in frame.optimisations and canvas.samples == 1
     if depth_first_pays(frame, canvas, lights):
         lights = draw_depth(frame, canvas).narrowed(lights)
-        _clear_colors(frame, canvas)
+        start_picture(frame, canvas, keep_depth=True)
         if merges and lights:
             yield from add_light(frame, canvas, technique, lights.pop(0), base=True)
-        with _shade_once(base=True):
-            shade(frame, canvas, frame.layer, base=True)
+        once_where(GL.GL_NOTEQUAL, SHADED, GL.GL_REPLACE)
+        shade(frame, canvas, frame.layer, base=True)
         draw_background(frame, canvas)
         yield "ambient light and depth"
     elif merges and lights:
@@ -104,16 +103,10 @@ def opaque_passes(
 
 
 def ambient_and_depth(frame: Frame, canvas: Canvas) -> Iterator[str]:
-    _clear_colors(frame, canvas, depth=True)
-    configure(depth=GL.GL_LESS, write_depth=True)
+    start_picture(frame, canvas)
     shade(frame, canvas, frame.layer, base=True)
     draw_background(frame, canvas)
     yield "ambient light and depth"
-
-
-def _clear_colors(frame: Frame, canvas: Canvas, *, depth: bool = False) -> None:
-    switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)
-    canvas.target.clear(clear_color(frame, canvas), depth=depth, stencil=depth)
 
 
 def add_light(
@@ -130,31 +123,18 @@ def add_light(
         yield from stencil_passes(frame, shadows.stencil, canvas.without_color, shadows.shadow_rectangle)
 
     canvas.target.bind()
-    switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)  # light adds up linearly
-    partly = bool(shadows.stencil) and light.shows_in_shadow
+    shows_in_shadow = bool(shadows.stencil) and light.shows_in_shadow
     draw = partial(shade, frame, canvas, base=base, light=light)
     with scissored(shadows.lit_rectangle):
-        if shadows.stencil and (base or partly or shadows.plain.any()):
+        if shadows.stencil and (base or shows_in_shadow or shadows.plain.any()):
             make_counts_one(frame.device)  # so that a count of 255 is not mistaken for SHADED
-        with _shade_once(base=base, where_zero=True):
-            draw(shadows.shadowed, lookup=shadows.lookup)
-        with _shade_once(base=base):
-            if partly:
-                draw(shadows.shadowed, stencilled=True)
-            draw(shadows.plain)
+        once_where(GL.GL_EQUAL, 0, GL.GL_INVERT, adding=not base)  # turns 0 into SHADED
+        draw(shadows.shadowed, lookup=shadows.lookup)
+        once_where(GL.GL_NOTEQUAL, SHADED, GL.GL_REPLACE, adding=not base)
+        if shows_in_shadow:
+            draw(shadows.shadowed, stencilled=True)
+        draw(shadows.plain)
     yield f"light {light.index + 1}"
-
-
-@contextmanager
-def _shade_once(*, base: bool, where_zero: bool = False) -> Iterator[None]:
-    """Adds the surface that is seen, and notes that in the stencil, so a doubled face is lit once."""
-    configure(depth=GL.GL_EQUAL, blend=None if base else "add", stencil=GL.GL_EQUAL)
-    if where_zero:
-        GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INVERT)  # turns 0 into SHADED
-    else:
-        GL.glStencilFunc(GL.GL_NOTEQUAL, SHADED, 0xFF)
-        GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_REPLACE)
-    yield
 
 
 def generate_cube_maps(frame: Frame, technique: Technique) -> None:

@@ -54,7 +54,7 @@ class Renderer:
         self._optimisations: frozenset[str] = all_but(disable)
         self._context: Context = open_context(headless)
         self._device: Device | None = Device()
-        self._turn: RLock = RLock()
+        self._lock: RLock = RLock()
         self._needs_reset: bool = True
         with guarded(self._context.current()):
             self._samples: int = min(samples, most_samples())
@@ -155,7 +155,7 @@ class Renderer:
 
     def close(self) -> None:
         """Frees all that the renderer holds."""
-        with nullcontext() if forked() else self._turn:  # a thread that held the lock is gone after a fork
+        with nullcontext() if forked() else self._lock:  # a thread that held the lock is gone after a fork
             device, self._device = self._device, None
             if device is not None:
                 if self._context.is_reachable():
@@ -174,7 +174,7 @@ class Renderer:
         if not isinstance(scene, Scene):
             raise InputError(f"scene must be a Scene, not {scene!r:.40}")
         claim_driver()
-        with self._turn:
+        with self._lock:
             if (device := self._device) is None:
                 raise GraphicsError("this renderer has been closed")
             start, uploaded = perf_counter(), device.uploaded_bytes

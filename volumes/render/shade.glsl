@@ -85,7 +85,7 @@ void main() {
 #endif
 #ifdef TRANSLUCENT
     // Fragments that share a layer are added, and others add 0: a software driver is much slower to discard.
-    // glass.py says what it makes of the two alphas.
+    // blending.py says what it makes of the two alphas.
     bool counts = in_layer();
     shaded.a = 0.0;
 #ifdef BASE

@@ -45,7 +45,7 @@ class Shadows:
 
 
 def shining_lights(frame: Frame, technique: Technique) -> list[FrameLight]:
-    """Those that reach something in view."""
+    """The lights that reach something in view."""
     return [light for light in frame.lights(stand_ins=technique.uses_stand_ins) if light.lit.any()]
 
 

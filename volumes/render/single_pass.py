@@ -19,9 +19,9 @@ from volumes.geometry.aabb import aabb_around, intersection
 from volumes.gl.api import GL
 from volumes.gl.programs import cover_screen, defines, glsl
 from volumes.gl.state import configure, scissored
-from volumes.render.background import clear_color, draw_background
+from volumes.render.background import draw_background, start_picture
 from volumes.render.canvas import Canvas
-from volumes.render.shading import shade
+from volumes.render.shading import once_where, shade, shade_both_ways
 from volumes.render.shadows import NO_LOOKUP, Lookup, shadows_of, stencil_passes
 from volumes.techniques.base import Technique
 from volumes.techniques.stencil.counting import make_counts_one
@@ -33,7 +33,6 @@ COARSE_PIXELS = 2000  # on screen, for each triangle of a coarse mesh
 def ambient_with_light(
     frame: Frame, canvas: Canvas, technique: Technique, light: FrameLight
 ) -> Iterator[str]:
-    GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)  # no light is added here
     passes = _shadow_last if _needs_surfaces_first(frame, canvas, technique, light) else _shadow_first
     return passes(frame, canvas, technique, light)
 
@@ -54,21 +53,17 @@ def _needs_g_buffer(frame: Frame, technique: Technique, light: FrameLight) -> bo
 
 def _shadow_last(frame: Frame, canvas: Canvas, technique: Technique, light: FrameLight) -> Iterator[str]:
     """All is shaded both ways. The whole shadow term then mixes the two images."""
-    samples = _needs_g_buffer(frame, technique, light)
-    if samples:
+    fills_g_buffer = _needs_g_buffer(frame, technique, light)
+    if fills_g_buffer:
         canvas.g_buffer.clear((0, 0, 0, 0), only=0)
-    _clear(frame, canvas)
-    (canvas.with_g_buffer if samples else canvas.with_second_image).bind()
-    draw = partial(shade, frame, canvas, base=True, light=light, g_buffer=samples, encode=canvas.srgb)
-    draw(light.receivers, second_image="shadowed")
-    draw(light.lit & ~light.receivers, second_image="same")
-    draw(frame.layer & ~light.lit, light=None, second_image="same")
+    start_picture(frame, canvas)
+    (canvas.with_g_buffer if fills_g_buffer else canvas.with_second_image).bind()
+    shade_both_ways(frame, canvas, light, base=True, g_buffer=fills_g_buffer)
     canvas.target.bind()
-    draw_background(frame, canvas, encode=canvas.srgb)
+    draw_background(frame, canvas)
     yield f"ambient light, depth and light {light.index + 1}"
 
-    assert canvas.target.depth is not None
-    frame.adopt(canvas.target.depth, canvas.g_buffer if samples else None)
+    frame.adopt(canvas.g_buffer if fills_g_buffer else canvas.target, is_g_buffer=fills_g_buffer)
     shadows = shadows_of(technique, frame, light)
     if shadows.lookup is not NO_LOOKUP:
         _take_shadowed(canvas, shadows.shadow_rectangle, shadows.lookup)
@@ -87,15 +82,15 @@ def _shadow_first(frame: Frame, canvas: Canvas, technique: Technique, light: Fra
     # Coarse meshes are first drawn as most of their pixels will probably end up.
     dark_first = bool(shadows.stencil) and _area(rectangle) > 0.9 * _area(frame.view.screen)
 
-    draw = partial(shade, frame, canvas, base=True, light=light, encode=canvas.srgb)
-    _clear(frame, canvas)
+    draw = partial(shade, frame, canvas, base=True, light=light)
+    start_picture(frame, canvas)
     (canvas.with_second_image if twice else canvas.target).bind()
     draw(fine, lookup=shadows.lookup, second_image="shadowed")
     draw(shadows.plain, second_image="same" if twice else None)
     draw(frame.layer & ~light.lit, light=None, second_image="same" if twice else None)
     canvas.target.bind()
     draw(coarse, lookup=shadows.lookup, stencilled=dark_first)
-    draw_background(frame, canvas, encode=canvas.srgb)
+    draw_background(frame, canvas)
     yield f"ambient light, depth and light {light.index + 1}"
     if not shadows.stencil:
         return
@@ -110,26 +105,14 @@ def _shadow_first(frame: Frame, canvas: Canvas, technique: Technique, light: Fra
         with scissored(copied if dark_first else rectangle):
             if dark_first:  # the lit pixels are still to come, so a 0 cannot mark those that are done
                 make_counts_one(frame.device)
-                _once_where(GL.GL_EQUAL, 1, GL.GL_INCR)
+                once_where(GL.GL_EQUAL, 1, GL.GL_INCR)
             else:
-                _once_where(GL.GL_NOTEQUAL, 0, GL.GL_ZERO)
+                once_where(GL.GL_NOTEQUAL, 0, GL.GL_ZERO)
             draw(coarse, stencilled=True)
     if dark_first:
-        _once_where(GL.GL_EQUAL, 0, GL.GL_INCR)
+        once_where(GL.GL_EQUAL, 0, GL.GL_INCR)
         draw(coarse, lookup=shadows.lookup)
     yield f"shadows of light {light.index + 1}"
-
-
-def _once_where(test: int, count: int, change: int) -> None:
-    """A drawn pixel then fails the test. So of two faces that coincide the first shows, as it did before."""
-    configure(depth=GL.GL_EQUAL, stencil=test)
-    GL.glStencilFunc(test, count, 0xFF)
-    GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, change)
-
-
-def _clear(frame: Frame, canvas: Canvas) -> None:
-    canvas.target.clear(clear_color(frame, canvas, encode=canvas.srgb), depth=True, stencil=True)
-    configure(depth=GL.GL_LESS, write_depth=True)
 
 
 def _take_shadowed(canvas: Canvas, rectangle: Ints, lookup: Lookup = NO_LOOKUP) -> None:

@@ -55,7 +55,7 @@ class Workings(Flag):
 class Technique:
     """A way of making shadows. A subclass defines `shadow`, and its annotated fields are its options.
 
-    With `uses_stand_ins` off, it is given the full meshes of objects that wear stand-ins.
+    With `uses_stand_ins` off, it is given the full meshes of objects that have stand-ins.
     """
 
     __slots__ = ()
@@ -69,7 +69,7 @@ class Technique:
         super().__init_subclass__(**options)
         if cls.volumes is not Technique.volumes:
             cls.can_show |= Workings.VOLUMES
-        # That promise holds only for the `shadow` of the class that made it.
+        # A subclass that has a `shadow` of its own does not inherit `can_follow_shading`.
         author = next(base for base in cls.__mro__ if "shadow" in vars(base))
         cls.can_follow_shading = vars(author).get("can_follow_shading", False)
 

@@ -12,7 +12,7 @@ from volumes.frame.light import FrameLight
 from volumes.geometry.aabb import aabb_around, intersection
 from volumes.geometry.vectors import xyz
 
-FEW_TRIANGLES = 5000
+FEW_TRIANGLES = 5000  # for more, a rectangle is found from boxes alone
 
 
 def receivers_of(frame: Frame, light: FrameLight) -> ReceiverBounds:

@@ -28,10 +28,8 @@ def kept_mask(
     all_samples = len(frame.scene.lights) * frame.sample.total * frame.size[0] * frame.size[1]
     if frame.peel or all_samples > KEPT_SAMPLES or "reuse" not in frame.optimisations:
         return mask_of(frame, work_out())
-    key, reach = (
-        (name, light.key, frame.size, frame.sample.number, light.horizon_blocks and has_size(light.source)),
-        None if light.reach is None else light.reach.tobytes(),
-    )
+    key = name, light.key, frame.size, frame.sample.number, light.horizon_blocks and has_size(light.source)
+    reach = None if light.reach is None else light.reach.tobytes()
     stamp = stamp, frame.surfaces_stamp, light.receivers.tobytes(), light.position.tobytes(), reach
     return mask_of(frame, frame.device.keep(key, work_out, stamp=stamp))
 
@@ -47,7 +45,7 @@ def sampled_pixels(frame: Frame, light: FrameLight, shadow: Shadow) -> Float32s:
 
 
 def shadowed_samples(frame: Frame, light: FrameLight) -> Shown:
-    """Those on which the light's shadows can show."""
+    """The view samples on which the light's shadows can show."""
     shown = frame.shown
     if light.reach is None and (light.receivers == frame.layer).all():
         return shown

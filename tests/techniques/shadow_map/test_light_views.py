@@ -8,7 +8,13 @@ import volumes as sv
 from demos.exponential import Exponential
 from tests.support.maps import SUN, assert_matches_rays, avenue, term_for, yard
 from tests.support.stages import placed
+from volumes.frame import guest_drawing
 
+COPY = """
+uniform sampler2D depths;
+out vec4 copy;
+void main() { copy = texelFetch(depths, ivec2(gl_FragCoord.xy), 0); }
+"""
 HARD = """
 uniform sampler2D depths;
 float arrives(vec2 uv, float depth) {
@@ -123,3 +129,43 @@ def test_glsl_and_state_that_work_on_surfaces_work_in_haze(renderer):
 def test_mistakes_are_named(renderer, technique, said):
     with pytest.raises(sv.InputError, match=said):
         renderer.render(yard(LIGHTS["sun"]), technique)
+
+
+def test_a_map_is_filtered_again_only_when_it_has_changed(monkeypatch):
+    scene, technique, passes = yard(LIGHTS["sun"]), Exponential(64), []
+    scene.lights.append(sv.PointLight((-4, 12, 2)))
+    cover_screen = guest_drawing.cover_screen
+    monkeypatch.setattr(guest_drawing, "cover_screen", lambda *given: passes.append(cover_screen(*given)))
+
+    def filter_passes():
+        with sv.Renderer((48, 36), samples=4, headless=True, disable="reuse") as forgetful:
+            expected = forgetful.render(scene, technique)
+        passes.clear()
+        assert np.array_equal(renderer.render(scene, technique), expected)
+        return len(passes)
+
+    # With a panel, each antialiasing sample is a frame of its own.
+    scene.lights.append(sv.RectLight((0, 9, 0), (0, -1, 0), shadows=False))
+    with sv.Renderer((48, 36), samples=4, headless=True) as renderer:
+        assert [filter_passes(), filter_passes()] == [2, 0]
+        scene.lights[1].position = -3, 12, 2
+        assert filter_passes() == 1
+        technique.c = 5
+        assert filter_passes() == 2
+        scene.objects[1].transform = placed((0, 2, 0))
+        assert filter_passes() == 2
+
+
+def test_a_filtered_map_that_is_drawn_over_starts_afresh(renderer):
+    class Deepened(sv.MapTechnique):
+        def shadow(self, frame, light):
+            views = sv.LightViews(frame, light, 64)
+            depths = views.draw_depth()
+            image = frame.draw_into("copy", depths.size, COPY, depths=depths)
+            GL.glEnable(GL.GL_BLEND)
+            frame.draw_casters(light, views.to_clip[0], "out vec4 more; void main() { more = vec4(0.02); }")
+            return views.term(HARD, depths=image)
+
+    scene = yard(LIGHTS["sun"])
+    first, *_, last = (renderer.render(scene, Deepened()) for _ in range(4))
+    assert np.array_equal(first, last)

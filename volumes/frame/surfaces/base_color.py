@@ -7,7 +7,7 @@ import numpy as np
 
 from volumes import limits
 from volumes.casting.opacity import hole_alpha, lets_light_through
-from volumes.frame.shape import COLOR, TANGENT
+from volumes.frame.shape import COLOR, FIRST_UV, TANGENT
 from volumes.frame.surfaces.draw_list import Draw
 from volumes.frame.surfaces.materials import PROPERTIES
 from volumes.frame.surfaces.pictures import CUBE_LOOKUP, picture
@@ -59,7 +59,10 @@ def base_color(
         TRANSLUCENT=lets_light_through(material),
     )
     text = switches + declarations + CUBE_LOOKUP + glsl(__package__, "base_color.glsl")
-    lookups = _declared(stages) + _textured(material.textures) + _mapped(maps)
+    # A set of coordinates that the mesh lacks would hold whatever value the caller last gave that attribute.
+    lacking = [n for n in range(limits.UV_SETS) if stages and FIRST_UV + n not in draw.batch.shape.widths]
+    lookups = defines(**{f"uv{n}": "vec3(0.0)" for n in lacking})
+    lookups += _declared(stages) + _textured(material.textures) + _mapped(maps)
     return f"{text}#ifdef FRAGMENT\n{lookups}{glsl(__package__, 'maps.glsl')}#endif", uniforms
 
 

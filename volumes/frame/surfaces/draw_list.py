@@ -69,7 +69,7 @@ class Batch:
         return bool(self._merged) or len(rows) == 1
 
     def indices_of(self, slot: int) -> Ints:
-        """Those of one such instance."""
+        """The triangles of one instance, if it `has_own_indices`."""
         return self._merged[slot].indices + self._vertex_starts[slot] if self._merged else self.shape.indices
 
     def _attach_slots(self, chosen: Bools) -> None:
@@ -128,17 +128,18 @@ class DrawList:
     """Rows that share a shader and textures share a batch. Without `merging`, each object has its own."""
 
     def __init__(self, table: SceneTable, earlier: "DrawList | None", *, merging: bool) -> None:
-        shapes, counts, looks = table.shapes, table.counts, table.material_table
-        kinds = [(shape, looks.variants[m]) for shape, m in zip(shapes, table.entry_materials, strict=True)]
+        shapes, counts, materials = table.shapes, table.counts, table.material_table
+        kinds = [
+            (shape, materials.variants[m]) for shape, m in zip(shapes, table.entry_materials, strict=True)
+        ]
         triangles: Counter[Hashable] = Counter()
         for kind, count in zip(kinds, counts, strict=True):
             triangles[kind] += count * len(kind[0].faces)
 
         groups: dict[Hashable, list[int]] = defaultdict(list)
         for entry, (shape, variant) in enumerate(kinds):
-            if (
-                not merging or table.entry_materials[entry] in looks.mirrors
-            ):  # each shows its own surroundings
+            is_mirror = table.entry_materials[entry] in materials.mirrors  # each shows its own surroundings
+            if is_mirror or not merging:
                 groups[entry].append(entry)
             else:  # merging copies a mesh for each instance, which only a small one is worth
                 groups[shape if triangles[shape, variant] >= LARGE else shape.variant, variant].append(entry)
@@ -150,9 +151,8 @@ class DrawList:
         self.order: Ints = np.argsort(self._draw_of, kind="stable")
         self.places: Ints = np.argsort(self.order)  # of each row, in that order
         self.triangle_counts = np.array([len(shape.faces) for shape in shapes], int)[table.entry_of]
-        self.solid_signs = np.array([shape.source.caster.solid_sign for shape in shapes], np.int8)[
-            table.entry_of
-        ]
+        signs = [shape.source.caster.solid_sign for shape in shapes]
+        self.solid_signs = np.array(signs, np.int8)[table.entry_of]
 
         self._batches: dict[Hashable, Batch] = {}
         self._draws: list[Draw] = []
@@ -167,7 +167,7 @@ class DrawList:
             first += sum(instances)
 
     def draws(self, rows: Bools) -> Iterator[Draw]:
-        """Those that hold any of these rows."""
+        """The draws that hold any of these rows."""
         return (self._draws[number] for number in np.flatnonzero(np.bincount(self._draw_of[rows])))
 
 

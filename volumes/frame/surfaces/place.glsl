@@ -102,7 +102,7 @@ vec3 smooth_normal() {
 vec3 flat_normal() {
     vec3 normal = normalize(cross(normalize(dFdx(position)), normalize(dFdy(position))));
     // A neighbouring pixel may lie on the triangle's horizon, or past it. Then its point is behind the eye.
-    if (any(isnan(normal))) normal = normalize(front_normal);
+    normal = dot(normal, normal) > 0.5 ? normal : normalize(front_normal);  // a driver need not make NaNs
     return faceforward(normal, viewer_position.w * position - viewer_position.xyz, normal);
 }
 #endif

@@ -67,14 +67,14 @@ class Bodies(NamedTuple):
     sizes: Floats  # the whole caster's mean diameter
     diagonals: Floats  # of the caster's box in its own space
     bounds: Floats  # the caster's AABB in the world
-    rows: Floats  # the caster's row in the scene's table
+    rows: Ints  # the caster's row in the scene's table
 
     @property
     def ellipsoids(self) -> Ellipsoids:
         return Ellipsoids(self.centres, self.spreads)
 
     def only(self, chosen: Bools) -> "Bodies":
-        return Bodies(*(column[chosen] for column in self))
+        return Bodies._make(column[chosen] for column in self)
 
 
 def bodies_of(
@@ -92,8 +92,8 @@ def bodies_of(
     row_of, shown, whole = own
     linear, shift = placement.transforms[row_of, :3, :3], placement.transforms[row_of, :3, 3]
     shown, sizes = shown.moved(linear, shift), 2 * whole.moved(linear, shift).radii
-    facts = sizes, aabb_diagonals(placement.corners[row_of]), table.bounds[row_of], row_of.astype(float)
-    return Bodies(*shown, *facts).only(shown.radii > 0)
+    facts = sizes, aabb_diagonals(placement.corners[row_of]), table.bounds[row_of], row_of
+    return Bodies(shown.centres, shown.spreads, *facts).only(shown.radii > 0)
 
 
 def _in_own_space(

@@ -148,7 +148,7 @@ class Blob(Technique):
         axes = (round_bodies(spots, up) if self.shape == "round" else bodies.ellipsoids).axes
         reach = np.minimum(2 * abs(spots.distances) + max(self.fade, 2) * bodies.sizes, 2 * extent)
         columns = bodies.centres - anchor, spots.strengths, axes.mT.reshape(-1, 9)
-        return np.column_stack([*columns, places[bodies.rows.astype(int)] + 1, reach])
+        return np.column_stack([*columns, places[bodies.rows] + 1, reach])
 
     def _check_joints(self, frame: Frame) -> None:
         if self.joints and self.shape != "parts":

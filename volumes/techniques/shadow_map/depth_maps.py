@@ -28,13 +28,14 @@ void main() {
 class Maps:
     """A stack of depth images, and a note of what each one shows."""
 
-    def __init__(self, device: Device, size: int, count: int) -> None:
+    def __init__(self, device: Device, size: int, count: int, slot: int) -> None:
+        self.slot = slot
         self.image = Image(device, (size, size), GL.GL_DEPTH_COMPONENT32F, layers=count)
         self.targets = [Target(device, [], self.image, face=layer) for layer in range(count)]
         self.contents: list[object] = [None] * count
 
 
-def draw_maps(frame: Frame, light: FrameLight, views: Sequence[MapView], size: int) -> Image:
+def draw_maps(frame: Frame, light: FrameLight, views: Sequence[MapView], size: int) -> Maps:
     """One layer for each view, with depth from 0 at its near plane to 1 at its far plane.
 
     Each is kept until what it shows has changed.
@@ -42,17 +43,20 @@ def draw_maps(frame: Frame, light: FrameLight, views: Sequence[MapView], size: i
     # Each pass of each light has maps of its own, as far as there is room for them.
     slots: dict[Hashable, int] = frame.device.keep("map slots", dict)
     slot = min(slots.setdefault(light.key, len(slots)), KEPT_TEXELS // (6 * size**2))
-    maps = frame.device.keep(("maps", slot, size, len(views)), lambda: Maps(frame.device, size, len(views)))
+    maps = frame.device.keep(
+        ("maps", slot, size, len(views)), lambda: Maps(frame.device, size, len(views), slot)
+    )
     for layer, view in enumerate(views):
         casters = light.casters & view.sees(frame.table.bounds, size) & view.needed
-        contents = (
+        shown = (
             (frame.table.stamp(casters), view.corners.tobytes(), view.border) if casters.any() else "empty"
         )
-        if contents != maps.contents[layer] or "reuse" not in frame.optimisations:
+        contents = shown if "reuse" in frame.optimisations else object()
+        if contents != maps.contents[layer]:
             maps.targets[layer].clear(depth=True)
             _draw(frame, casters, view, size)
             maps.contents[layer] = contents
-    return maps.image
+    return maps
 
 
 def _draw(frame: Frame, casters: Bools, view: MapView, size: int) -> None:

@@ -11,11 +11,7 @@ from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import distances_to
 from volumes.scene.lights import PointLight, SpotLight
 from volumes.scene.projectors import Projector, half_picture
-from volumes.techniques.shadow_map.settings import (
-    WIDEST_ANGLE,
-    MapSettings,
-    width_of,
-)
+from volumes.techniques.shadow_map.settings import WIDEST_ANGLE, MapSettings, width_of
 from volumes.techniques.shadow_map.views import MapView, axes_along, rounded_up, seen_parts
 
 WIDEST_BEAM = math.tan(math.radians(WIDEST_ANGLE))

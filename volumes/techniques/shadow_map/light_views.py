@@ -22,12 +22,13 @@ from volumes.gl.targets import kept_target
 from volumes.gl.textures import Image
 from volumes.techniques.base import ShadowTerm, Technique, Workings
 from volumes.techniques.haze.marching import STEPS, marched
-from volumes.techniques.shadow_map.depth_maps import draw_maps
+from volumes.techniques.shadow_map.depth_maps import KEPT_TEXELS, draw_maps
 from volumes.techniques.shadow_map.layout import Layout, lay_out
 from volumes.techniques.shadow_map.settings import MapSettings, Warp
 from volumes.techniques.shadow_map.views import MapView
 
 Fit: TypeAlias = Literal["casters", "view"]
+FILTERED_SIZE = 16  # a texel and its filtered copies take about this many times the memory of its depth
 ARRIVES = "float arrives(vec2 uv, float depth)"
 SIDE_BY_SIDE = """
 uniform sampler2DArray maps;
@@ -145,13 +146,18 @@ class LightViews:
         frame, views, (first, span) = self._frame, self._layout.views, self._depths
         undo_guest_state()
         maps, (near, far) = draw_maps(frame, self._light, views, self._size), views[0].depths
-        target = kept_target(frame.device, f"views {name}", (len(views) * self._size, self._size), GL.GL_R32F)
+        images, size = frame.guest_images, (len(views) * self._size, self._size)
+        # Each light keeps its filtered images, as far as there is room for them.
+        images.slot = min(maps.slot, KEPT_TEXELS // (FILTERED_SIZE * size[0] * size[1]))
+        target = kept_target(frame.device, f"views {name} {images.slot}", size, GL.GL_R32F)
         target.colors[0].smooth(mipmaps=False)
-        frame.guest_images.begin(Drawn(str(name), target, from_light=True, depth_of=self._layout))
+        stretch = (near - first) / span, (far - near) / span
+        drawn = Drawn(str(name), target, from_light=True, depth_of=self._layout)
+        is_new = images.begin(drawn, (list(maps.contents), stretch))
         target.bind()
         start_afresh()
-        stretch = (near - first) / span, (far - near) / span
-        cover_screen(frame.device, SIDE_BY_SIDE, {"maps": maps, "stretch": stretch})
+        if is_new:
+            cover_screen(frame.device, SIDE_BY_SIDE, {"maps": maps.image, "stretch": stretch})
         return target.colors[0]
 
     def term(self, glsl_text: str, /, **uniforms: Any) -> ShadowTerm:

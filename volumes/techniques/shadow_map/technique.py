@@ -41,7 +41,7 @@ class ShadowMap(MapSettings, MapTechnique):
         filter_, kernel = ("hard", USUAL_KERNEL) if light.in_air else (self.filter, kernel_of(self))
         layout = lay_out(self, frame, light, border=border_of(kernel), wide_filter=kernel > USUAL_KERNEL)
         uniforms = {
-            "maps": draw_maps(frame, light, layout.views, self.size),
+            "maps": draw_maps(frame, light, layout.views, self.size).image,
             "map_biases": (self.bias, self.slope_bias, self.normal_offset),
             "map_kernel": kernel,
             "map_taps": self.taps or 0,
