@@ -60,7 +60,7 @@ def open_view(
             )
         source = source.load()
     elif not isinstance(source, Scene):
-        source = load_scene(source, clip=int(clip) if clip and clip.isdecimal() else clip, up=cast(Up, up))
+        source = load_scene(source, clip=clip, up=cast(Up, up))
     elif not source.animations:  # the caller's lights must stay put
         source = evolve(source, lights=[copy(light) for light in source.lights])
     view = View(source, STENCIL.make(), path=path, up=up, clip=clip, scene_file=file)

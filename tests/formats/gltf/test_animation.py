@@ -5,6 +5,7 @@ from trimesh.transformations import rotation_matrix
 import volumes as sv
 from tests.support.gltf import TRIANGLE, Gltf, turn
 from volumes.geometry.mesh.intake import posed
+from volumes.view.opening import open_view
 
 pytestmark = pytest.mark.filterwarnings("error")
 X, Y, Z = np.eye(3)
@@ -109,6 +110,14 @@ def test_choice_of_clip(player):
     for clip in ("jump", 2, -1):
         with pytest.raises(sv.InputError, match=f"no clip {clip!r}: it has 'walk', 'run'"):
             player(file, clip=clip)
+
+
+def test_the_command_line_finds_a_clip_whose_name_is_a_number(tmp_path):
+    file = moving("translation", [0, 1], [X, X], name="01")
+    file.clip((0, "translation", [0, 1], [Y, Y]), name="02")
+    for typed, offset in ("01", X), ("02", Y), ("1", Y):
+        view = open_view(file.save(tmp_path / "a.glb"), clip=typed)
+        assert posed(view.scene.objects[0]).squeeze() == pytest.approx(TRIANGLE + offset)
 
 
 @pytest.mark.parametrize(
