@@ -84,6 +84,33 @@ def test_colour_and_texture(path):
     assert item.material.textures[0].texture.image[0, 0].tolist() == [9, 8, 7, 255]
 
 
+@pytest.mark.parametrize(
+    ("mode", "color", "factor", "alpha"),
+    [
+        ("A_ONE", "1 1 1 0.5", 0.5, 0.25),
+        ("A_ONE", "0 0 0 1", 1, 1),
+        ("RGB_ZERO", "0.8 0.8 0.8 1", 0.5, 0.6),
+        ("RGB_ZERO", "0 0 0 1", 1, 1),
+        ("A_ONE", "1 1 1 1", 0, 1),  # from an exporter that has it the wrong way round
+    ],
+)
+def test_transparency(path, mode, color, factor, alpha):
+    fields = f'<transparent opaque="{mode}"><color>{color}</color></transparent>'
+    fields += f"<transparency><float>{factor}</float></transparency></lambert>"
+    text = painted("<color>1 1 1 1</color>").replace(b"</lambert>", fields.encode())
+    material = read_model(saved(path, text)).objects[0].material
+    assert (material.alpha, material.translucent) == (pytest.approx(alpha), alpha < 1)
+
+
+@pytest.mark.parametrize(
+    ("alpha", "cutoff", "blends"), [(255, None, False), (0, 0.5, False), (99, None, True)]
+)
+def test_the_alpha_of_a_texture(path, alpha, cutoff, blends):
+    Image.fromarray(np.uint8([[(9, 8, 7, 255), (9, 8, 7, alpha)]])).save(path.parent / "my wood.png")
+    material = read_model(saved(path, painted('<texture texture="b" texcoord="uv"/>'))).objects[0].material
+    assert (material.alpha_cutoff, material.translucent) == (cutoff, blends)
+
+
 def test_wrap_modes(path):
     Image.new("RGB", (1, 1)).save(path.parent / "my wood.png")
     modes = b"<wrap_s>CLAMP</wrap_s><wrap_t>MIRROR</wrap_t></sampler2D>"

@@ -15,6 +15,7 @@ from trimesh import Trimesh
 from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
+from volumes.formats.alpha import alpha_use
 from volumes.formats.files import (
     library_failure,
     listed,
@@ -167,14 +168,28 @@ def _rows(source: Any, indices: Ints, name: str) -> Floats:
 
 
 def _material(folder: Path, effect: Any) -> Material:
-    """Its diffuse colour or texture, and its emission."""
+    """Its diffuse colour or texture, its emission and its transparency."""
     diffuse, emission = effect.diffuse, effect.emission
     texture = _texture(folder, diffuse.sampler) if hasattr(diffuse, "sampler") else None
+    alpha, use = _opacity(effect), alpha_use(texture.image[..., 3]) if texture else "OPAQUE"
     return Material(
         np.clip(diffuse[:3], 0, 1) if isinstance(diffuse, tuple) else WHITE,
         emissive=np.clip(emission[:3], 0, 1) if isinstance(emission, tuple) else (0, 0, 0),
         textures=[texture] if texture else [],
+        alpha=alpha,
+        alpha_cutoff=0.5 if use == "MASK" and alpha == 1 else None,
+        translucent=use == "BLEND" or alpha < 1,
     )
+
+
+def _opacity(effect: Any) -> float:
+    """Some exporters write it the wrong way round. So an effect that would not show at all is opaque."""
+    color, factor = effect.transparent, effect.transparency
+    if hasattr(color, "sampler") or not isinstance(factor, float):
+        return 1.0
+    *rgb, alpha = color if isinstance(color, tuple) and len(color) == 4 else (0, 0, 0, 1)
+    opacity = 1 - factor * float(np.mean(rgb)) if effect.opaque_mode == "RGB_ZERO" else factor * alpha
+    return float(opacity) if 0 < opacity < 1 else 1.0
 
 
 def _texture(folder: Path, sampler: Any) -> Texture | None:
