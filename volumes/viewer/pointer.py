@@ -6,14 +6,11 @@ from typing import TypeAlias
 
 from slimgui import imgui
 
-from volumes.arrays import Floats
 from volumes.frame.camera_view import CameraView
 from volumes.scene.camera import Camera
-from volumes.techniques.registry import WITH_BUTTONS
 from volumes.view import navigation
 from volumes.view.labels.widgets import Area, Point
 from volumes.view.light_handles import Handle, handles
-from volumes.view.probing import can_probe
 from volumes.viewer import light_sizes
 from volumes.viewer.session import Session
 
@@ -56,7 +53,7 @@ class Pointer:
             self._drag(mouse)
         if not any(io.mouse_down):
             if self._clicked is not None and imgui.is_mouse_released(imgui.MouseButton.LEFT):
-                probe_at(session, area.place(self._clicked))
+                session.click(area.place(self._clicked))
             self._drag = None
 
 
@@ -104,12 +101,3 @@ def _grab_camera(session: Session, area: Area, start: Point) -> Drag:
         session.view.own_camera, last = move(session.view.camera, right, down), mouse
 
     return drag
-
-
-def probe_at(session: Session, place: Floats) -> None:
-    if can_probe(session.view.technique):
-        session.view.click(place)
-        session.paused = True
-    else:
-        names = ", ".join(entry.button for entry in WITH_BUTTONS if can_probe(entry.make()))
-        session.say(f"A click explains the pixel with these techniques: {names}.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Self
 
+from volumes.arrays import Floats
 from volumes.errors import GraphicsError, InputError, InputWarning
 from volumes.formats.files import printable
 from volumes.gallery.lesson import Chapter, Lesson
@@ -20,6 +21,7 @@ from volumes.techniques.registry import WITH_BUTTONS, Entry, entry_of, is_users
 from volumes.techniques.user_files import UserFile, users_mistake
 from volumes.view.description import View
 from volumes.view.opening import open_view, reopened
+from volumes.view.probing import can_probe
 
 LONGEST_STEP = 0.25  # seconds of movement in one frame, so that a pause to load skips nothing
 # The fields that the next scene's view takes over.
@@ -211,6 +213,15 @@ class Session:
             self.view.technique_files[entry_of(technique)] = self.view.technique_files.pop(entry)
             self._leave_technique()
             self.say(f"Reloaded {file.path.name}")
+
+    def click(self, place: Floats) -> None:
+        """Stops time and explains the pixel at `place`, or says which techniques can."""
+        if can_probe(self.view.technique):
+            self.view.click(place)
+            self.paused = True
+        else:
+            names = ", ".join(entry.button for entry in WITH_BUTTONS if can_probe(entry.make()))
+            self.say(f"A click explains the pixel with these techniques: {names}.")
 
     def toggle_walking(self) -> None:
         self.view.walking = self.mouse_looks = not self.view.walking

@@ -30,7 +30,7 @@ from volumes.viewer import actions, hud, keys
 from volumes.viewer.fallback import NO_OBJECTS, NOTICES, FallbackPainter
 from volumes.viewer.launch import save_as_new, window_pixels
 from volumes.viewer.panel.layout import PANEL_WIDTH, Panel
-from volumes.viewer.pointer import Pointer, probe_at
+from volumes.viewer.pointer import Pointer
 from volumes.viewer.session import LONGEST_STEP, Session
 from volumes.viewer.walking.controls import WAYS, WalkControls
 
@@ -225,7 +225,7 @@ class Viewer:
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
         self._wake()
         if self._has_mouse and button == mouse.LEFT:
-            probe_at(self.session, np.array([0.5, 0.5]))
+            self.session.click(np.array([0.5, 0.5]))
         return self._has_mouse
 
     def on_mouse_release(self, *unused: float) -> bool:

@@ -22,7 +22,6 @@ from volumes.view.description import View
 from volumes.view.light_handles import Handle, handles
 from volumes.view.navigation import ORBIT_TURN, ZOOM_STEP
 from volumes.view.painter import Painter
-from volumes.view.probing import can_probe
 from volumes.view.settings import change
 from volumes.viewer.session import Session
 
@@ -129,10 +128,7 @@ class LiveView:
         self.view.hold_light(self._held.index, fields)
 
     def on_probe(self, x: float, y: float) -> None:
-        if not can_probe(self.view.technique):
-            self.session.say("A click explains a pixel only with a technique that has volumes or a map.")
-            return
-        self.view.click(np.array([x, y]))
+        self.session.click(np.array([x, y]))
 
     def on_technique(self, index: int) -> None:
         self.session.switch(self.session.entries[index])
