@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 from trimesh import creation
 from trimesh.transformations import rotation_matrix, translation_matrix
 
@@ -106,6 +107,14 @@ def test_heights_become_the_normals_of_their_relief(renderer):
     heights = np.random.default_rng(0).integers(0, 256, (6, 6), np.uint8)
     rolled = sv.normal_map_from_heights(np.roll(heights, 3, (0, 1)) / 255)
     assert np.array_equal(rolled.image, np.roll(sv.normal_map_from_heights(heights).image, 3, (0, 1)))
+
+
+def test_a_grey_picture_of_16_bits_is_scaled_and_not_clipped():
+    values = np.random.default_rng(0).integers(0, 2**16, (6, 6), np.uint16)
+    picture = Image.fromarray(values)
+    assert np.array_equal(sv.Texture(picture).image[..., 0], values // 256)
+    from_numbers = sv.normal_map_from_heights(values / 65535, 4)
+    assert np.array_equal(sv.normal_map_from_heights(picture, 4).image, from_numbers.image)
 
 
 @pytest.mark.parametrize("model", [{"specular": WHITE}, {"roughness": 0.5}])

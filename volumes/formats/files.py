@@ -21,7 +21,7 @@ from PIL import Image
 
 from volumes import limits
 from volumes.errors import InputError, InputWarning
-from volumes.scene.textures import Texture
+from volumes.scene.textures import Texture, in_8_bits
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -236,6 +236,4 @@ def load_image(source: PathLike | bytes) -> Image.Image:
         limits.check(max(image.size), limits.IMAGE_SIDE, "pixels a side")
         with library_failure(damaged):
             image.load()
-    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
-        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    return image
+    return in_8_bits(image)

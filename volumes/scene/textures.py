@@ -7,7 +7,7 @@ import numpy as np
 from attrs import define, field, frozen
 from PIL import Image
 
-from volumes import arguments
+from volumes import arguments, limits
 from volumes.arguments import MatrixField, VectorField, matrix, vector
 from volumes.arrays import Array, Floats, MatrixLike, Pixels
 from volumes.errors import InputError
@@ -41,6 +41,15 @@ def cube_rays(side: int) -> Floats:
     return np.asarray(ahead + steps[:, None] * np.cross(ahead, up) - steps[:, None, None] * up)
 
 
+def _is_16_bit(image: Image.Image) -> bool:
+    """Whether it is grey with 16 bits. Pillow's `convert` clips those values at 255."""
+    return image.mode.startswith("I")
+
+
+def in_8_bits(image: Image.Image) -> Image.Image:
+    return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if _is_16_bit(image) else image
+
+
 def _rgba(image: Array | Image.Image) -> Pixels:
     if not isinstance(image, Image.Image):
         pixels = np.asarray(image)
@@ -52,7 +61,7 @@ def _rgba(image: Array | Image.Image) -> Pixels:
         ):
             raise InputError("a texture must be a Pillow image or a (height, width, channels) uint8 array")
         image = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
-    return np.asarray(image.convert("RGBA"))
+    return np.asarray(in_8_bits(image).convert("RGBA"))
 
 
 def _six_faces(images: Iterable[Array | Image.Image]) -> tuple[Pixels, ...]:
@@ -91,7 +100,9 @@ def normal_map_from_heights(
     A height of 1 stands `depth` texels above a height of 0. Bytes and Pillow images run from 0 to 1.
     With `repeat`, the relief tiles.
     """
-    values = np.asarray(heights.convert("L") if isinstance(heights, Image.Image) else heights)
+    if isinstance(heights, Image.Image):
+        heights = np.asarray(heights) / 65535 if _is_16_bit(heights) else np.asarray(heights.convert("L"))
+    values = np.asarray(heights)
     scale = float(arguments.finite_array(depth, "depth", ())) / (255 if values.dtype == np.uint8 else 1)
     relief = (scale * arguments.finite_array(values, "heights", (None, None))).astype(np.float32)
     if not relief.size:
@@ -117,7 +128,7 @@ class CubeMap:
 
 @define(eq=False, kw_only=True)
 class GeneratedCubeMap:
-    """The rest of the scene as seen from the object that wears it: drawn once, or each frame if `live`.
+    """The rest of the scene as seen from the textured object: drawn once, or each frame if `live`.
 
     Each face is `size` pixels a side.
     """
@@ -153,7 +164,7 @@ class TextureStage:
         default=(1, 1, 1, 1), kw_only=True, converter=vector, validator=arguments.array((4,))
     )
     coordinates: int | Generator | None = field(
-        default=None, kw_only=True, validator=arguments.one_of(None, *range(4), *GENERATORS)
+        default=None, kw_only=True, validator=arguments.one_of(None, *range(limits.UV_SETS), *GENERATORS)
     )
     parameters: VectorField = field(
         default=(), kw_only=True, converter=vector, validator=arguments.array((None,))
