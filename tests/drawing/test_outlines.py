@@ -327,3 +327,24 @@ BOX = MESHES["box"]
 def test_bad_arguments_are_refused_by_cause(call, cause):
     with pytest.raises(sv.InputError, match=cause):
         call()
+
+
+def test_a_shadow_on_a_plane_is_cast_only_by_the_lights_own_objects():
+    near, far = (sv.Object(creation.box(), translation_matrix((x, 1, 0))) for x in (0, 5))
+    shadow = sv.shadow_on_plane([near, far], sv.DirectionalLight((0, -1, 0), objects=[far]))
+    assert shadow.bounds == pytest.approx((4.5, -0.5, 5.5, 0.5))
+
+
+def test_a_scenes_camera_carries_the_light_of_a_shadow_on_a_plane():
+    cube = sv.Object(creation.box(), translation_matrix((0, 0.5, 0)))
+    scene = sv.Scene([cube], [], sv.Camera((-5, 5, 0), (0, 0, 0)))
+    shadow = sv.shadow_on_plane(scene, sv.Headlight(shadows=True))
+    assert shadow.bounds == pytest.approx((-0.5, -0.5, 1.5, 0.5))
+
+
+def test_a_lamp_on_the_ceiling_shines_into_the_room_that_holds_the_camera():
+    room = sv.Object(creation.box((8, 4, 8)), translation_matrix((0, 2, 0)))
+    table = sv.Object(creation.box((1, 2, 1)), translation_matrix((0, 1, 0)))
+    scene = sv.Scene([room, table], [], sv.Camera((3, 2, 3), (0, 0, 0)))
+    shadow = sv.shadow_on_plane(scene, sv.PointLight((0, 4, 0)), within=shapely.box(-3, -3, 3, 3))
+    assert shadow.bounds == pytest.approx((-1, -1, 1, 1), abs=1e-3)

@@ -9,7 +9,7 @@ from shapely import MultiPolygon, Polygon
 from volumes.arguments import finite_array
 from volumes.arrays import Floats, Ints, VectorLike
 from volumes.cache import Cache
-from volumes.casting.caster_set import MATTE, caster_set_of, heading_of
+from volumes.casting.caster_set import caster_set_of, heading_of
 from volumes.casting.contact import ROUNDING, may_touch, tolerance
 from volumes.casting.opacity import color_extremes, opacity_of
 from volumes.casting.silhouettes.definition import facing
@@ -19,9 +19,10 @@ from volumes.errors import InputError
 from volumes.geometry.clipping import clip
 from volumes.geometry.mesh.intake import Meshes, triangles_of
 from volumes.geometry.transforms import looking_along, measured_from
+from volumes.scene.camera import standpoint
 from volumes.scene.lights import Light
 from volumes.scene.materials import material_of
-from volumes.scene.objects import Object
+from volumes.scene.objects import Object, chosen_material
 from volumes.scene.scene import Scene
 
 _SIDES = {"lit": 0, "front": 1, "back": -1}
@@ -52,7 +53,15 @@ def shadow_on_plane(
         raise InputError("within must be a valid shapely polygon that is not empty")
     if not isinstance(side, str) or side not in _SIDES:
         raise InputError(f"side must be lit, front or back, not {side!r:.40}")
+    camera = None
+    if isinstance(mesh, Scene):
+        camera = standpoint(mesh.camera)
+        if light.follows_camera:
+            light = caster_set_of(Cache(), mesh.objects).carried(light, mesh.camera.eye, mesh.camera.axes())
     given = parts_of(mesh, "casts")
+    if light.objects is not None:
+        reached = set(light.objects)
+        given = [part for part in given if not isinstance(part, Object) or part in reached]
     parts = [part if isinstance(part, Object) else Object(triangles_of(part)) for part in given]
     parts = list(filter(_stops_light, parts))
     vertices, faces, face_counts = placed_triangles(parts)
@@ -60,7 +69,7 @@ def shadow_on_plane(
     start = finite_array(origin, "origin", (3,))
     corners = vertices[faces.T]
     low, high = corners.min(axis=0), corners.max(axis=0)
-    source, mesh_sizes = _settled(light, parts, face_counts, low, high)
+    source, mesh_sizes = _settled(light, camera, parts, face_counts, low, high)
 
     # From here on, z is the height over the plane. A corner that is on the plane is put exactly in it.
     points, lamp = (vertices - start) @ axes.T, axes @ measured_from(start, source)[:3]
@@ -102,12 +111,12 @@ def shadow_on_plane(
 
 
 def _stops_light(thing: Object) -> bool:
-    material = MATTE if thing.catcher else thing.material or material_of(thing.mesh)
+    material = chosen_material(thing) or material_of(thing.mesh)
     return opacity_of(material, color_extremes(thing.mesh)).stops_light
 
 
 def _settled(
-    light: Light, parts: list[Object], face_counts: Ints, low: Floats, high: Floats
+    light: Light, camera: Floats | None, parts: list[Object], face_counts: Ints, low: Floats, high: Floats
 ) -> tuple[Floats, Floats]:
     """The homogeneous light, moved off what it touches as for `blocks`; and the size of each face's mesh.
 
@@ -120,10 +129,10 @@ def _settled(
     bounds = np.stack([np.minimum.reduceat(low, firsts), np.maximum.reduceat(high, firsts)], axis=1)
     sizes = np.ptp(bounds, axis=1).max(axis=1)
     # Preparing casters is slow, so do it only for the parts that are close to the lamp.
-    close = caster_set_of(
-        Cache(), [parts[k] for k in np.unique(part_of[may_touch(bounds, light.homogeneous)])]
-    )
-    return close.off_surfaces(light.homogeneous, close.casts, heading=heading_of(light)), sizes.repeat(counts)
+    close = np.unique(part_of[may_touch(bounds, light.homogeneous)])
+    casters = caster_set_of(Cache(), [parts[k] for k in close])
+    source = casters.off_surfaces(light.homogeneous, casters.casts, heading=heading_of(light), camera=camera)
+    return source, sizes.repeat(counts)
 
 
 def _least_height(source: Floats, origin: Floats, margins: Floats) -> float:

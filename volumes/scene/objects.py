@@ -17,6 +17,7 @@ from volumes.scene.materials import Material
 
 StandIn: TypeAlias = Literal["boxes", "ellipsoids", "hulls"]
 
+_MATTE = Material()  # of every shadow catcher
 _STAND_IN = arguments.requiring(
     lambda value: len(value.faces) if isinstance(value, Trimesh) else value in get_args(StandIn),
     "boxes, ellipsoids, hulls or a Trimesh with faces",
@@ -108,6 +109,11 @@ class Object:
         converter=floats,
         validator=optional(arguments.array((None,), (None, None))),
     )
+
+
+def chosen_material(thing: Object) -> Material | None:
+    """The material that it is drawn and casts with, or None if that is its mesh's own."""
+    return _MATTE if thing.catcher else thing.material
 
 
 class StagedFloor(Object):
