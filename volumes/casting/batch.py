@@ -16,7 +16,7 @@ from volumes.casting.blocking import checked_points
 from volumes.casting.caster import checked_length
 from volumes.casting.caster_set import CasterSet, caster_set_of, heading_of, position_of
 from volumes.casting.contact import ROUNDING
-from volumes.casting.extrusion.outlines import FAR, NEAR, SIDES
+from volumes.casting.extrusion.outlines import EDGES, FAR, NEAR, SIDES
 from volumes.casting.extrusion.triangles import extrude_all
 from volumes.casting.far_ends import kind_of
 from volumes.casting.plan import Options, plan_volumes, unknown_surfaces
@@ -77,8 +77,8 @@ class CasterBatch:
         options = Options(kind_of(length, spike=False), length, caps=bool(caps))
         opaque = np.flatnonzero(rows & casters.stops_light)
         plan = plan_volumes(casters, opaque, position, options, unknown_surfaces(casters))
-        made: Any = extrude_all(casters.placement, plan, position, np.array(origin))
-        return VolumeArrays(made.triangles, made.part(SIDES), made.part(NEAR), made.part(FAR), made.edges)
+        extrusion: Any = extrude_all(casters.placement, plan, position, np.array(origin))
+        return VolumeArrays(extrusion.triangles, *map(extrusion.part, (SIDES, NEAR, FAR, EDGES)))
 
     def vertices(self, index: int, *, origin: VectorLike = (0, 0, 0)) -> NDArray[np.float32]:
         """(instances, n, 3) float32: the vertices of `objects[index]`, posed and placed.
@@ -118,7 +118,8 @@ def casters_of(
     """The batch as it is now, the light's homogeneous position, and the rows that cast.
 
     `carrier` is the eye and the axes of the camera that the light may follow.
-    A lamp on a face is moved just off it: if it is `for_shaders`, far enough for float32 from the `camera`.
+    A lamp on a face is moved just off it. `for_shaders` moves it far enough to outlast the rounding of
+    float32 positions that are measured from the `camera`.
     """
     casters = batch._now()
     with _PREPARING:

@@ -64,14 +64,14 @@ class _Target(NamedTuple):
     vertices: Floats
     faces: Ints
     tree: Bvh
-    linear: Matrix  # with `shift`, its transform
-    shift: Vector
-    least_scale: float
-    size: float  # in the world
+    linear: Matrix  # its transform's 3x3 part
+    shift: Vector  # its transform's last column
+    least_scale: float  # of the transform, in any direction
+    size: float  # the longest side of its AABB in the world
 
 
 class Holes(NamedTuple):
-    """For a row that is patterned. It blocks only where it lets no light through."""
+    """The pattern of one row of a caster set. The row blocks only where no light gets through it."""
 
     transmittances: Transmittances
     row: int
@@ -107,9 +107,9 @@ class Blocker:
         if least <= _FLATTEST * most:
             flat = Blocker(transformed(transform, self._vertices), self._faces)
             return flat.blocks(light, points, rounding, np.eye(4), holes)
-        x, y, z, last = map(tuple, [*linear.tolist(), shift.tolist()])
+        x, y, z, offset = map(tuple, [*linear.tolist(), shift.tolist()])
         size = (abs(linear) @ self._sides).max()
-        target = _Target(self._vertices, self._faces, self._tree, (x, y, z), last, least, size)
+        target = _Target(self._vertices, self._faces, self._tree, (x, y, z), offset, least, size)
         local, starts = local_light(transform, light), (points - shift) @ np.linalg.inv(linear).T
         in_threads(
             lambda part: _trace(target, holes, local, starts[part], points[part], rounding, blocked[part]),

@@ -52,8 +52,8 @@ class Caster:
 
     _table: CasterTable | None
     _placement: RowPlacement | None
-    _placed: Floats | None
-    _around: tuple[float, list[float], list[float]] | None
+    _world_vertices: Floats | None
+    _contact_box: tuple[float, list[float], list[float]] | None
 
     def __init__(
         self,
@@ -82,14 +82,14 @@ class Caster:
         matrix = affine(_IN_PLACE if transform is None else transform, "transform").copy()
         self._transform, self._moved = matrix, not np.array_equal(matrix, _IN_PLACE)
         self._mirrored = bool(np.linalg.det(matrix) < 0)
-        self._placed = self._around = self._placement = None
+        self._forget_placement()
 
     @property
     def vertices(self) -> Floats:
         """(n, 3), read-only: your vertices as posed by `update` and placed by `transform`."""
-        if self._placed is None:
-            self._placed = _read_only(self._in_world(self._mesh.vertices))
-        return self._placed
+        if self._world_vertices is None:
+            self._world_vertices = _read_only(self._in_world(self._mesh.vertices))
+        return self._world_vertices
 
     def update(self, vertices: MatrixLike) -> None:
         """Give the same faces a new pose. Vertices that were at one place may part."""
@@ -122,7 +122,7 @@ class Caster:
         source, local = self._locate(light)
         points, mesh, own_light = self._mesh.points, self._mesh.topology.mesh, tuple(local)
         weigh, scan = (weigh_faces, scan_edges) if self._tuned else (face_weights, boundary)
-        lit_only = self._solids_without(own_light)
+        lit_only = self._solids_clear_of(own_light)
         weights = weigh(points, mesh, own_light, lit_only)
         edges, counts = scan(mesh, weights)
 
@@ -152,8 +152,8 @@ class Caster:
         source = position_of(light)
         x, y, z, w = source.tolist()
         if w:
-            self._around = self._around or self._box_around()
-            size, (left, bottom, back), (right, top, front) = self._around
+            self._contact_box = self._contact_box or self._box_around()
+            size, (left, bottom, back), (right, top, front) = self._contact_box
             if left <= x <= right and bottom <= y <= top and back <= z <= front:
                 mesh = self._mesh
                 placed = PlacedMesh(mesh.points, mesh.topology, self._transform, size)
@@ -161,13 +161,13 @@ class Caster:
         return source, np.array(local_light(self._transform, source)) if self._moved else source
 
     def _box_around(self) -> tuple[float, list[float], list[float]]:
-        """Its size, and a box that holds any lamp that touches it. Plain numbers are quicker to compare."""
+        """The mesh's size, and an AABB that holds any lamp that touches it. Lists are quick to compare."""
         corners = self._in_world(aabb_corners(self._mesh.bounds)) if self._moved else self._mesh.bounds
         least, most = corners.min(axis=0), corners.max(axis=0)
         size = float((most - least).max())
         return size, (least - MOST_ROUNDING * size).tolist(), (most + MOST_ROUNDING * size).tolist()
 
-    def _solids_without(self, light: Homogeneous) -> Bools:
+    def _solids_clear_of(self, light: Homogeneous) -> Bools:
         """The solids that the light is outside. For one mesh, we can afford to look inside their boxes."""
         mesh, solids = self._mesh, self._mesh.solids
         clear = lit_only_components(mesh.topology.closed_components, solids, light, False, False)
@@ -180,11 +180,15 @@ class Caster:
         return transformed(self._transform, points) if self._moved else points
 
     def _pose(self, mesh: CasterMesh) -> None:
-        self._mesh, self._scans = mesh, 0
-        self._table = self._placed = self._around = self._placement = None
+        self._mesh, self._scans, self._table = mesh, 0, None
+        self._forget_placement()
         self._search_with(NO_TREE)
 
+    def _forget_placement(self) -> None:
+        self._world_vertices = self._contact_box = self._placement = None
+
     def _search_with(self, tree: PlaneTree) -> None:
+        """Prepares the arguments of `find_silhouette`."""
         points, topology = self._mesh.points, self._mesh.topology
         records: Any = tuple(topology.mesh), tuple(tree)
         self._arguments = points, records[0], records[1], topology.closed_components, topology.originals

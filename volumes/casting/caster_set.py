@@ -22,19 +22,18 @@ from volumes.casting.opacity import (
 from volumes.casting.patterns import PLAIN, Pattern, Soup, Transmittances, gather_patterns
 from volumes.casting.table import CasterTable, RowPlacement
 from volumes.errors import InputError
-from volumes.geometry.aabb import aabb_of, overlap, triangles_overlap
+from volumes.geometry.aabb import aabb_of, overlap, triangles_within
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.pool import Ragged, ragged
 from volumes.geometry.rays import hit_distances
 from volumes.geometry.transforms import unit
 from volumes.scene.lights import Light, RectLight, SpotLight, is_torch
 from volumes.scene.materials import Material
-from volumes.scene.objects import Object
+from volumes.scene.objects import Object, chosen_material
 from volumes.scene.placing import placed_light
 from volumes.scene.projectors import Projector
 
-TORCH_ROOM = 0.8  # of the way from the eye to a wall: as far out as a torch is held
-MATTE = Material()  # of every shadow catcher
+TORCH_REACH = 0.8  # a torch is held at most this share of the way from the eye to a wall
 
 
 class CasterSet:
@@ -135,7 +134,7 @@ class CasterSet:
         return material
 
     def rows_where(self, flags: list[bool]) -> Bools:
-        """From a flag for each object."""
+        """The rows of the objects whose flag is true."""
         return np.array(flags, bool)[self.entry_of]
 
     def rows_of(self, objects: Iterable[Object], name: str) -> Bools:
@@ -156,15 +155,16 @@ class CasterSet:
         if not getattr(light, "follows_camera", False):
             return light
         fixed, to_world = copy(light), np.eye(4)
-        fixed.follows_camera, to_world[:3] = False, np.column_stack([*axes, eye])
+        fixed.follows_camera = False
+        to_world[:3] = np.column_stack([*axes, eye])
         placed = placed_light(fixed, to_world)
         if is_torch(light) and isinstance(placed, SpotLight):
-            arm = (placed.position - eye) / TORCH_ROOM
+            arm = (placed.position - eye) / TORCH_REACH
             walls = self.rows_where([thing.visible or thing.casts for thing in self.objects])
             walls = walls if stand_ins is None else walls & ~stand_ins
             near = self.triangles_in(aabb_of(np.array([eye, eye + arm])), walls)
             if (share := hit_distances(near, eye, arm).min(initial=1)) < 1:
-                placed.position = eye + share * TORCH_ROOM * arm
+                placed.position = eye + share * TORCH_REACH * arm
         return placed
 
     def off_surfaces(
@@ -223,15 +223,14 @@ class CasterSet:
         parts = [self.triangles(np.flatnonzero(rows & ~searched)).values]
         for row in np.flatnonzero(searched).tolist():
             parts.append(placement.blocker(row).triangles_near(box, placement.transforms[row]))
-        triangles: Floats = np.concatenate(parts)
-        return np.compress(triangles_overlap(triangles, box), triangles, axis=0)
+        return triangles_within(np.concatenate(parts), box)
 
     def soup(self, rows: Ints) -> Soup:
+        """The distinct faces of these rows, in the world, with the light that each lets through."""
         points, starts = self.placement.world_points(rows)
         own = [self.placement.mesh(row).topology.faces for row in rows.tolist()]
-        faces, firsts = ragged(
-            np.concatenate([np.empty((0, 3), np.int64), *own]), counts := list(map(len, own))
-        )
+        counts = list(map(len, own))
+        faces, firsts = ragged(np.concatenate([np.empty((0, 3), np.int64), *own]), counts)
         numbers = np.arange(len(faces), dtype=np.int64) - firsts[:-1].repeat(counts)
         corners = np.asarray(points[faces + starts[:-1].repeat(counts)[:, None]], float)
         return Soup(corners, rows.astype(np.int64).repeat(counts), numbers, self.transmittances)
@@ -246,14 +245,12 @@ class CasterSet:
         return self.placement.stamp(np.flatnonzero(rows)), which, materials, meshes, self.srgb
 
     def _materials(self) -> list[Material]:
-        """One for each object."""
-        return [
-            MATTE if thing.catcher else thing.material or mesh.material
-            for thing, mesh in zip(self.objects, self.meshes, strict=True)
-        ]
+        """The material of each object."""
+        pairs = zip(self.objects, self.meshes, strict=True)
+        return [chosen_material(thing) or mesh.material for thing, mesh in pairs]
 
     def _placed(self) -> RowPlacement:
-        """While nothing moves, it is the same one as in the frame before."""
+        """Where the rows are now. While nothing moves, the placement of the frame before is reused."""
         cache, objects, meshes = self.cache, self.objects, [mesh.caster for mesh in self.meshes]
         table_key, placement_key = ("caster table", self.key), ("placement", self.key)
         table = cache.keep(
@@ -261,21 +258,22 @@ class CasterSet:
             lambda: CasterTable(meshes, self.counts, cache.kept(table_key)),
             stamp=(meshes, self.counts),
         )
-        numbers = b"".join([thing.transform.tobytes() for thing in objects])
+        transform_bytes = b"".join([thing.transform.tobytes() for thing in objects])
         motions = [
             skinner.motion(objects[entry].joint_matrices, objects[entry].morph_weights)
             for entry, skinner in table.skinners.items()
         ]
 
         def place() -> RowPlacement:
-            transforms = np.frombuffer(numbers).reshape(-1, 4, 4).copy()
+            transforms = np.frombuffer(transform_bytes).reshape(-1, 4, 4).copy()
             return RowPlacement(table, transforms, motions, cache.kept(placement_key))
 
-        return cache.keep(placement_key, place, stamp=(table, numbers, [motion.stamp for motion in motions]))
+        stamp = table, transform_bytes, [motion.stamp for motion in motions]
+        return cache.keep(placement_key, place, stamp=stamp)
 
 
 def caster_set_of(cache: Cache, objects: Iterable[Object], key: Hashable = None) -> CasterSet:
-    """Of those objects that have faces and instances."""
+    """The set of those objects that have faces and instances."""
     placed = [thing for thing in objects if thing.transform.size]
     pairs = [(thing, mesh) for thing, mesh in zip(placed, meshes_of(cache, placed), strict=True) if mesh]
     return CasterSet(cache, [thing for thing, _ in pairs], [mesh for _, mesh in pairs], key)

@@ -16,20 +16,19 @@ import numpy as np
 from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.silhouettes.definition import EDGE_ON_LAMP
 from volumes.casting.solids import solid_angles
-from volumes.compiling import each, inlined, kernel
-from volumes.geometry.aabb import largest
+from volumes.compiling import inlined
+from volumes.geometry.aabb import faces_overlap, largest
 from volumes.geometry.mesh.adjacency import half_edges, linked_groups, parity
 from volumes.geometry.mesh.topology import Topology
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.geometry.transforms import face_normals, unit_rows
-from volumes.geometry.vectors import corners, point
 
 ROUNDING = 5e-7  # of a coordinate: some float32 steps, or the last digit of a text file
 MOST_ROUNDING = 1e-4  # of the mesh's size, however far it is from the origin
 MOST_OF_FACE = 1e-3  # and of the face's size
 GRAZING = 1e-5  # of a face's size: from nearer than this, float32 cannot tell which side of it is seen
 ALONG = 1e-3  # radians: a light that shines closer than this to a face's plane shines along it
-STEP = 4  # how many times its rounding a lamp is moved outside
+STEP = 4  # a lamp is moved off a solid by this many times its rounding error
 
 Lengths = TypeVar("Lengths", float, Floats)
 
@@ -148,8 +147,9 @@ def _contacts(mesh: PlacedMesh, lamp: Floats, closeness: float) -> _Contacts | N
     linear, offset = transform[:3, :3], lamp - transform[:3, 3]
     if np.linalg.det(linear):
         inverse = np.linalg.inv(linear)
-        room = MOST_ROUNDING * size * abs(inverse).sum(axis=1)
-        near = np.flatnonzero(_meet_box(points, topology.faces, inverse @ offset + np.array([-room, room])))
+        margin = MOST_ROUNDING * size * abs(inverse).sum(axis=1)
+        box = inverse @ offset + np.array([-margin, margin])
+        near = np.flatnonzero(faces_overlap(points, topology.faces, box))
     else:
         near = np.arange(len(topology.faces))
     if not len(near):
@@ -173,22 +173,8 @@ def _contacts(mesh: PlacedMesh, lamp: Floats, closeness: float) -> _Contacts | N
     return _Contacts(near[on], triangles[on], allowed[on, 0]) if on.any() else None
 
 
-@kernel(small=np.inf)
-def _meet_box(points: Floats, faces: Ints, box: Floats) -> Bools:
-    """Whether each face's AABB meets a (2, 3) `box`."""
-    meets, low, high = np.empty(len(faces), np.bool_), point(box, 0), point(box, 1)
-    for face in each(len(faces)):
-        a, b, c = corners(points, faces, face)
-        inside = True
-        for k in range(3):
-            inside &= (a[k] <= high[k]) | (b[k] <= high[k]) | (c[k] <= high[k])
-            inside &= (a[k] >= low[k]) | (b[k] >= low[k]) | (c[k] >= low[k])
-        meets[face] = inside
-    return meets
-
-
 class _Shells(NamedTuple):
-    """The closed surfaces in a mesh. The first three have a row for each face."""
+    """The closed surfaces in a mesh. The first three fields have an entry for each face."""
 
     shell_of: Ints
     solid: Bools  # whether it is part of a shell that has a volume

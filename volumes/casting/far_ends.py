@@ -38,7 +38,7 @@ class Cap(IntEnum):
 
 
 class FarEnd(NamedTuple):
-    """Of one volume. Each kind uses only the fields that it names."""
+    """The far end of one volume. Each `Kind` uses only the fields that its comment names."""
 
     kind: int
     length: float
@@ -47,7 +47,7 @@ class FarEnd(NamedTuple):
 
 
 class FarEnds(NamedTuple):
-    """Of many volumes, in the world."""
+    """The far ends of many volumes, in the world."""
 
     kinds: Ints
     lengths: Floats

@@ -10,7 +10,7 @@ from volumes.compiling import inlined
 from volumes.geometry.vectors import SKEW, Homogeneous, Vector, dot, minus, plus, scaled, towards
 
 # The driver's points may lie just under their surface, most of all on long thin triangles. So each has a
-# lift. A point that is lifted too far sees past the small faces around it.
+# lift: a step along its normal. A point that is lifted too far sees past the small faces around it.
 LIFT = 3e-3  # of the size of a typical face of its mesh
 MOST_LIFT = 0.05  # of a pixel's width
 POINT_ERROR = 4e-6  # of its distance from the eye: every point is lifted this much at once
@@ -21,26 +21,26 @@ NORMAL_SCALE = 32767.0  # each part of a normal is stored as 1 plus itself, time
 
 
 class Fragments(NamedTuple):
-    """One for each pixel, bottom row first. Instances count from 1, and 0 means that no surface is there."""
+    """A fragment for each pixel, bottom row first. Instances count from 1, and 0 means no surface."""
 
     places: Float32s  # four numbers each: the point, measured from the eye, and its instance
-    normals: UInt16s  # likewise: the flat normal of the side that is seen, and one that is not used
+    normals: UInt16s  # four numbers each: the flat normal of the side that is seen, and a spare
     size: tuple[int, int]  # columns and lines
     lifts: Float64s  # for each instance
     eye: Vector
     viewer: Homogeneous  # measured from the eye. Its w is 1 for a perspective view, and else 0.
     pixel_width: float  # at a distance of 1
-    depth_step: float  # likewise
+    depth_step: float  # the depth buffer's error, at a distance of 1
 
 
 def joined(lists: Sequence[Fragments]) -> Fragments:
-    """Some of one view, as a single line."""
+    """Several lists of fragments from one view, as a single line of pixels."""
     places, normals = (np.concatenate(arrays) for arrays in zip(*(each[:2] for each in lists), strict=True))
     return lists[0]._replace(places=places, normals=normals, size=(len(places) // 4, 1))
 
 
 def picked(fragments: Fragments, numbers: Ints) -> Fragments:
-    """Those with these `numbers`, as a single line."""
+    """The fragments with these `numbers`, as a single line of pixels."""
     places = fragments.places.reshape(-1, 4).take(numbers, axis=0).ravel()
     normals = fragments.normals.reshape(-1, 4).take(numbers, axis=0).ravel()
     return fragments._replace(places=places, normals=normals, size=(len(numbers), 1))

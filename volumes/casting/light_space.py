@@ -20,7 +20,7 @@ class LightSpace(NamedTuple):
 
 
 def light_space(light: Floats, centre: Floats) -> LightSpace:
-    """For a homogeneous light. A lamp looks at `centre`, so that most points near there need only face 0."""
+    """The space of a homogeneous light. A lamp looks at `centre`, so most points there need only face 0."""
     ahead, is_lamp = light[3] * centre - light[:3], bool(light[3])
     axes = looking_along(ahead if ahead.any() else np.ones(3)) * [[1], [-1], [-1]]
     return LightSpace(_matrix(axes), tuple((light[:3] if is_lamp else centre).tolist()), is_lamp)
@@ -44,8 +44,8 @@ def _window_of(space: LightSpace, points: Floats) -> Homogeneous:
     if space.is_lamp and np.min(place[2]) <= 0:
         return -math.inf, math.inf, -math.inf, math.inf
     u, v, _ = projected(space, place)
-    room = 1e-6 * (np.ptp(u) + np.ptp(v))  # for rounding
-    return float(np.min(u) - room), float(np.max(u) + room), float(np.min(v) - room), float(np.max(v) + room)
+    pad = 1e-6 * (np.ptp(u) + np.ptp(v))  # for rounding
+    return float(np.min(u) - pad), float(np.max(u) + pad), float(np.min(v) - pad), float(np.max(v) + pad)
 
 
 @inlined

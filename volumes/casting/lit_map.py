@@ -1,4 +1,7 @@
-"""How far from a light the pixels are that are still lit. No volume need reach past those in its way."""
+"""A map, seen from the light, of the farthest pixel that is still lit in each direction.
+
+A volume can darken nothing past the farthest lit pixel that it covers, so it may end there.
+"""
 
 from typing import NamedTuple
 
@@ -30,7 +33,7 @@ class Footprints(NamedTuple):
 
     narrow: Bools  # whether it lies in one face, and well away from the lamp. If not, the rest is unknown.
     cells: Ints  # (n, 5): its face, its first and last column, and its first and last row
-    nearest: Floats  # of its caster, along the middle of its shadow
+    nearest: Floats  # the distances at which its caster begins and ends, along the middle of its shadow
     farthest: Floats
 
     def only(self, chosen: Ints) -> "Footprints":
@@ -70,26 +73,22 @@ class LitMap:
         """
         parts = shares(len(pixels), least=50_000 // pixels.shape[1])
         if self._cells is None:
-            self._cells, self._distances = (
-                np.empty(pixels.shape, np.int32),
-                np.empty(pixels.shape, np.float32),
-            )
+            self._cells = np.empty(pixels.shape, np.int32)
+            self._distances = np.empty(pixels.shape, np.float32)
             axes, origin = np.array(self.space.axes), np.array(self.space.origin)
             matrix = np.vstack([axes @ (to_world[:3] - np.outer(origin, to_world[3])), to_world[3]])
             placing = matrix, no_surface, self.space, self._scales, self._cells, self._distances
             in_threads(lambda part: _place_pixels(pixels, part.start, part.stop, *placing), parts)
         cells, distances, maps = self._cells, self._distances, len(self._scales)
-        halves = in_threads(
-            lambda part: _farthest_lit(pixels[part], cells[part], distances[part], maps), parts
-        )
-        self._map: Float32s = np.maximum.reduce(halves).reshape(maps, CELLS, CELLS)
+        own = in_threads(lambda part: _farthest_lit(pixels[part], cells[part], distances[part], maps), parts)
+        self._map: Float32s = np.maximum.reduce(own).reshape(maps, CELLS, CELLS)
 
     def farthest_in(self, footprints: Footprints) -> Floats:
-        """The distance of the farthest lit pixel that each narrow one may hold, or minus infinity."""
+        """The distance of the farthest lit pixel that each narrow footprint may hold, or minus infinity."""
         return _farthest_in(self._map, footprints.cells)
 
     def planes_at(self, bounds: Floats, distances: Floats) -> Floats:
-        """For each AABB, a plane across its shadow that has all within the distance on its positive side."""
+        """For each AABB, a plane across its shadow at its distance. The light is on the positive side."""
         origin = np.array(self.space.origin)
         away = bounds.mean(axis=1) - origin if self.space.is_lamp else np.array([self.space.axes[2]])
         away = np.broadcast_to(away / np.linalg.norm(away, axis=1)[:, None].clip(1e-200), (len(bounds), 3))

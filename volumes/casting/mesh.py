@@ -1,4 +1,4 @@
-"""A mesh prepared for casting. What depends on its pose is worked out when it is first needed."""
+"""Meshes prepared for casting. What depends on a pose is worked out when it is first needed."""
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
@@ -59,7 +59,7 @@ class CasterMesh:
         return copies, originals[copies]
 
     def fits_topology(self) -> bool:
-        """It does not if borders have met in this pose, or if a closed component has turned inside out."""
+        """False if borders have met in this pose, or if a closed component has turned inside out."""
         topology, closed = self.topology, self.topology.closed_components
         borders = np.unique(topology.edges[topology.plain_edges :])
         if len(distinct_rows(np.rint(self.points[borders] / topology.tolerance))[0]) < len(borders):
@@ -120,7 +120,7 @@ class CasterMesh:
 
     @property
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """Its share of `table.PooledMeshes`."""
+        """This mesh's part of each field of `table.PooledMeshes`."""
         topology, closed = self.topology, self.topology.closed_components
         tree = NO_TREE if self.deforms or len(topology.faces) < FACES_FOR_A_TREE else self.tree
         solids = Solids(np.zeros_like(closed), np.zeros((len(closed), 2, 3))) if self.deforms else self.solids
@@ -142,7 +142,8 @@ class ObjectMesh:
     """The mesh of some objects, as it was at one moment. `earlier` is the same mesh before an edit."""
 
     def __init__(self, mesh: Trimesh, rig: Rig | None, earlier: "ObjectMesh | None") -> None:
-        self.mesh, self.rig, self.frames = mesh, rig, 0
+        self.mesh, self.rig = mesh, rig
+        self.still_frames = 0  # since its vertices were last edited
         # Held, so that no later attachment can take the id of one of these.
         self._attachments = getattr(mesh.visual, "material", None), *mesh.vertex_attributes.values()
         self._hashes = hash(mesh.vertices), hash(mesh.faces), len(mesh.vertices)
@@ -179,7 +180,7 @@ class ObjectMesh:
 
 def meshes_of(cache: Cache, objects: Sequence[Object]) -> list[ObjectMesh | None]:
     """Each object's prepared mesh, or None if it has no faces. Objects that share a mesh share this too."""
-    found: dict[Hashable, ObjectMesh | None] = {}
+    prepared: dict[Hashable, ObjectMesh | None] = {}
 
     def prepare() -> ObjectMesh | None:
         return ObjectMesh(thing.mesh, thing.rig, cache.kept(key)) if len(thing.mesh.faces) else None
@@ -187,11 +188,11 @@ def meshes_of(cache: Cache, objects: Sequence[Object]) -> list[ObjectMesh | None
     meshes = []
     for thing in objects:
         key = "mesh", id(thing.mesh), thing.rig
-        if not (mesh := found.get(key)):
-            mesh = found[key] = cache.keep(key, prepare, stamp=_stamp(thing.mesh))
+        if not (mesh := prepared.get(key)):
+            mesh = prepared[key] = cache.keep(key, prepare, stamp=_stamp(thing.mesh))
             if mesh and mesh.caster.deforms and not mesh.rig:
-                mesh.frames += 1
-                if mesh.frames > SCANS_PER_TREE:  # it has stopped deforming, so prepare it fully again
+                mesh.still_frames += 1
+                if mesh.still_frames > SCANS_PER_TREE:  # it has stopped deforming, so prepare it fully again
                     cache.forget(key)
         meshes.append(mesh)
     return meshes

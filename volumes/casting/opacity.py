@@ -22,12 +22,13 @@ from volumes.scene.materials import Material
 from volumes.scene.textures import Texture, TextureStage
 
 DARKEST = 1e-6  # a transmittance of 0 has no logarithm
-WHITE = np.full((1, 4), 255, np.uint8)
+_WHITE_RGBA = np.full((1, 4), 255, np.uint8)
+_DECODED = {srgb: decoded(np.arange(256), srgb).tolist() for srgb in (False, True)}  # by byte
 _EXTREMES: WeakKeyDictionary[Texture, Pixels] = WeakKeyDictionary()
 
 
 class Opacity(NamedTuple):
-    """Of a whole surface."""
+    """How a whole surface treats light."""
 
     transmittance: Vector  # the share of red, green and blue that gets through; for a pattern, the least
     patterned: bool  # whether that differs from place to place
@@ -82,7 +83,7 @@ def opacity_of(material: Material, colors: Pixels, srgb: bool = True) -> Opacity
 
 
 def stages_in_shadow(material: Material) -> list[tuple[TextureStage, Texture]]:
-    """Those that are fixed to the mesh. Reflections, noise and the like play no part in a shadow."""
+    """The texture stages that are fixed to the mesh. Reflections and noise play no part in a shadow."""
     return [
         (stage, stage.texture)
         for stage in material.textures
@@ -96,7 +97,7 @@ def is_placed_by_vertices(material: Material) -> bool:
 
 
 def extremes(colors: Pixels) -> Pixels:
-    """Of (..., 4) RGBA bytes: the darkest with the most alpha, and the lightest with the least."""
+    """Bounds on (..., 4) RGBA bytes: the darkest with the most alpha, and the lightest with the least."""
     channels = np.moveaxis(colors, -1, 0)
     ends = np.array([(channel.min(), channel.max()) for channel in channels])
     ends[3] = ends[3, ::-1]
@@ -105,7 +106,7 @@ def extremes(colors: Pixels) -> Pixels:
 
 def corner_colors(mesh: Trimesh) -> Pixels:
     """(faces, 3, 4): the vertex or face colours at each corner, or else white."""
-    visual, colors = mesh.visual, WHITE
+    visual, colors = mesh.visual, _WHITE_RGBA
     if visual.kind == "vertex":
         colors = visual.vertex_colors[mesh.faces]
     elif visual.kind == "face":
@@ -114,7 +115,7 @@ def corner_colors(mesh: Trimesh) -> Pixels:
 
 
 def color_extremes(mesh: Trimesh) -> Pixels:
-    return extremes(corner_colors(mesh)) if mesh.visual.kind in ("vertex", "face") else WHITE
+    return extremes(corner_colors(mesh)) if mesh.visual.kind in ("vertex", "face") else _WHITE_RGBA
 
 
 def _extremes_of(texture: Texture) -> Pixels:
@@ -125,15 +126,12 @@ def _extremes_of(texture: Texture) -> Pixels:
 
 def _rgba(color: Pixels, srgb: bool, alpha: float = 1) -> Rgba:
     red, green, blue, own_alpha = color.tolist()
-    light = _LIGHT[srgb]
+    light = _DECODED[srgb]
     return light[red], light[green], light[blue], alpha * own_alpha / 255
 
 
-_LIGHT = {srgb: decoded(np.arange(256), srgb).tolist() for srgb in (False, True)}
-
-
 def opacity_stamp(material: Material) -> object:
-    """Changes when the light that gets through the material may have."""
+    """Equal for as long as the material lets the same light through."""
     values = (value for stage in material.textures for value in astuple(stage, recurse=False))
     stages = [value.tobytes() if isinstance(value, np.ndarray) else value for value in values]
     return material.alpha, filter_of(material), stages, material.specular

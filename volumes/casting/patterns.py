@@ -53,23 +53,21 @@ class Pattern(NamedTuple):
 
 
 class Patterns(NamedTuple):
-    """Those of some meshes and materials. Faces are numbered as in each mesh's `Topology`."""
+    """Many of `Pattern`, as arrays. Faces are numbered as in each mesh's `Topology`."""
 
     filters: Float64s  # (patterns, 5): the numbers of a `Filter`
     colors: Ragged  # for each pattern (faces, 3, 4): the colour at each corner, before any texture
-    plain_alphas: (
-        Float64s  # (patterns,): what one texture's alpha is multiplied by, if that is all. Or else NaN.
-    )
+    plain_alphas: Float64s  # (patterns,): see `_plain_alpha`
     first_stages: Int64s  # (patterns + 1,): where each pattern's stages begin
     choices: Int64s  # (stages, 4): the first four fields of a `Combiner`
-    factors: Float64s  # (stages, 5): and the rest
+    factors: Float64s  # (stages, 5): its `constant` and `factor_alpha`
     texture_of: Int64s  # (stages,)
     coordinates: Ragged  # for each stage (faces, 3, 2)
     textures: Textures
 
 
 class Transmittances(NamedTuple):
-    """Of all the rows of a caster set."""
+    """What each row of a caster set lets through."""
 
     tints: Float64s  # (rows, 3): what one crossing of a plain row lets through; zeros if it is opaque
     pattern_of: Int64s  # (rows,)
@@ -87,12 +85,8 @@ class Soup(NamedTuple):
 
 def empty_soup() -> Soup:
     none = np.empty(0, np.int64)
-    return Soup(
-        np.empty((0, 3, 3)),
-        none,
-        none,
-        Transmittances(np.empty((0, 3)), none, gather_patterns(Cache(), [], True)),
-    )
+    transmittances = Transmittances(np.empty((0, 3)), none, gather_patterns(Cache(), [], True))
+    return Soup(np.empty((0, 3, 3)), none, none, transmittances)
 
 
 def gather_patterns(cache: Cache, patterns: Sequence[Pattern], srgb: bool) -> Patterns:
@@ -124,7 +118,10 @@ def gather_patterns(cache: Cache, patterns: Sequence[Pattern], srgb: bool) -> Pa
 
 
 def _plain_alpha(pattern: Pattern, colors: Float64s) -> float:
-    """Nearly all leaves and fences let no colour through, and have one texture that modulates their alpha."""
+    """The factor on its one texture's alpha, if nothing else decides its shadow; otherwise NaN.
+
+    Nearly all leaves and fences are that simple, so `through` has a short cut for them.
+    """
     stages, alphas = stages_in_shadow(pattern.material), colors[..., 3].astype(np.float32)
     if len(stages) != 1 or any(filter_of(pattern.material).transmission) or np.ptp(alphas):
         return math.nan
@@ -133,9 +130,8 @@ def _plain_alpha(pattern: Pattern, colors: Float64s) -> float:
 
 
 def _end_to_end(arrays: list[Float64s], width: int) -> Ragged:
-    return ragged(
-        np.concatenate([np.empty((0, 3, width)), *arrays], dtype=np.float32), list(map(len, arrays))
-    )
+    values = np.concatenate([np.empty((0, 3, width)), *arrays], dtype=np.float32)
+    return ragged(values, list(map(len, arrays)))
 
 
 @inlined
@@ -182,7 +178,7 @@ def through(casters: Transmittances, row: int, face: int, weights: Vector) -> Ve
 
 
 def texel_of(casters: Transmittances, row: int, face: int, weights: Vector) -> tuple[int, int] | None:
-    """The column, and the row from the top, of the texel there in the face's first texture, if it has one."""
+    """The column, and the row from the top, of a point's texel in the face's first texture, if any."""
     patterns, pattern = casters.patterns, casters.pattern_of[row]
     if pattern == PLAIN or (stage := patterns.first_stages[pattern]) == patterns.first_stages[pattern + 1]:
         return None

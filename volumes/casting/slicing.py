@@ -40,9 +40,9 @@ class Slices:
 
 
 def _front_of(plane: Floats, casters: CasterSet, row: int) -> Object:
-    """It keeps what decides where light gets through: its colours, its texture coordinates, and its frame.
+    """The part of a row that is in front of the plane, with its colours and texture coordinates.
 
-    The frame matters because texture coordinates may be generated from the vertices.
+    It stays in the row's own space, because texture coordinates may be generated from the vertices.
     """
     source, transform = casters.mesh(row), casters.placement.transforms[row]
     triangles, own = casters.placement.points(row)[source.welded_faces], corner_colors(source.mesh)

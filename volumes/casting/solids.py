@@ -68,7 +68,7 @@ def winding_numbers(points: Floats, topology: Topology, lamp: Floats) -> Floats:
 
 
 def solid_angles(triangles: Floats) -> Floats:
-    """Of (..., 3, 3) triangles seen from the origin: positive from behind (Van Oosterom and Strackee)."""
+    """What (..., 3, 3) triangles subtend at the origin; positive from behind (Van Oosterom and Strackee)."""
     a, b, c = ordered = np.moveaxis(triangles, -2, 0)
     p, q, r = np.linalg.norm(ordered, axis=-1)
     below = p * q * r + np.vecdot(a, b) * r + np.vecdot(b, c) * p + np.vecdot(c, a) * q

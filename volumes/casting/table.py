@@ -82,7 +82,7 @@ class CasterTable:
         self.meshes, self.counts = meshes, np.array(counts, np.int64)
         self.entry_of = np.arange(len(meshes)).repeat(self.counts)  # the row's place in `meshes`
         self.pool: Pool[PooledMeshes] = (earlier.pool if earlier else Pool(PooledMeshes)).holding(meshes)
-        self.mesh_of = self.pool.numbers(meshes)[self.entry_of]  # and in the pool
+        self.mesh_of = self.pool.numbers(meshes)[self.entry_of]  # its mesh's number in the pool
         self.face_counts = np.array([len(mesh.topology.faces) for mesh in meshes], int)[self.entry_of]
         self.rest_bounds = np.reshape([mesh.bounds for mesh in meshes], (-1, 2, 3))[self.entry_of]
         self.deforms = np.array([mesh.deforms for mesh in meshes], bool)[self.entry_of]
@@ -94,7 +94,7 @@ class CasterTable:
         return len(self.entry_of)
 
     def pose(self, motions: Sequence[Motion]) -> tuple[Posed, Ints]:
-        """From a motion for each of `skinners`: all the poses, and each row's, or -1 if it is rigid."""
+        """Takes a motion for each of `skinners`. Returns the poses, and each row's pose number or -1."""
         if not motions:
             return NOT_POSED, np.full(len(self), -1)
         poses = np.zeros(len(self.meshes), np.int64)
@@ -163,7 +163,7 @@ class RowPlacement:
 
     @cached_property
     def corners(self) -> Floats:
-        """(n, 8, 3): those of each oriented box."""
+        """(n, 8, 3): the corners of each oriented box."""
         return transformed(self.transforms, aabb_corners(self.local_bounds))
 
     def mesh(self, row: int) -> CasterMesh:

@@ -14,7 +14,7 @@ from volumes.scene.textures import Texture, TextureStage
 
 Rgba: TypeAlias = tuple[float, float, float, float]
 
-# Of a texture: where its texels start, its width and height, its two ways to wrap, and whether it is smooth.
+# The columns of `Textures.layouts`. FIRST is where the texture starts in `Textures.texels`.
 FIRST, WIDTH, HEIGHT, WRAP_U, WRAP_V, SMOOTH = range(6)
 CLAMP, REPEAT, MIRROR = range(3)
 PREVIOUS, DIFFUSE, CONSTANT = range(3)  # what a stage combines its texel with

@@ -40,7 +40,7 @@ class Volume:
 
 
 def volume_of(vertices: Floats, near_cap: Ints, sides: Ints, far_cap: Ints) -> Volume:
-    """With only the vertices that it uses."""
+    """A volume of these faces, without the vertices that they do not use."""
     faces = np.vstack([near_cap, sides, far_cap])
     used = np.bincount(faces.ravel(), minlength=len(vertices)) > 0
     faces = (np.cumsum(used) - 1)[faces]
@@ -48,14 +48,14 @@ def volume_of(vertices: Floats, near_cap: Ints, sides: Ints, far_cap: Ints) -> V
 
 
 def loose_volume(near_cap: Floats, sides: Floats, far_cap: Floats) -> Volume:
-    """From (n, 3, 4) triangles, each of which keeps its own corners."""
+    """A volume of (n, 3, 4) triangles that share no vertices."""
     vertices = np.concatenate([near_cap, sides, far_cap], dtype=float).reshape(-1, 4)
     faces = np.arange(len(vertices)).reshape(-1, 3)
-    return Volume(vertices, faces, *np.split(faces, np.cumsum([len(near_cap), len(sides)])))
+    return volume_of(vertices, *np.split(faces, np.cumsum([len(near_cap), len(sides)])))
 
 
 def volume_from(built: Any, caster: Floats) -> Volume:
-    """From the (vertices, faces) that someone's function returned for a caster with these vertices.
+    """The volume that a user's `build` function returned as (vertices, faces), for these `caster` vertices.
 
     A face whose corners are all the caster's is in the near cap, and one with none of them in the far cap.
     """

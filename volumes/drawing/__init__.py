@@ -1,1 +1,1 @@
-"""Meshes as 2D drawings: outlines and hidden lines."""
+"""Meshes as 2D drawings: outlines, hidden lines, and shadows on a plane."""

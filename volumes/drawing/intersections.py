@@ -53,13 +53,13 @@ def intersections(surface: Surface) -> Floats:
     return _crossings(mesh, tree_around(mesh.points[mesh.faces], mesh.slack[:, None]))
 
 
-def tree_around(groups: Floats, room: Floats | float = 0.0) -> Bvh:
-    """A BVH of the boxes around (n, k, 3) `groups` of points, grown by `room`.
+def tree_around(groups: Floats, margin: Floats | float = 0.0) -> Bvh:
+    """A BVH of the boxes around (n, k, 3) `groups` of points, grown by `margin`.
 
     Its boxes are float64 and in the caller's units, which may differ from one axis to the next.
     """
     points = np.ascontiguousarray(groups.swapaxes(0, 1))  # NumPy is fastest along the first axis
-    boxes = np.stack([points.min(axis=0) - room, points.max(axis=0) + room], axis=1)
+    boxes = np.stack([points.min(axis=0) - margin, points.max(axis=0) + margin], axis=1)
     # Fitted to most of the boxes, so that a few far ones do not crowd the rest into one cell.
     least, most = np.percentile(boxes[:: len(boxes) // 1000 + 1], (2, 98), axis=(0, 1))
     centre, scale = (least + most) / 2, np.where(most > least, 0.6 * (most - least), 1)

@@ -10,6 +10,7 @@ from shapely import MultiLineString
 
 from volumes.arrays import Bools, Floats, Ints
 from volumes.casting.contact import ROUNDING
+from volumes.casting.silhouettes.definition import edge_sums
 from volumes.drawing.contours import SmoothSurface
 from volumes.drawing.hidden_lines import drawn_once, lengths_of, stretches, visible_spans
 from volumes.drawing.intersections import intersections
@@ -69,7 +70,7 @@ class LineDrawer:
         An edge is its own probe. A smooth contour's probe is lifted a little off the surface.
         """
         surface, signs = self._surface, _face_signs(self._surface, view)
-        edges = _silhouette_edges(surface, signs)
+        edges = edge_sums(surface.topology, signs) != 0  # the silhouette
         if smooth:
             edges[: surface.topology.plain_edges] = False  # contours take the place of all but the borders
         if crease is not None:
@@ -114,14 +115,6 @@ def _face_signs(surface: Surface, view: Projection) -> Ints:
         margins = np.maximum(ROUNDING * np.linalg.norm(to_eye, axis=1), surface.face_slack)
     signs: Ints = (heights > margins).astype(np.int8) - (heights < -margins)
     return signs
-
-
-def _silhouette_edges(surface: Surface, signs: Ints) -> Bools:
-    """For each edge, whether more of its faces are drawn to one side of it than to the other."""
-    topology = surface.topology
-    runs = signs[topology.edge_faces] * topology.edge_directions
-    uneven: Bools = np.add.reduceat(runs, topology.edge_starts[:-1], dtype=np.int64) != 0
-    return uneven
 
 
 def _sharp_edges(surface: Surface, degrees: float) -> Bools:

@@ -10,6 +10,7 @@ from shapely import MultiPolygon, Polygon
 
 from volumes.arguments import FRACTIONS, NOT_NEGATIVE, Converted, TripleField, finite_array, positive, triple
 from volumes.arrays import Floats, MatrixLike, VectorLike
+from volumes.drawing.fill import valid
 from volumes.errors import InputError
 from volumes.flat import plane, sun
 from volumes.flat.prisms import Prisms
@@ -101,9 +102,8 @@ class Block:
         def place(corners: Floats) -> Floats:
             return _turned(corners - pivot, angle) + (pivot + shift)
 
-        prisms, moved = self._prepared(), shapely.transform(self.shape, place)
-        # Rounding can push a corner that touched a side across it.
-        self.shape = moved if moved.is_valid else shapely.make_valid(moved, method="structure")
+        prisms = self._prepared()
+        self.shape = valid(shapely.transform(self.shape, place))
         self._prisms = prisms._replace(walls=place(prisms.walls), roofs=place(prisms.roofs))
 
     def shadow(self, direction: VectorLike) -> Polygon | MultiPolygon:

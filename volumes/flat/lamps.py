@@ -51,7 +51,7 @@ def lit_region(prisms: Prisms, lamp: Lamp, level: float) -> Polygon | MultiPolyg
     """What the lamp lights on the plane at `level`."""
     tolerance = prisms.tolerance
     if lamp.height in (None, level):
-        standing = prisms.only((prisms.spans[:, 0] <= level) & (level < prisms.spans[:, 1]))
+        standing = prisms.only(prisms.standing_at(level))
         walls, blocks = standing.walls, standing.wall_blocks
         return seen_among(walls, blocks, len(prisms.spans), lamp.position, lamp.radius, tolerance)
     casters, t0, t1 = _casters(prisms, lamp, level)
@@ -70,7 +70,7 @@ def _casters(prisms: Prisms, lamp: Lamp, level: float) -> tuple[Prisms, Floats, 
     base, top = prisms.spans.T
     height = level if lamp.height is None else lamp.height
     if height == level:
-        t0, t1, stops = np.zeros(len(base)), np.ones(len(base)), (base <= level) & (level < top)
+        t0, t1, stops = np.zeros(len(base)), np.ones(len(base)), prisms.standing_at(level)
     else:
         t0, t1 = np.clip(np.sort((prisms.spans - height) / (level - height), axis=1), 0, 1).T
         stops = (top > min(height, level)) & (base < max(height, level))

@@ -76,6 +76,10 @@ class Prisms(NamedTuple):
         least, most = self.bounds()
         return np.asarray(((least <= high) & (most >= low)).all(axis=1))
 
+    def standing_at(self, level: float) -> Bools:
+        """Which blocks stop a level ray at this height."""
+        return (self.spans[:, 0] <= level) & (level < self.spans[:, 1])
+
     def only(self, kept: Bools) -> "Prisms":
         """The table of the blocks that are `kept`, numbered again from 0."""
         if kept.all():

@@ -44,7 +44,7 @@ def visible_from(
     origin = finite_array(point, "point", (2,))
     things = list(walls) if isinstance(walls, Iterable) and not isinstance(walls, str) else [walls]
     prisms = Prisms.joining([thing._prepared() for thing in things if isinstance(thing, Block)])
-    prisms = prisms.only((prisms.spans[:, 0] == 0) & (prisms.spans[:, 1] > 0))
+    prisms = prisms.only(prisms.standing_at(0))
     segments, owners, blocks = prisms.walls, prisms.wall_blocks, len(prisms.spans)
     if shapes := [thing for thing in things if not isinstance(thing, Block)]:
         more, polygons = _segments(shapes)

@@ -1,1 +1,1 @@
-"""Arrays in, arrays out: welding, edges, silhouettes, extrusion, outlines and stand-ins."""
+"""Meshes, boxes and rays, with no lights or scenes: welding, adjacency, skinning, clipping and the BVH."""

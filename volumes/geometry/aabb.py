@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from volumes.arrays import Bools, Floats
+from volumes.arrays import Bools, Floats, Ints
 from volumes.compiling import each, kernel
+from volumes.geometry.vectors import corners, point
 
 EVERYWHERE = np.full((2, 3), [[-np.inf], [np.inf]])
 
@@ -22,7 +23,7 @@ AABB_EDGES = np.array(
 
 
 def largest(vectors: Floats) -> Floats:
-    """Of the three parts of each vector. NumPy's own `max` is slow on so short an axis."""
+    """The largest of each vector's three coordinates. NumPy's `max` is slow on so short an axis."""
     return np.maximum(np.maximum(vectors[..., 0], vectors[..., 1]), vectors[..., 2])
 
 
@@ -42,9 +43,9 @@ def aabb_corners(bounds: Floats) -> Floats:
     return np.where(_CORNERS, bounds[..., 1:, :], bounds[..., :1, :])
 
 
-def aabb_diagonals(corners: Floats) -> Floats:
+def aabb_diagonals(boxes: Floats) -> Floats:
     """The lengths of the diagonals of boxes, from (n, 8, 3) corners in the order of `aabb_corners`."""
-    lengths: Floats = np.linalg.norm(corners[:, 7] - corners[:, 0], axis=1)
+    lengths: Floats = np.linalg.norm(boxes[:, 7] - boxes[:, 0], axis=1)
     return lengths
 
 
@@ -61,26 +62,34 @@ def overlap(bounds: Floats, box: Floats) -> Bools:
 
 
 @kernel(small=math.inf)
-def triangles_overlap(triangles: Floats, box: Floats) -> Bools:
-    """Whether the AABB of each of (n, 3, 3) triangles meets a box."""
-    meets = np.ones(len(triangles), np.bool_)
-    for face in each(len(triangles)):
+def faces_overlap(points: Floats, faces: Ints, box: Floats) -> Bools:
+    """Whether each face's AABB meets a (2, 3) `box`."""
+    meets, low, high = np.empty(len(faces), np.bool_), point(box, 0), point(box, 1)
+    for face in each(len(faces)):
+        a, b, c = corners(points, faces, face)
+        inside = True
         for k in range(3):
-            a, b, c = triangles[face, 0, k], triangles[face, 1, k], triangles[face, 2, k]
-            meets[face] &= np.minimum(np.minimum(a, b), c) <= box[1, k]
-            meets[face] &= np.maximum(np.maximum(a, b), c) >= box[0, k]
+            inside &= (a[k] <= high[k]) | (b[k] <= high[k]) | (c[k] <= high[k])
+            inside &= (a[k] >= low[k]) | (b[k] >= low[k]) | (c[k] >= low[k])
+        meets[face] = inside
     return meets
 
 
-def distances_to(point: Floats, bounds: Floats) -> Floats:
+def triangles_within(triangles: Floats, box: Floats) -> Floats:
+    """Those of (n, 3, 3) `triangles` whose AABB meets a `box`."""
+    faces = np.arange(3 * len(triangles), dtype=np.uint32).reshape(-1, 3)
+    return np.compress(faces_overlap(triangles.reshape(-1, 3), faces, box), triangles, axis=0)
+
+
+def distances_to(place: Floats, bounds: Floats) -> Floats:
     """From a point to each of (n, 2, 3) boxes. It is 0 inside one."""
-    gaps = np.maximum(np.maximum(bounds[:, 0] - point, point - bounds[:, 1]), 0)
+    gaps = np.maximum(np.maximum(bounds[:, 0] - place, place - bounds[:, 1]), 0)
     distances: Floats = np.sqrt(np.vecdot(gaps, gaps))
     return distances
 
 
 def intersection(first: NDArray[Number], second: NDArray[Number]) -> NDArray[Number]:
-    """Of two boxes, or of two scissor rectangles. It has no size if they do not meet."""
+    """What two boxes, or two scissor rectangles, share. It has no size if they do not meet."""
     least = np.maximum(first[0], second[0])
     return np.array([least, np.maximum(least, np.minimum(first[1], second[1]))])
 

@@ -48,7 +48,7 @@ def zero_lines(corners: Floats, values: Floats) -> Floats:
 
 
 def _clip(vertices: Floats, faces: Ints, heights: Floats, inside: Bools) -> tuple[Floats, Ints, Ints]:
-    """It also returns the face that each piece came from."""
+    """The vertices and faces that are left, and the face that each of those came from."""
     inside = inside.take(faces)
     kept = inside @ np.ones(3, np.uint8)
     ones, twos, whole = (np.flatnonzero(kept == count) for count in (1, 2, 3))

@@ -142,11 +142,10 @@ class TriangleTree:
     def hits(self, starts: Floats, directions: Floats) -> tuple[Ints, Floats, Floats]:
         """For every hit: its ray, its distance in steps of the direction, and a normal of any length."""
         rays, faces = self._boxes.pierced(starts, directions)
-        inside, distances = rays_triangles(
-            self._triangles[faces], starts[rays], directions[rays], self._margin
-        )
+        triangles = self._triangles[faces]
+        inside, distances = rays_triangles(triangles, starts[rays], directions[rays], self._margin)
         hit = inside & (distances >= 0)
-        return rays[hit], distances[hit], face_normals(self._triangles[faces[hit]])
+        return rays[hit], distances[hit], face_normals(triangles[hit])
 
 
 @kernel

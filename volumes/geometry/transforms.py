@@ -69,7 +69,7 @@ def transformed(transforms: Floats, points: Floats) -> Floats:
 
 
 def face_normals(triangles: Floats) -> Floats:
-    """Of (..., 3, 3) triangles. Each is as long as twice its triangle's area."""
+    """The normals of (..., 3, 3) triangles. Each is as long as twice its triangle's area."""
     a, b, c = np.moveaxis(triangles, -2, 0)
     return np.cross(b - a, c - a)
 

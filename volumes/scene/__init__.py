@@ -1,1 +1,1 @@
-"""Plain data: objects, materials, lights, the camera and animation."""
+"""Plain data: objects, materials, lights, the camera and haze; and placing one scene in another."""

@@ -133,7 +133,7 @@ class Headlight(DirectionalLight):
 
 
 def torch(eye_height: float = 1.6) -> SpotLight:
-    """One for a person of this size. It is held low and to the right, since from the eye no shadow shows.
+    """A torch for a person of this size. It is held low and to the right: from the eye, no shadow shows.
 
     It is also held back, so that its spot stays in view on a wall that is close.
     """

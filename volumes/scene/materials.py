@@ -44,7 +44,8 @@ def _map(texture: Texture | TextureStage | None) -> TextureStage | None:
     return TextureStage(texture) if isinstance(texture, Texture) else texture
 
 
-_NOT_GIVEN: Any = tuple(0 for _ in "rgb")  # black, but told from a caller's black by its identity
+# Black. It is a new tuple, so `is` tells it from a black that the caller gives.
+_NOT_GIVEN: Any = tuple(0 for _ in "rgb")
 
 
 def _glow(color: VectorLike) -> Any:
@@ -160,10 +161,6 @@ def _texture(image: Any) -> Texture | None:
     return None if image is None else Texture(image)
 
 
-def _textures(image: Any) -> list[Texture]:
-    return [] if image is None else [Texture(image)]
-
-
 def _from_pbr(source: PBRMaterial) -> Material:
     def setting(name: str, default: Any) -> Any:
         return default if getattr(source, name) is None else getattr(source, name)
@@ -179,7 +176,7 @@ def _from_pbr(source: PBRMaterial) -> Material:
         occlusion_texture=_texture(source.occlusionTexture),
         emissive_texture=_texture(source.emissiveTexture),
         emissive=setting("emissiveFactor", (0, 0, 0)),
-        textures=_textures(source.baseColorTexture),
+        textures=[] if source.baseColorTexture is None else [Texture(source.baseColorTexture)],
         alpha=1 if mode == "OPAQUE" else alpha,
         alpha_cutoff=min(setting("alphaCutoff", 0.5), 1) if mode == "MASK" else None,
         translucent=mode == "BLEND",
@@ -193,7 +190,7 @@ def _from_simple(source: SimpleMaterial) -> Material:
         WHITE if source.image is not None else to_linear(source.diffuse[:3] / 255),
         specular=to_linear(source.specular[:3] / 255) if source.glossiness > 1 else (0, 0, 0),
         shininess=max(source.glossiness, 1),
-        textures=_textures(source.image),
+        textures=[] if source.image is None else [Texture(source.image)],
         alpha=alpha,
         translucent=bool(alpha < 1),
     )

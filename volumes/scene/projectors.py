@@ -9,6 +9,7 @@ from volumes import arguments
 from volumes.arguments import DIRECTION, NOT_NEGATIVE, VECTOR, VectorField, vector
 from volumes.arrays import Floats
 from volumes.geometry.transforms import looking_along
+from volumes.scene.camera import WIDEST_FOV
 from volumes.scene.lights import DirectionalLight, PointLight, RectLight
 from volumes.scene.textures import CubeMap, Texture
 
@@ -28,7 +29,7 @@ class Projector(PointLight):
     direction: VectorField = field(converter=vector, validator=DIRECTION)
     texture: Texture = field(validator=arguments.instance(Texture))
     up: VectorField = field(default=(0, 1, 0), kw_only=True, converter=vector, validator=DIRECTION)
-    fov: float = field(default=45, kw_only=True, validator=arguments.positive_up_to(179))
+    fov: float = field(default=45, kw_only=True, validator=arguments.positive_up_to(WIDEST_FOV))
     near: float = field(default=0, kw_only=True, validator=NOT_NEGATIVE)
     far: float = field(default=math.inf, kw_only=True, validator=arguments.DISTANCE)
 

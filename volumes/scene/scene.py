@@ -87,6 +87,6 @@ class Scene:
 
         `Caster.blocks` gives the rules, and `CasterBatch` says which objects count.
         """
-        from volumes.casting.batch import blocks_in_scene  # casting reads scenes, so it comes later
+        from volumes.casting.batch import blocks_in_scene  # here, because casting imports this module
 
         return blocks_in_scene(self, light, points)

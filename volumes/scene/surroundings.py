@@ -64,7 +64,7 @@ class EnvironmentLight:
 
 
 def brightness(light: EnvironmentLight) -> float:
-    """Of its brightest colour, from above or below. A texture counts by the mean of its brightest face."""
+    """Its brightest channel, from above or below. A texture counts by the mean of its brightest face."""
     faces = light.texture.faces if light.texture else ()
     means = [
         to_linear(face[:: 1 + len(face) // 16, :: 1 + len(face) // 16, :3] / 255).mean((0, 1))

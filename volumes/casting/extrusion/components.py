@@ -20,11 +20,11 @@ from volumes.compiling import kernel
 
 
 class Components(NamedTuple):
-    """Those of some rows, numbered row by row. Faces that share a vertex are in the same one."""
+    """The connected components of some rows, numbered row by row. Faces that share a vertex are connected."""
 
-    owners: Ints  # each one's place among the rows
-    of_vertex: Int32s  # for each vertex of each mesh, counted from the first of its row
-    first_vertices: Ints  # for each row, where those of its mesh start
+    owners: Ints  # for each component, its row's place among the rows
+    of_vertex: Int32s  # each vertex's component, counted from its row's first component
+    first_vertices: Ints  # for each row, where its mesh's vertices start in `of_vertex`
     firsts: Ints  # for each row, its first component
     local_bounds: Floats
     bounds: Floats  # in the world
@@ -72,7 +72,7 @@ def by_zpass(volumes: ComponentVolumes, light: Floats, view: Frustum) -> Compone
 
 
 def ended(volumes: ComponentVolumes, which: Bools, planes: Floats) -> ComponentVolumes:
-    """Some of them end at their `planes`, where a fan closes them. A plane must lie past all its caster."""
+    """Ends the volumes `which` at their `planes`, closed by a fan. A plane must lie past all its caster."""
     ends, measures = volumes.plan.ends, volumes.outlines.measures
     ends = ends._replace(
         kinds=np.where(which, Kind.CLAMPED, ends.kinds), planes=np.where(which[:, None], planes, ends.planes)
@@ -84,7 +84,7 @@ def ended(volumes: ComponentVolumes, which: Bools, planes: Floats) -> ComponentV
 
 
 def with_own_layers(placement: RowPlacement, volumes: ComponentVolumes, light: Floats) -> ComponentVolumes:
-    """Each gets its own bound on its layers, in place of that of its whole mesh."""
+    """Gives each component its own bound on its layers, in place of the bound for its whole mesh."""
     outlines = volumes.outlines
     layers = _layers(placement.packed, volumes.plan.rows, outlines, light)
     return volumes._replace(outlines=outlines._replace(measures=outlines.measures._replace(layers=layers)))

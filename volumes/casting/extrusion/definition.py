@@ -43,7 +43,7 @@ def extrude(
     else:
         sides = np.stack([b, a, a + n, b, a + n, b + n], axis=1).reshape(-1, 3)
 
-    near, cap = turned(mesh.faces, weights), far_cap(end.kind, light, fan_closes=False)
+    near, cap = cap_faces(mesh.faces, weights), far_cap(end.kind, light, fan_closes=False)
     if cap == Cap.NONE:
         far = sides[:0]
     elif cap == Cap.FAN:
@@ -51,11 +51,11 @@ def extrude(
     elif cap == Cap.FACES:
         far = near[:, ::-1] + n
     else:
-        far = turned(mesh.faces, lit_only[mesh.component_of] - weights) + n
+        far = cap_faces(mesh.faces, lit_only[mesh.component_of] - weights) + n
     return volume_of(vertices, near, sides, far)
 
 
-def turned(faces: Ints, weights: Ints) -> Ints:
+def cap_faces(faces: Ints, weights: Ints) -> Ints:
     """The faces of weight +1 as they are, and those of weight -1 turned over."""
     counted = np.flatnonzero(weights)
     cap, over = faces.take(counted, axis=0).astype(np.int64), np.flatnonzero(weights[counted] < 0)

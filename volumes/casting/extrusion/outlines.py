@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from volumes.arrays import Floats, Ints, signed
-from volumes.casting.extrusion.definition import turned
+from volumes.casting.extrusion.definition import cap_faces
 from volumes.casting.extrusion.layers import count_layers
 from volumes.casting.far_ends import Cap, far_cap
 from volumes.casting.plan import VolumePlan
@@ -133,7 +133,7 @@ def _list_sides(edges: Ints, counts: Ints, triples: Ints) -> None:
 
 
 def _list_faces_by_definition(faces: Ints, weights: Ints, triples: Ints) -> int:
-    cap = turned(faces, weights)
+    cap = cap_faces(faces, weights)
     triples[: len(cap)] = cap
     return len(cap)
 

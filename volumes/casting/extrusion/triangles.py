@@ -68,11 +68,8 @@ def extrude_all(
     if not (count := len(plan.rows)):
         none = np.empty((0, 3, 4), np.float32), np.empty((0, 2, 3), np.float32)
         return Extrusion(*none, np.zeros((4, 1), np.int64), np.empty(0, np.int64))
-    began, find, rows = (
-        perf_counter(),
-        find_outlines if tuned else uncompiled(find_outlines),
-        placement.packed,
-    )
+    began, rows = perf_counter(), placement.packed
+    find = find_outlines if tuned else uncompiled(find_outlines)
     faces = int(placement.table.face_counts[plan.rows].sum()) // count
     parts = shares(count, least=_FACES_PER_THREAD // (faces + 100))
     measures = Measures(*(np.empty(shape, np.int64) for shape in ((3, count), (4, count), count, count)))
@@ -95,7 +92,7 @@ def extrude_outlines(
     *,
     tuned: bool = True,
 ) -> Extrusion:
-    """The same, from outlines that have been found already."""
+    """As `extrude_all`, from outlines that have been found already."""
     began, write, rows = perf_counter(), _write if tuned else uncompiled(_write), placement.packed
     starts = _starts(plan, outlines.measures, tuple(light.tolist()))
     dtype = "float64" if plan.in_float64.any() else "float32"
@@ -132,7 +129,7 @@ class Placing(NamedTuple):
     x: Vector  # the first three rows of its transform
     y: Vector
     z: Vector
-    shift: Vector  # and its last column, less the origin
+    shift: Vector  # its transform's last column, less the origin
     light: Homogeneous  # less the origin
     offset: float
 

@@ -50,18 +50,18 @@ class Grid(NamedTuple):
     row_spans: Float64s  # (rows, 2): the least and greatest v in each row
 
 
-class Room(NamedTuple):
+class Workspace(NamedTuple):
     """One thread's working memory. It is kept, since memory that is new to a process is slow."""
 
     listed: Listed
-    cells: Int32s  # of each sample. Once they are sorted, it is free for other uses.
+    cells: Int32s  # each sample's cell. After the sort, the array is free for other uses.
     sorted_places: Float64s
     sorted_samples: Int32s
 
 
-def room_for(count: int) -> Room:
+def workspace_for(count: int) -> Workspace:
     places, numbers = np.empty((2, 3, count + LANES)), np.empty((4, count + LANES), np.int32)
-    return Room(Listed(places[0], numbers[0], numbers[1]), numbers[2], places[1], numbers[3])
+    return Workspace(Listed(places[0], numbers[0], numbers[1]), numbers[2], places[1], numbers[3])
 
 
 def grids_of(
@@ -69,25 +69,27 @@ def grids_of(
     light: Floats,
     ahead: LightSpace,
     windows: Float64s,
-    room: Room,
+    workspace: Workspace,
     arriving: Float32s,
 ) -> Iterator[Grid]:
-    """Of the receivers that lie in the casters' `face_windows`.
+    """Grids of the receivers that lie in the casters' `face_windows`: a lamp needs one for each cube face.
 
-    A lamp needs one grid for each face of a cube. For those that face away, `arriving` is set to 0.
+    `arriving` is set to 0 for the receivers that face away from the light.
     """
-    counts, lift = list_receivers(receivers, tuple(light.tolist()), ahead, windows, room.listed, arriving)
+    counts, lift = list_receivers(
+        receivers, tuple(light.tolist()), ahead, windows, workspace.listed, arriving
+    )
     for face in np.flatnonzero(counts).tolist():
-        count, (places, faces, samples) = int(counts[face]), room.listed
+        count, (places, faces, samples) = int(counts[face]), workspace.listed
         if count < counts.sum():
             chosen = np.flatnonzero(faces[: counts.sum()] == face)
             places, samples = places.take(chosen, axis=1), samples.take(chosen)
         side = math.sqrt(count / SAMPLES_PER_CELL)
         across = _scale(places[0, :count], side * math.sqrt(CELL_SHAPE))
         up = _scale(places[1, :count], side / math.sqrt(CELL_SHAPE))
-        cells = _sort(places, samples[:count], across, up, room)
+        cells = _sort(places, samples[:count], across, up, workspace)
         space = face_space(ahead, face)
-        yield Grid(space, across, up, lift, room.sorted_places, room.sorted_samples[:count], *cells)
+        yield Grid(space, across, up, lift, workspace.sorted_places, workspace.sorted_samples[:count], *cells)
 
 
 def bounding_planes(grid: Grid) -> Floats:
@@ -120,9 +122,11 @@ def cell_of(scale: Scale, value: float) -> int:
 
 
 @kernel
-def _sort(places: Float64s, samples: Int32s, across: Scale, up: Scale, room: Room) -> tuple[Int32s, Float64s]:
-    """A counting sort, into the `room`. It returns a grid's `starts` and `row_spans`."""
-    count, cells, sorted_places = len(samples), room.cells, room.sorted_places
+def _sort(
+    places: Float64s, samples: Int32s, across: Scale, up: Scale, workspace: Workspace
+) -> tuple[Int32s, Float64s]:
+    """A counting sort, into the `workspace`. It returns a grid's `starts` and `row_spans`."""
+    count, cells, sorted_places = len(samples), workspace.cells, workspace.sorted_places
     starts = np.zeros(across.cells * up.cells + 2, np.int32)
     for i in range(unsigned(count)):
         cells[i] = cell_of(up, places[1, i]) * across.cells + cell_of(across, places[0, i])
@@ -135,7 +139,7 @@ def _sort(places: Float64s, samples: Int32s, across: Scale, up: Scale, room: Roo
         starts[unsigned(cells[i] + 1)] += 1  # in the end, each start has moved on to that of the next cell
         for k in range(3):
             sorted_places[k, slot] = places[k, i]
-        room.sorted_samples[slot] = samples[i]
+        workspace.sorted_samples[slot] = samples[i]
     for slot in range(count, count + LANES):
         for k in range(3):
             sorted_places[k, slot] = math.nan

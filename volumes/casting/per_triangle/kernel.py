@@ -16,11 +16,11 @@ from volumes.casting.patterns import PLAIN, Transmittances, through
 from volumes.casting.per_triangle.grid import (
     LANES,
     Grid,
-    Room,
+    Workspace,
     bounding_planes,
     cell_of,
     grids_of,
-    room_for,
+    workspace_for,
 )
 from volumes.casting.per_triangle.receivers import Receivers
 from volumes.casting.silhouettes.kernel import facing_sign
@@ -53,7 +53,7 @@ class _Casters(NamedTuple):
     lengths: Float64s  # for each of the rows
     points: Ragged  # for each of the rows, in the world
     unlit_signs: Int64s  # for each of the rows: the `facing_sign` of the faces that its solids do not need
-    faces: Ragged  # these three are for each mesh
+    faces: Ragged  # this and the next two fields have an array for each mesh
     component_of: Ragged
     solids: Ragged
     mesh_of: Ints  # for every row of the caster set
@@ -69,12 +69,12 @@ class _Vertices(NamedTuple):
 
 
 class _Volume(NamedTuple):
-    """Of one triangle."""
+    """The shadow volume of one triangle."""
 
     sides: Matrix  # (u, v, 1) . side is not negative inside
     cap: Homogeneous  # (u, v, q, 1) . cap is positive behind the triangle
     normal: Vector  # in light space, towards the light
-    height: float  # of the triangle along that
+    height: float  # of the triangle's plane, along `normal`
 
 
 class _Nearest(NamedTuple):
@@ -123,7 +123,7 @@ def _test_all(
     tests: Ints | None = None,
     blockers: Int32s | None = None,
 ) -> None:
-    """It dims what is `arriving`; or else, if `blockers` are given, it fills those in."""
+    """Tests the receivers against the rows' triangles. It dims `arriving`, or else fills in `blockers`."""
     # Solid casters go first. The samples that they darken then need no texel.
     order = np.argsort(casters.patterned[rows] | casters.translucent[rows], kind="stable")
     placement, rows = casters.placement, rows[order].astype(np.int64)
@@ -144,25 +144,27 @@ def _test_all(
     ahead = light_space(light, centre)
     windows = face_windows(ahead, aabb_corners(aabb_around(bounds)))
 
-    def work(job: tuple[Receivers, Room]) -> None:
-        strip, room = job
+    def work(job: tuple[Receivers, Workspace]) -> None:
+        strip, workspace = job
         vertices = _Vertices(np.empty((most, 3)), np.empty((most, 2), np.int32), np.empty(most, np.int32))
-        for grid in grids_of(strip, light, ahead, windows, room, arriving):
+        for grid in grids_of(strip, light, ahead, windows, workspace, arriving):
             within = np.flatnonzero(reach_inside(bounding_planes(grid), bounds))
             steps = np.zeros(0 if tests is None else len(grid.samples) + 1, np.int32)
             slots = 0 if blockers is None else len(grid.samples) + LANES
             nearest = _Nearest(np.full(slots, np.inf), np.full(slots, -1, np.int32))
-            _cast(packed, within, vertices, grid, receivers.fragments, arriving, nearest, steps, room.cells)
+            _cast(
+                packed, within, vertices, grid, receivers.fragments, arriving, nearest, steps, workspace.cells
+            )
             if blockers is not None:
                 blockers[grid.samples] = nearest.rows[:-LANES]
             if tests is not None:
                 tests[grid.samples] = steps[:-1].cumsum()
 
-    in_threads(work, [(part, _room(casters.cache, number, part)) for number, part in enumerate(parts)])
+    in_threads(work, [(part, _workspace(casters.cache, number, part)) for number, part in enumerate(parts)])
 
 
 def _survey(receivers: Receivers) -> tuple[Floats, list[Receivers]]:
-    """From a few of the receivers: their middle, and strips that give each thread as many.
+    """Samples the receivers, to find their middle and to cut them into an equal strip for each thread.
 
     The strips are upright, since a picture has its sky at the top and its floor at the bottom.
     """
@@ -180,11 +182,11 @@ def _survey(receivers: Receivers) -> tuple[Floats, list[Receivers]]:
     return np.add(fragments.eye, middle, dtype=float), strips
 
 
-def _room(cache: Cache, thread: int, receivers: Receivers) -> Room:
-    """It only ever grows, and then to a power of two, so that it is seldom made again."""
-    (left, bottom, right, top), kept = receivers.rectangle, cache.kept(("room", thread))
+def _workspace(cache: Cache, thread: int, receivers: Receivers) -> Workspace:
+    """A thread's workspace. It only grows, and to a power of two, so that it is seldom made again."""
+    (left, bottom, right, top), kept = receivers.rectangle, cache.kept(("workspace", thread))
     size = max(1 << ((right - left) * (top - bottom)).bit_length(), len(kept.cells) - LANES if kept else 0)
-    return cache.keep(("room", thread), lambda: room_for(size), stamp=size)
+    return cache.keep(("workspace", thread), lambda: workspace_for(size), stamp=size)
 
 
 @borrowing
@@ -199,8 +201,9 @@ def _cast(
     steps: Int32s,
     held: Int32s,
 ) -> None:
-    """Unless `steps` is empty, it gets +1 where a run of tests starts, and -1 where it ends.
+    """Tests each triangle of the `chosen` casters against the samples in the cells that it covers.
 
+    Unless `steps` is empty, it gets +1 where a run of tests starts, and -1 where it ends.
     `held` is working memory, with a number for each sample.
     """
     faces, cells, outside = casters.faces.values, vertices.cells, vertices.outside
@@ -216,14 +219,9 @@ def _cast(
             a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
             if outside[a] & outside[b] & outside[c]:
                 continue
-            left, right = (
-                min(cells[a, 0], cells[b, 0], cells[c, 0]),
-                max(cells[a, 0], cells[b, 0], cells[c, 0]),
-            )
-            bottom, top = (
-                min(cells[a, 1], cells[b, 1], cells[c, 1]),
-                max(cells[a, 1], cells[b, 1], cells[c, 1]),
-            )
+            # Find the cells that the triangle may cover, and skip it if they hold no sample.
+            columns, rows = (cells[a, 0], cells[b, 0], cells[c, 0]), (cells[a, 1], cells[b, 1], cells[c, 1])
+            left, right, bottom, top = min(columns), max(columns), min(rows), max(rows)
             if (outside[a] | outside[b] | outside[c]) & _BEHIND_LAMP:  # its shadow has no bounds
                 left, right, bottom, top = 0, grid.across.cells - 1, 0, grid.up.cells - 1
             while bottom <= top and _is_empty(grid, bottom, left, right):
@@ -243,12 +241,14 @@ def _cast(
                 if len(steps) and start < end:
                     steps[start] += 1
                     steps[end] -= 1
+                # Test the whole run at once. That settles most samples, and marks the rest as `held`.
                 if not (
                     _claim_run(grid.places, start, end, volume, sure_depth, held, nearest, caster)
                     if finds_nearest
                     else _darken_run(grid.places, start, end, volume, sure_depth, held)
                 ):
                     continue
+                # Those need their lift, their distance from the triangle, or its texel.
                 for slot in range(unsigned(start), unsigned(end)):
                     if not held[slot]:
                         continue
@@ -263,6 +263,7 @@ def _cast(
                                 nearest.gaps[slot], nearest.rows[slot] = _gap(volume, depth), caster
                         elif not _dim(arriving, sample, share):
                             grid.places[0, slot] = math.nan  # it is dark, and fails every later test
+    # No light arrives at the samples that were marked as dark.
     for slot in range(unsigned(len(grid.samples))):
         for k in range(arriving.shape[1] * math.isnan(grid.places[0, slot])):
             arriving[unsigned(grid.samples[slot]), k] = 0
@@ -280,10 +281,10 @@ def _test(volume: _Volume, place: Vector) -> tuple[bool, Vector, float]:
 def _darken_run(
     places: Float64s, start: int, end: int, volume: _Volume, clearance: float, held: Int32s
 ) -> bool:
-    """Darkens the samples that are deeper in the volume than `clearance`. Marks the others as `held`, if any.
+    """Darkens the samples deeper in the volume than `clearance`. Returns whether any others are in it.
 
-    There are no branches, so the processor tests several at once. It goes on to a whole number of `LANES`,
-    which is faster than stopping, and as true.
+    Those are marked as `held`. There are no branches, so the processor tests several samples at once.
+    The run is rounded up to a whole number of `LANES`. That is faster, and the extra tests do no harm.
     """
     others = 0
     for slot in range(unsigned(start), unsigned(start + (end - start + LANES - 1) // LANES * LANES)):
@@ -354,7 +355,7 @@ def _is_empty(grid: Grid, row: int, left: int, right: int) -> bool:
 
 @inlined
 def _volume_of(triangle: Triangle, is_lamp: bool) -> tuple[float, _Volume]:
-    """From corners in light space. Its `facing_sign` comes first. If that is 0, it has no volume."""
+    """The `facing_sign` and the volume of a triangle in light space. With a sign of 0 it has no volume."""
     a, b, c = triangle
     sign = float(facing_sign(a, b, c, (0.0, 0.0, 0.0, 1.0) if is_lamp else (0.0, 0.0, -1.0, 0.0)))
     x, y, z = normal = scaled(cross(minus(b, a), minus(c, a)), sign)
@@ -372,11 +373,9 @@ def _covered(grid: Grid, volume: _Volume, row: int) -> tuple[int, int]:
     """The first and the last cell of a row that the volume may reach."""
     low, high = grid.row_spans[row, 0], grid.row_spans[row, 1]
     least, most = extent_in_strip(volume.sides, low, high, grid.across.least, grid.across.most)
-    return (
-        (cell_of(grid.across, least), cell_of(grid.across, most))
-        if least <= most and low <= high
-        else (0, -1)
-    )
+    if least <= most and low <= high:
+        return cell_of(grid.across, least), cell_of(grid.across, most)
+    return 0, -1
 
 
 @inlined
@@ -387,9 +386,8 @@ def _is_shadowed(
     u, v, q = place
     x, y, z = (u / q, v / q, 1 / q) if grid.space.is_lamp else place
     depth = volume.height - dot(volume.normal, (x, y, z))
-    lift = sample_lift(fragments, sample) * dot(
-        volume.normal, times(grid.space.axes, normal_of(fragments, sample))
-    )
+    normal = times(grid.space.axes, normal_of(fragments, sample))
+    lift = sample_lift(fragments, sample) * dot(volume.normal, normal)
     step = (u, v, 1.0) if grid.space.is_lamp else (0.0, 0.0, 1.0)
     return depth > lift and (
         length == math.inf or depth**2 * dot(step, step) <= (length * dot(volume.normal, step)) ** 2

@@ -14,7 +14,7 @@ Rectangle: TypeAlias = tuple[int, int, int, int]  # left, bottom, right and top
 
 BLOCK = 512  # fragments, so that the working memory stays in the fastest cache
 FACES_AWAY, OUT_OF_REACH = -1, -2  # in place of a cube face
-MOST_LIFT_ROW, FACE_ROW = 3, 4  # the rows of a block that come after those of the place
+MOST_LIFT_ROW, FACE_ROW = 3, 4  # rows of a block; rows 0 to 2 hold the position
 
 
 class Receivers(NamedTuple):
@@ -30,7 +30,7 @@ class Listed(NamedTuple):
     """Some receivers, as the light sees them."""
 
     places: Float64s  # (3, n), as `projected` gives them
-    faces: Int32s  # of the cube
+    faces: Int32s  # the cube face that each is seen through
     samples: Int32s  # the number of each among the fragments
 
 

@@ -43,10 +43,15 @@ def face_weights(points: Floats, mesh: Mesh, light: Homogeneous, lit_only: Bools
     return np.where(lit_only[mesh.component_of], np.maximum(signs, 0), signs)
 
 
+def edge_sums(mesh: Mesh | Topology, weights: Ints) -> Ints:
+    """For each edge, the weights of the faces that run along it, less those that run against it."""
+    runs = weights[mesh.edge_faces] * mesh.edge_directions
+    return np.add.reduceat(runs, mesh.edge_starts[:-1], dtype=np.int64)
+
+
 def boundary(mesh: Mesh | Topology, weights: Ints, order: Ints | slice = slice(None)) -> tuple[Ints, Ints]:
     """The edges that do not cancel, each pointing the way it is run, and how many times it is."""
-    runs = weights[mesh.edge_faces] * mesh.edge_directions
-    sums = np.add.reduceat(runs, mesh.edge_starts[:-1], dtype=np.int64)[order]
+    sums = edge_sums(mesh, weights)[order]
     edges, sums = mesh.edges[order][sums != 0], sums[sums != 0]
     return np.where(sums[:, None] > 0, edges, edges[:, ::-1]), abs(sums)
 

@@ -46,7 +46,7 @@ class Ellipsoids(NamedTuple):
 
     @property
     def radii(self) -> Floats:
-        """The root mean square of the three."""
+        """The root mean square of each one's three half axes."""
         radii: Floats = np.sqrt(np.einsum("...ii", self.spreads) / 3)
         return radii
 

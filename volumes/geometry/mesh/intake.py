@@ -42,21 +42,24 @@ class PyVistaMesh(Protocol):
 MeshLike: TypeAlias = Geometry | HasFaces | tuple[MatrixLike, MatrixLike] | HoldsMesh | PyVistaMesh
 Meshes: TypeAlias = MeshLike | Iterable[MeshLike]
 
+# The attributes that each kind is known by.
+_MESH, _OBJECT, _PYVISTA = ("vertices", "faces"), ("mesh", "transform", "rig"), ("extract_surface",)
+
 
 def triangles_of(mesh: Any, name: str = "mesh") -> tuple[Floats, Ints]:
     """The checked (n, 3) vertices and (m, 3) faces of a mesh of any kind. They may share the caller's memory.
 
     Vertices keep their numbers. An Object is posed and placed, and its instances follow one another.
     """
-    if _has(mesh, "vertices", "faces"):
+    if _has(mesh, *_MESH):
         return _checked(mesh.vertices, mesh.faces)
     if _is_pair(mesh):
         return _checked(*mesh)
-    if _has(mesh, "mesh", "transform", "rig"):
+    if _has(mesh, *_OBJECT):
         return _placed(mesh)
     if is_trimesh_scene(mesh):
         return triangles_of(mesh.to_mesh())
-    if _has(mesh, "extract_surface"):
+    if _has(mesh, *_PYVISTA):
         return _from_pyvista(mesh)
     kinds = "a Trimesh, a trimesh.Scene, a pair of vertices and faces, an Object or a PyVista mesh"
     shown = " ".join(f"{mesh!r:.40}".split())
@@ -78,7 +81,7 @@ def one_or_many(meshes: Any) -> list[Any]:
 
 def is_mesh(thing: Any) -> TypeGuard[MeshLike]:
     """Whether `thing` is one mesh for `triangles_of`, and not a list of them."""
-    kinds = ("vertices", "faces"), ("mesh", "transform", "rig"), ("extract_surface",)
+    kinds = _MESH, _OBJECT, _PYVISTA
     return any(_has(thing, *names) for names in kinds) or is_trimesh_scene(thing) or _is_pair(thing)
 
 

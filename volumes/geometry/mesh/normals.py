@@ -14,12 +14,14 @@ from volumes.compiling import each, inlined, kernel
 from volumes.geometry.mesh.adjacency import half_edges
 from volumes.geometry.vectors import Homogeneous, corners, cross, dot, minus, point, scaled
 
-WIDEST_MARGIN = 0.5
-MACHINED_CREASE, ORGANIC_CREASE = 40, 80
+WIDEST_MARGIN = 0.5  # see `Smoothing.normals`
+MACHINED_CREASE, ORGANIC_CREASE = 40, 80  # degrees
 
 
 @frozen(eq=False)
 class Smoothing:
+    """Which corners of a mesh share a normal."""
+
     faces: Ints  # (f, 3), welded
     groups: Ints  # (f, 3)
     signs: Floats  # (f, 3)
@@ -35,7 +37,7 @@ class Smoothing:
 
     @property
     def arrays(self) -> dict[str, Ints | Floats]:
-        """For a `Pool`."""
+        """The arrays that a `Pool` keeps, to find the normals of many poses at once."""
         return {
             "faces": self.faces,
             "groups": self.groups,

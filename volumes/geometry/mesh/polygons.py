@@ -39,8 +39,10 @@ def fans(sizes: Ints) -> Ints:
 
 
 def check_indices(corners: Ints, vertex_count: int) -> None:
-    if corners.size and not 0 <= corners.min() <= corners.max() < vertex_count:
-        raise InputError(f"a face's index is out of range: there are {vertex_count:,} vertices")
+    for index in (corners.min(), corners.max()) if corners.size else ():
+        if not 0 <= index < vertex_count:
+            cause = f"it names vertex {index}, but there are {vertex_count:,} vertices"
+            raise InputError(f"a face's index is out of range: {cause}")
 
 
 def _flattened(rings: Floats) -> Floats:

@@ -28,7 +28,7 @@ class Motion(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Posed:
-    """Poses of any meshes."""
+    """The vertices of some meshes, each in one or more poses."""
 
     points: Ragged  # each pose's vertices, in object space
     bounds: Floats  # (poses, 2, 3)
@@ -163,7 +163,7 @@ def _pose_some(
 
 
 class _Skin(NamedTuple):
-    """One of `Rigs`."""
+    """The arrays of one skinner, taken out of `Rigs`."""
 
     rest: Floats
     morphs: Floats

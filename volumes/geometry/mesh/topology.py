@@ -16,6 +16,7 @@ from volumes.arguments import finite_array
 from volumes.arrays import Floats, Int8s, Int64s, Ints, UInt32s
 from volumes.errors import InputError
 from volumes.geometry.mesh.adjacency import find_mates, flood_components, half_edges, triple_products
+from volumes.geometry.mesh.polygons import check_indices
 from volumes.geometry.mesh.welding import distinct_rows, weld_tolerance
 
 NO_FACE = 2**31
@@ -58,7 +59,9 @@ class Topology:
         self._is_proper = (a != b) & (b != c) & (c != a)
         self._proper = welded.compress(self._is_proper, axis=0)
         self._collapsed = len(welded) - len(self._proper)
-        a, b, c = self._proper.T  # their least, XOR and greatest name them in any order, faster than a sort
+        # The least corner, the XOR of all three and the greatest do not depend on their order. This is
+        # faster than sorting them.
+        a, b, c = self._proper.T
         unordered = np.array([np.minimum(np.minimum(a, b), c), a ^ b ^ c, np.maximum(np.maximum(a, b), c)]).T
         self._distinct = distinct_rows(unordered)[0]
         self.faces = self._proper.take(self._distinct, axis=0)
@@ -171,7 +174,5 @@ def checked_faces(faces: ArrayLike, vertex_count: int) -> Ints:
     if indices.dtype.kind not in "iu":
         raise InputError(f"faces must be whole numbers, not {indices.dtype}")
     limits.check(len(indices), limits.TRIANGLES, "triangles")
-    for index in indices.min(), indices.max():
-        if not 0 <= index < vertex_count:
-            raise InputError(f"faces name vertex {index}, but there are {vertex_count:,} vertices")
+    check_indices(indices, vertex_count)
     return indices.astype(np.uint32, order="C")

@@ -11,7 +11,7 @@ from attrs import frozen
 
 from volumes.arrays import Bools, Floats
 from volumes.casting.caster_set import CasterSet
-from volumes.geometry.aabb import overlap, triangles_overlap
+from volumes.geometry.aabb import overlap, triangles_within
 from volumes.geometry.rays import hit_distances
 from volumes.geometry.transforms import UP, direction_at, face_normals, unit_rows
 
@@ -146,7 +146,7 @@ class NearbyTriangles:
         return bool(len(near) and hit_distances(near, start, step).min() <= 1)
 
     def _within(self, box: Floats) -> Floats:
-        return np.compress(triangles_overlap(self._triangles, box), self._triangles, axis=0)
+        return triangles_within(self._triangles, box)
 
     def _from_nearest_wall(self, place: Floats) -> Floats:
         """The (x, z) offset from the nearest wall to the body's axis."""
