@@ -348,3 +348,11 @@ def test_a_lamp_on_the_ceiling_shines_into_the_room_that_holds_the_camera():
     scene = sv.Scene([room, table], [], sv.Camera((3, 2, 3), (0, 0, 0)))
     shadow = sv.shadow_on_plane(scene, sv.PointLight((0, 4, 0)), within=shapely.box(-3, -3, 3, 3))
     assert shadow.bounds == pytest.approx((-1, -1, 1, 1), abs=1e-3)
+
+
+def test_nothing_behind_a_parallel_projector_casts_on_a_plane():
+    post = sv.Object(creation.box((1, 4, 1)), translation_matrix((0, 2, 0)))
+    picture = sv.Texture(np.zeros((1, 1), np.uint8))
+    projector = sv.ParallelProjector(position=(0, 2, 0), direction=(1, -1, 0), texture=picture)
+    # Its window cuts the post's far side at a height of 2.5.
+    assert sv.shadow_on_plane(post, projector).bounds == pytest.approx((-0.5, -0.5, 3, 0.5))

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from shapely import MultiPolygon, Polygon
 
-from volumes.arguments import finite_array
+from volumes.arguments import finite_array, list_of
 from volumes.arrays import Floats, Ints, VectorLike
 from volumes.cache import Cache
 from volumes.casting.caster_set import caster_set_of, heading_of
@@ -23,6 +23,7 @@ from volumes.scene.camera import standpoint
 from volumes.scene.lights import Light
 from volumes.scene.materials import material_of
 from volumes.scene.objects import Object, chosen_material
+from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
 
 _SIDES = {"lit": 0, "front": 1, "back": -1}
@@ -60,7 +61,7 @@ def shadow_on_plane(
             light = caster_set_of(Cache(), mesh.objects).carried(light, mesh.camera.eye, mesh.camera.axes())
     given = parts_of(mesh, "casts")
     if light.objects is not None:
-        reached = set(light.objects)
+        reached = set(list_of(light.objects, Object, f"{type(light).__name__} objects"))
         given = [part for part in given if not isinstance(part, Object) or part in reached]
     parts = [part if isinstance(part, Object) else Object(triangles_of(part)) for part in given]
     parts = list(filter(_stops_light, parts))
@@ -106,8 +107,11 @@ def shadow_on_plane(
 
     # Follow the ray from the light through each point down to the plane. Past the lamp, w is negative.
     shares = points[:, 2] / lamp[2]
-    thrown = np.column_stack([points[:, :2] - shares[:, None] * lamp[:2], 1 - source[3] * shares])
-    return covered_region(*clip(thrown, faces[casts], shares), within)
+    thrown = np.column_stack([points[:, :2] - shares[:, None] * lamp[:2], 1 - source[3] * shares, shares])
+    faces = faces[casts]
+    if isinstance(light, ParallelProjector):  # nothing behind its window blocks it
+        thrown, faces = clip(thrown, faces, (vertices - light.position) @ light.direction)
+    return covered_region(*clip(thrown[:, :3], faces, thrown[:, 3]), within)
 
 
 def _stops_light(thing: Object) -> bool:
