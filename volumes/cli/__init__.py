@@ -9,12 +9,10 @@ import typer
 
 from volumes import __version__
 from volumes.cli import compare, course, demo, doctor, inspect, render, silhouette
-from volumes.errors import GraphicsError, InputError, InputWarning
+from volumes.errors import GraphicsError, InputError, InputWarning, printable
 
 
 def _say(kind: str, message: object) -> None:
-    from volumes.formats.files import printable
-
     print(f"volumes: {kind}: {printable(' '.join(str(message).splitlines()))}", file=sys.stderr)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from volumes.cli import options
-from volumes.errors import InputError
+from volumes.errors import InputError, printable
 from volumes.view.flag_values import settings_of, size_of
 
 if TYPE_CHECKING:
@@ -202,7 +202,6 @@ def _print_tables(comparison: "Comparison") -> None:
     from rich.table import Column, Table
 
     from volumes.comparing.results import cost_figures, error_figures, figures
-    from volumes.formats.files import printable
 
     def table_of(cells: Any) -> Table:
         titles = cells(comparison.results[0])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from volumes.cli import options
-from volumes.errors import InputError
+from volumes.errors import InputError, printable
 from volumes.view.flag_values import size_of
 
 if TYPE_CHECKING:
@@ -31,7 +31,6 @@ def course(
 ) -> None:
     """Write the lessons as web pages that need no install and no network."""
     from volumes.course.site.pages import write_site
-    from volumes.formats.files import printable
     from volumes.gallery.lessons import LESSONS
     from volumes.gallery.scene_files import from_command_line
     from volumes.view.opening import lessons_from
@@ -46,7 +45,6 @@ def exercises(
 ) -> None:
     """Write the homework's exercises. A file that is already there is never changed."""
     from volumes.course.homework.grading import FILES, exercises_in, hand_out
-    from volumes.formats.files import printable
 
     for path, written in hand_out(folder):
         print(f"{'wrote' if written else 'kept '} {printable(path)}")
@@ -86,8 +84,6 @@ def check(
 
 
 def _report(result: "Grade") -> str:
-    from volumes.formats.files import printable
-
     place = result.file + (f":{result.line}" if result.line else "")
     lines = [f"{result.status:8}{place}" + (f", on {result.example}" if result.example else "")]
     details = [result.message, result.call]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from volumes.cli import options
+from volumes.errors import printable
 from volumes.view.flag_values import size_of
 
 if TYPE_CHECKING:
@@ -74,7 +75,6 @@ def demo(
 
 def _list(chapters: Sequence["Chapter"]) -> None:
     """The game is no lesson, so it goes with what is apart from the course."""
-    from volumes.formats.files import printable
     from volumes.view.opening import GAME
 
     width = max(len(printable(lesson.name)) for chapter in chapters for lesson in chapter.lessons)

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from volumes.errors import printable
+
 _LIGHTS = 32  # directions over which the silhouette is measured
 # What each fault does to volumes that assume two faces, wound alike, at every edge.
 _FAULTS = {
@@ -59,8 +61,6 @@ def _facts(file: Path) -> dict[str, Any]:
 
 
 def _report(facts: dict[str, Any]) -> str:
-    from volumes.formats.files import printable
-
     rows = {
         "size": " x ".join(f"{side:.4g}" for side in facts["size"]),
         "triangles": "{triangles:,}",

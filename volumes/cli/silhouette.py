@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from volumes.cli.options import Up
-from volumes.errors import InputError
+from volumes.errors import InputError, printable
 from volumes.view.flag_values import vector_of
 
 _VIEWS = {
@@ -74,7 +74,7 @@ def silhouette(
     """Write a mesh's outline or lines as SVG or DXF, its loops as JSON, or its volume as a mesh."""
     import volumes as sv
     from volumes.formats.export.output import checked_suffix, replacing, unwritable
-    from volumes.formats.files import naming, printable
+    from volumes.formats.files import naming
     from volumes.formats.meshes import merged
     from volumes.formats.scenes import read_model
 

@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeAlias
 
 from volumes.comparing.candidates import name_with, typed
 from volumes.comparing.results import MEBIBYTE, Findings, Result
-from volumes.errors import InputError
+from volumes.errors import InputError, printable
 from volumes.formats.export.output import checked_suffix, replacing
-from volumes.formats.files import PathLike, optional_package, printable
+from volumes.formats.files import PathLike, optional_package
 
 PLOT_SUFFIXES = ".svg", ".pdf", ".png"
 Axis: TypeAlias = Literal[

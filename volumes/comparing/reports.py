@@ -14,8 +14,9 @@ from volumes.arrays import Pixels
 from volumes.comparing.plots import save_plot
 from volumes.comparing.results import Findings, Result, cost_figures, error_figures, figures
 from volumes.comparing.tables import csv_text, json_text, settings_text
+from volumes.errors import printable
 from volumes.formats.export.output import check_picture_size, checked_suffix, encoded, replacing, save_picture
-from volumes.formats.files import PathLike, printable
+from volumes.formats.files import PathLike
 from volumes.render.visibility import FALSE_SHADOW, MISSED_SHADOW
 
 SUFFIXES = ".png", ".jpg", ".jpeg", ".webp", ".html", ".htm", ".json", ".csv", ".svg", ".pdf"

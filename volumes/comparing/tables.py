@@ -15,7 +15,7 @@ from attrs import asdict
 from volumes import __version__
 from volumes.comparing.candidates import typed
 from volumes.comparing.results import Findings, Result
-from volumes.formats.files import printable
+from volumes.errors import printable
 
 MOST_NUMBERS = 64  # of an array that is written out
 FORMULA_SIGNS = "=", "+", "-", "@"

@@ -1,4 +1,4 @@
-"""What every reader needs: bytes, text, pictures and neighbouring files, all local and within the limits."""
+"""What every reader needs: bytes, text and neighbouring files, all local and within the limits."""
 
 import base64
 import gzip
@@ -17,11 +17,9 @@ from zipfile import BadZipFile, ZipFile
 
 import charset_normalizer
 import numpy as np
-from PIL import Image
 
 from volumes import limits
-from volumes.errors import InputError, InputWarning
-from volumes.scene.textures import Texture, in_8_bits
+from volumes.errors import InputError, InputWarning, printable
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -29,15 +27,6 @@ _MOST_NAMED = 12
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 # A URL, or a Windows share. A URL scheme has two letters or more, so "C:" does not match.
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
-# Controls, line breaks, codes that reorder the text after them, and what UTF-8 or XML cannot hold.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-# Pillow reads other formats too, but runs Ghostscript for some.
-_PICTURE_FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "DDS", "PPM", "SGI", "AVIF", "TGA"]
-
-
-def printable(text: object) -> str:
-    """`text` on one line, with control characters written as escape sequences."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def warn(message: str) -> None:
@@ -197,43 +186,3 @@ def read_data_url(url: str) -> bytes:
         return base64.b64decode(url.partition(",")[2] + "==")  # some writers leave out the padding
     except ValueError as error:
         raise InputError("its embedded data is damaged or truncated") from error
-
-
-def read_texture(base_folder: PathLike, reference: str) -> Texture | None:
-    """The picture that a model refers to, or None with a warning."""
-    try:
-        path, data = read_asset(base_folder, reference)
-        with naming(path):
-            return Texture(load_image(data))
-    except InputError as error:
-        warn(f"skipped a texture: {error}")
-        return None
-
-
-def sampled(picture: Texture, wraps: Sequence[str], *, smooth: bool = True) -> Texture:
-    """`picture`, or a copy if it must change. Across and up, `wraps` are "repeat", "mirror" or "clamp"."""
-    across, up = wraps
-    repeat, mirror = (across != "clamp", up != "clamp"), (across == "mirror", up == "mirror")
-    if (repeat, mirror, smooth) == (picture.repeat, picture.mirror, picture.smooth):
-        return picture
-    return Texture(picture.image, repeat=repeat, mirror=mirror, smooth=smooth)
-
-
-def load_image(source: PathLike | bytes) -> Image.Image:
-    """A picture from a file or from its bytes, decoded, at 8 bits a channel."""
-    if not isinstance(source, bytes):
-        with naming(source):
-            return load_image(read_bytes(source))
-    # Naming a format that this Pillow lacks, such as AVIF in 11.0, would fail every format listed after it.
-    Image.init()
-    formats = [name for name in _PICTURE_FORMATS if name in Image.OPEN]
-    image, damaged = None, "the picture is damaged, or in a format that cannot be read"
-    with warnings.catch_warnings(action="ignore"):
-        with library_failure(damaged), suppress(Image.DecompressionBombError):
-            image = Image.open(io.BytesIO(source), formats=formats)
-        if image is None:
-            raise InputError("the picture has too many pixels")
-        limits.check(max(image.size), limits.IMAGE_SIDE, "pixels a side")
-        with library_failure(damaged):
-            image.load()
-    return in_8_bits(image)

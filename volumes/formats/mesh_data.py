@@ -106,7 +106,7 @@ def check_faces(vertices: Floats, faces: Ints) -> None:
     check_indices(faces, len(vertices))
 
 
-def triangles_of(vertices: Floats, corners: Ints, sizes: Ints) -> Ints:
+def triangulated(vertices: Floats, corners: Ints, sizes: Ints) -> Ints:
     """`triangulate_corners`, once the vertices and the amount of work have been checked."""
     check_positions(vertices)
     limits.check(int(np.maximum(sizes - 2, 0).sum()), limits.TRIANGLES, "triangles")

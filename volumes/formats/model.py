@@ -64,7 +64,7 @@ def slerp(start: Floats, end: Floats, t: float) -> Floats:
     return math.sin((1 - t) * angle) * start + math.sin(t * angle) * end
 
 
-def check_up(up: str) -> None:
+def check_up_axis(up: str) -> None:
     if up not in get_args(Up):
         raise InputError(f"up must be 'y' or 'z', not {up!r:.40}")
 

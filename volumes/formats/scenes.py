@@ -14,17 +14,8 @@ import trimesh
 from attrs import evolve
 
 from volumes import limits
-from volumes.errors import InputError
-from volumes.formats.files import (
-    PathLike,
-    library_failure,
-    naming,
-    open_zip,
-    printable,
-    read_bytes,
-    suffix_of,
-    warn,
-)
+from volumes.errors import InputError, printable
+from volumes.formats.files import PathLike, library_failure, naming, open_zip, read_bytes, suffix_of, warn
 from volumes.formats.gltf.reader import read_gltf
 from volumes.formats.mesh_data import bounded, check_faces
 from volumes.formats.mesh_files.collada import read_collada
@@ -33,7 +24,7 @@ from volumes.formats.mesh_files.off import read_off
 from volumes.formats.mesh_files.ply import read_ply
 from volumes.formats.mesh_files.stl import read_stl
 from volumes.formats.mesh_files.threemf import read_3mf
-from volumes.formats.model import Model, check_up, choose_clip, stood_up
+from volumes.formats.model import Model, check_up_axis, choose_clip, stood_up
 from volumes.formats.staging.bounds import drawn
 from volumes.formats.staging.stage import add_highlights, stage_model
 from volumes.formats.temporary import temporary_folder
@@ -79,7 +70,7 @@ def load_scene(path: PathLike, *, clip: str | int | None = None, up: str = "y") 
 
 def read_model(path: PathLike, *, clip: str | int | None = None, up: str = "y") -> Model:
     """What the file holds, with nothing added, as it is at time 0. It has at least one face."""
-    check_up(up)
+    check_up_axis(up)
     with _unzipped(path) as file, np.errstate(all="ignore"):  # numbers that overflow are refused below
         model = _read(file, clip)
         model.objects = drawn(model.objects)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from attrs import define, evolve, field, frozen
 
 from volumes.arrays import Floats
-from volumes.formats.files import printable
+from volumes.errors import printable
 from volumes.formats.staging.stage import circling
 from volumes.frame.optimisations import ALL, OPTIMISATIONS, Optimisation
 from volumes.gallery.lesson import Control, Lesson, Setup

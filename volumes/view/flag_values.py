@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from volumes import limits
@@ -17,12 +18,18 @@ def size_of(text: str) -> tuple[int, int]:
     return width, height
 
 
-def vector_of(text: str, flag: str) -> tuple[float, float, float]:
-    try:
-        x, y, z = map(float, text.strip("()[] ").split(","))
-    except ValueError:
-        raise InputError(f"{flag} must be three numbers such as 1,2.5,-3, not {text!r:.40}") from None
-    return x, y, z
+def numbers_of(text: str, flag: str, example: str, what: str) -> tuple[float, ...]:
+    """As many as the `example` has. They are parted by commas, or by an x if the example is."""
+    separator = "[,xX]" if "x" in example else ","
+    words = re.split(separator, text.strip("()[] "))
+    with suppress(ValueError):
+        if len(words) == len(re.split(separator, example)):
+            return tuple(map(float, words))
+    raise InputError(f"{flag} must be {what} such as {example}, not {text!r:.40}")
+
+
+def vector_of(text: str, flag: str) -> tuple[float, ...]:
+    return numbers_of(text, flag, "1,2.5,-3", "three numbers")
 
 
 def settings_of(texts: list[str]) -> dict[str, Any]:

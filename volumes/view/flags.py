@@ -22,7 +22,7 @@ from volumes.techniques.registry import TECHNIQUES, entry_of
 from volumes.techniques.sweeps import Span
 from volumes.techniques.user_files import TechniqueFile
 from volumes.view.description import View
-from volumes.view.flag_values import fields_of, settings_of, size_of, value_of, vector_of
+from volumes.view.flag_values import fields_of, numbers_of, settings_of, size_of, value_of, vector_of
 from volumes.view.navigation import distance
 from volumes.view.probing import can_probe
 from volumes.view.settings import TypedTechnique
@@ -208,24 +208,19 @@ def _differences(camera: Camera, usual: Camera, size: tuple[int, int]) -> dict[s
     return changed if keeps_up else changed | {"up": _point(camera.axes()[1], 1)}
 
 
-def _read_points(texts: list[str], flag: str) -> list[tuple[float, float, float]]:
+def _read_points(texts: list[str], flag: str) -> list[tuple[float, ...]]:
     return [vector_of(text, flag) for text in texts]
 
 
-def _read_panel_size(text: str) -> tuple[float, float]:
-    try:
-        width, height = map(float, text.lower().replace(",", "x").split("x"))
-    except ValueError:
-        raise InputError(
-            f"--panel-size must be a width and a height such as 2x0.5, not {text!r:.40}"
-        ) from None
-    return width, height
+def _read_panel_size(text: str) -> tuple[float, ...]:
+    return numbers_of(text, "--panel-size", "2x0.5", "a width and a height")
 
 
 def _read_held_lights(texts: list[str]) -> Iterator[tuple[object, dict[str, Any]]]:
-    for number, _, fields in (text.partition(":") for text in texts):
+    for text in texts:
+        number, _, fields = text.partition(":")
         example = "a light and a field, as in 1:position=0,5,0"
-        yield value_of(number), fields_of(fields, "--move-light", example)
+        yield value_of(number), fields_of(fields or text, "--move-light", example)
 
 
 def _held_lights(view: View) -> Iterator[str]:
@@ -289,7 +284,9 @@ FLAGS = {
     "--of-light": Flag("light", write=lambda view: [view.light + 1] * (0 < view.light < len(view.lights))),
     "--parts": Flag("parts", lambda text: _read_names([text.replace("-", " ")]), _parts),
     "--disable": Flag("disable", _read_names, lambda view: _given(",".join(view.disabled) or None)),
-    "--probe": Flag("probe", lambda text: settings_of([f"place={text}"])["place"], _probe, "place"),
+    "--probe": Flag(
+        "probe", partial(numbers_of, flag="--probe", example="0.5,0.8", what="two numbers"), _probe, "place"
+    ),
     "--probe-from": Flag("probe", partial(_read_camera, flag="--probe-from"), _probe_from, "camera"),
     "--time": Flag("time", write=lambda view: [str(round(view.time, DIGITS))] * bool(view.time)),
     "--frozen": Flag("frozen", partial(_read_camera, flag="--frozen"), _frozen),

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from volumes.errors import InputError
 from volumes.formats.files import PathLike
-from volumes.formats.model import Up
+from volumes.formats.model import Up, check_up_axis
 from volumes.formats.staging.interiors import is_lit_interior
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
@@ -37,6 +37,7 @@ def open_view(
     From a file of lessons, `lesson` names one. It opens at its cure, or `at_fault`.
     In any other scene that has no animation, the lights may be `circling`.
     """
+    check_up_axis(up)
     file = source if isinstance(source, SceneFile) else None
     path = str(file.path) if file else str(source) if isinstance(source, str | Path) else ""
     if lesson is not None or is_lesson_file(path):

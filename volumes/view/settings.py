@@ -152,7 +152,7 @@ def changed_camera(camera: Camera, changes: object, what: str) -> Camera:
     return changed(camera, changes)
 
 
-def _lights(view: View, points: Mapping[str, list[tuple[float, float, float]]]) -> None:
+def _lights(view: View, points: Mapping[str, list[tuple[float, ...]]]) -> None:
     """Replaces the scene's lights. Together, the new ones are as strong as one light."""
     scene, aim = view.scene, pivot_of(view.camera)
     lights: list[Light] = [

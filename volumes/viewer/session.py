@@ -9,8 +9,7 @@ from time import monotonic
 from typing import Self
 
 from volumes.arrays import Floats
-from volumes.errors import GraphicsError, InputError, InputWarning
-from volumes.formats.files import printable
+from volumes.errors import GraphicsError, InputError, InputWarning, printable
 from volumes.gallery.lesson import Chapter, Lesson
 from volumes.gallery.lesson_files import is_lesson_file, load_lessons
 from volumes.gallery.lessons import CHAPTERS

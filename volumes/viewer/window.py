@@ -13,8 +13,7 @@ from pyglet.window import key, mouse
 from slimgui import imgui
 
 from volumes.compiling import Policy, StillCompiling, following, is_compiling
-from volumes.errors import GraphicsError, InputError
-from volumes.formats.files import printable
+from volumes.errors import GraphicsError, InputError, printable
 from volumes.gl import state
 from volumes.gl.api import GL
 from volumes.techniques.registry import STENCIL, is_users

@@ -18,9 +18,8 @@ from volumes.arrays import Pixels
 from volumes.course.site import citations
 from volumes.course.site.citations import code_style, listing
 from volumes.course.site.figures import MOVIE, Illustrator, Stored
-from volumes.errors import InputError
+from volumes.errors import InputError, printable
 from volumes.formats.export.output import check_picture_size, encoded, replacing, unwritable
-from volumes.formats.files import printable
 from volumes.gallery.lesson import Lesson
 from volumes.gallery.lessons import CHAPTERS, LESSONS
 from volumes.view.headless import view_renderer

@@ -9,11 +9,11 @@ import shapely
 
 from volumes.arguments import finite_array, positive
 from volumes.arrays import Floats
-from volumes.errors import InputError
+from volumes.errors import InputError, printable
 from volumes.flat import Shadowscape
 from volumes.flat.shadowscape import Order
 from volumes.formats.export.output import PICTURE_SUFFIXES, replacing
-from volumes.formats.files import PathLike, optional_package, printable, suffix_of
+from volumes.formats.files import PathLike, optional_package, suffix_of
 
 Drawing: TypeAlias = shapely.Geometry | tuple[shapely.Geometry, shapely.Geometry] | Shadowscape
 StyledShape: TypeAlias = tuple[Any, dict[str, str]]  # a shapely geometry and its SVG attributes

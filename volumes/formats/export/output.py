@@ -11,8 +11,8 @@ from pathlib import Path
 from PIL import Image
 
 from volumes.arrays import Pixels
-from volumes.errors import InputError
-from volumes.formats.files import PathLike, printable
+from volumes.errors import InputError, printable
+from volumes.formats.files import PathLike
 from volumes.formats.temporary import temporary_folder
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".ppm")

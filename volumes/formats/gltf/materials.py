@@ -8,9 +8,10 @@ import numpy as np
 from volumes import limits
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.formats.files import load_image, naming, sampled, warn
+from volumes.formats.files import naming, warn
 from volumes.formats.gltf.document import Document, Json, extension
 from volumes.formats.gltf.glossiness import Textured, as_metallic
+from volumes.formats.pictures import load_image, sampled
 from volumes.scene.materials import DIELECTRIC, Material
 from volumes.scene.textures import Texture, TextureStage, picture_of
 

@@ -15,18 +15,10 @@ from trimesh import Trimesh
 from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
-from volumes.formats.alpha import alpha_use
-from volumes.formats.files import (
-    library_failure,
-    listed,
-    optional_package,
-    read_text,
-    read_texture,
-    sampled,
-    warn,
-)
-from volumes.formats.mesh_data import color_bytes, surface, triangles_of
+from volumes.formats.files import library_failure, listed, optional_package, read_text, warn
+from volumes.formats.mesh_data import color_bytes, surface, triangulated
 from volumes.formats.model import Model
+from volumes.formats.pictures import alpha_use, read_texture, sampled
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.scene.materials import WHITE, Material
 from volumes.scene.objects import Object
@@ -152,7 +144,7 @@ def _mesh(primitive: Any) -> Trimesh:
         raise InputError(f"a vcount does not match the {len(corners):,} corners that follow it")
     return surface(
         values["VERTEX"],
-        vertex_of[triangles_of(values["VERTEX"], vertex_of, sizes)],
+        vertex_of[triangulated(values["VERTEX"], vertex_of, sizes)],
         normals=values.get("NORMAL"),
         uv=values["TEXCOORD"][:, :2] if "TEXCOORD" in values else None,
         colors=color_bytes(values["COLOR"]) if "COLOR" in values else None,

@@ -11,9 +11,9 @@ from PIL import Image
 
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.formats.alpha import alpha_use
-from volumes.formats.files import find_asset, read_asset, read_lines, read_texture, warn, warn_of_skipped
+from volumes.formats.files import find_asset, read_asset, read_lines, warn, warn_of_skipped
 from volumes.formats.mesh_data import numbers
+from volumes.formats.pictures import alpha_use, read_texture
 from volumes.scene.materials import WHITE, Material, to_linear
 from volumes.scene.textures import Texture, TextureStage, normal_map_from_heights
 

@@ -11,7 +11,7 @@ from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
 from volumes.formats.files import read_lines, warn
-from volumes.formats.mesh_data import color_bytes, numbers, surface, table, triangles_of, whole
+from volumes.formats.mesh_data import color_bytes, numbers, surface, table, triangulated, whole
 from volumes.formats.mesh_files.mtl import read_libraries
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.scene.materials import Material
@@ -44,7 +44,7 @@ def read_obj(data: bytes, path: Path) -> list[Object]:
     corners = np.where(corners < 0, corners + np.repeat(context[:, 1:], sizes, axis=0), corners - 1)
     uv, corners[:, 1] = _optional(statements.lines["vt"], corners[:, 1], 2, "texture coordinate")
     normals, corners[:, 2] = _optional(statements.lines["vn"], corners[:, 2], 3, "normal")
-    triangles = corners[triangles_of(points[:, :3], corners[:, 0], sizes)]
+    triangles = corners[triangulated(points[:, :3], corners[:, 0], sizes)]
 
     library = read_libraries(statements.lines["mtllib"], path.parent, set(statements.materials))
     owners = np.repeat(context[:, 0], np.maximum(sizes - 2, 0))

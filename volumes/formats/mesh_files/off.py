@@ -16,7 +16,7 @@ from volumes.formats.mesh_data import (
     runs,
     surface,
     table,
-    triangles_of,
+    triangulated,
     whole,
 )
 from volumes.scene.objects import Object
@@ -50,7 +50,7 @@ def read_off(data: bytes, path: Path) -> list[Object]:
     if ((sizes < 0) | (sizes >= lengths)).any():
         raise InputError("a face is truncated: it has fewer indices than it says")
     corners = whole(values[runs(starts + 1, sizes)], "an index")
-    faces = corners[triangles_of(points[:, :3], corners, sizes)]
+    faces = corners[triangulated(points[:, :3], corners, sizes)]
 
     colors = face_colors = None
     rest = points[:, 6 if header["normals"] else 3 :]

@@ -10,7 +10,7 @@ import numpy as np
 from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
-from volumes.formats.files import read_lines, read_text, read_texture, warn
+from volumes.formats.files import read_lines, read_text, warn
 from volumes.formats.mesh_data import (
     color_bytes,
     numbers,
@@ -19,9 +19,10 @@ from volumes.formats.mesh_data import (
     split_runs,
     strips,
     surface,
-    triangles_of,
+    triangulated,
     whole,
 )
+from volumes.formats.pictures import read_texture
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.scene.materials import WHITE, Material
 from volumes.scene.objects import Object
@@ -94,7 +95,7 @@ def _objects(vertex: _Columns, face: _Columns, folder: Path, names: list[str]) -
     if points is None:
         raise InputError("its vertices have no x, y and z")
     corners = whole(polygons.values, "an index")
-    triangles = triangles_of(points, corners, polygons.sizes)
+    triangles = triangulated(points, corners, polygons.sizes)
     counts = (polygons.sizes - 2).clip(0)  # of triangles in each polygon
 
     kept: Ints = np.arange(len(points))

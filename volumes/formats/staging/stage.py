@@ -14,7 +14,7 @@ from trimesh.transformations import translation_matrix
 from volumes.arguments import list_of
 from volumes.arrays import Floats
 from volumes.errors import InputError
-from volumes.formats.model import Model, Up, check_up, stood_up
+from volumes.formats.model import Model, Up, check_up_axis, stood_up
 from volumes.formats.staging.bounds import drawn, instance_boxes, ray_hits, swept_points, world_triangles
 from volumes.formats.staging.enclosures import Bounds, find_ground, is_indoors, let_light_in
 from volumes.formats.staging.interiors import camera_among_lamps, is_lit_interior
@@ -58,7 +58,7 @@ def stage(
     A scene has y up. With `up="z"`, it holds copies of your objects, lights and camera, turned so that their
     z axis points that way. The meshes are shared, and nothing of yours is changed.
     """
-    check_up(up)
+    check_up_axis(up)
     listed = one_or_many(objects)
     items = [item if isinstance(item, Object) else Object(item) for item in listed]
     add_highlights(made for made, original in zip(items, listed, strict=True) if made is not original)

@@ -9,7 +9,7 @@ from scipy.ndimage import map_coordinates
 
 from volumes.arrays import Pixels
 from volumes.errors import InputError
-from volumes.formats.files import load_image
+from volumes.formats.pictures import load_image
 from volumes.scene.textures import CubeMap, cube_rays
 
 _DDS_ALL_FACES = 0xFE00

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from volumes import limits
-from volumes.formats.alpha import alpha_use
+from volumes.formats.pictures import alpha_use
 from volumes.formats.x3d.appearance.textures import TextureReader
 from volumes.formats.x3d.geometry.meshes import channels, uv_sets
 from volumes.formats.x3d.parsing.nodes import Node, Omissions

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from volumes.errors import InputError
-from volumes.formats.files import load_image, read_bytes, read_data_url, sampled
+from volumes.formats.files import read_bytes, read_data_url
+from volumes.formats.pictures import load_image, sampled
 from volumes.formats.x3d.appearance.cubemaps import composed, unfold
 from volumes.formats.x3d.parsing.nodes import Node, Omissions, blaming
 from volumes.formats.x3d.parsing.schema import SIDES
