@@ -9,9 +9,11 @@ demo: .venv/.product
 	@sh scripts/system-packages.sh draw
 	$(BIN)/volumes demo
 
+# Tests start many programs, which need bytecode to start quickly. Some machines never write it by themselves.
 test: .venv/.test
 	@sh scripts/system-packages.sh test
-	$(BIN)/pytest -q -n auto
+	@$(BIN)/python -m compileall -q volumes
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 # Some image tests again, on Mesa's plain OpenGL 3.3 driver. It is slow, and has no antialiasing.
 test-softpipe: .venv/.test

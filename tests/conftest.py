@@ -1,17 +1,27 @@
+import gc
 import os
 
 import pytest
 
 import volumes as sv
-from volumes.compiling import Policy, following
 
-# Each OpenGL call raises its own error, here and in the programs that tests start.
-os.environ.setdefault("VOLUMES_CHECK_OPENGL", "1")
+# These hold here, and in the programs that tests start. So they come before NumPy is imported.
+os.environ.setdefault("VOLUMES_CHECK_OPENGL", "1")  # each OpenGL call raises its own error
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on the cores of other tests
+os.environ.setdefault("GALLIVM_PERF", "nopt")  # Mesa would take longer to tune a shader than tests run it
+
+gc.set_threshold(20_000)  # imports and Numba's compiler make millions of objects, and few are garbage
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests stay to the end, so no collection need look at them
 
 
 @pytest.fixture(scope="session", autouse=True)
 def machine_code():
     """Tests run the compiled kernels, whatever is on disk. `tests/compiling` holds Python equal to them."""
+    from volumes.compiling import Policy, following
+
     with following(Policy.ALWAYS_WAIT):
         yield
 
