@@ -1,15 +1,17 @@
 """Ray-traced light visibility, written apart from the product, to judge its images."""
 
+from functools import lru_cache
+
 import numpy as np
-import trimesh
-from scipy import ndimage
-from trimesh.ray.ray_pyembree import RayMeshIntersector
+from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore_scene import EmbreeScene
+from numpy.lib.stride_tricks import sliding_window_view
 
 GRAZING = -1.0  # the light lies in the surface's plane: lit and shadowed are both right
 
 
 def unit(v):
-    return v / np.maximum(np.linalg.norm(v, axis=-1, keepdims=True), 1e-300)
+    return v / np.maximum(np.sqrt(np.einsum("...i,...i", v, v))[..., None], 1e-300)
 
 
 def pixel_rays(eye, target, fov, size):
@@ -24,41 +26,60 @@ def pixel_rays(eye, target, fov, size):
     return (forward + x[None, :, None] * right + y[:, None, None] * up).reshape(-1, 3)
 
 
+def dot(a, b):
+    return np.einsum("ij,ij->i", a, b)
+
+
 def visibility(meshes, light, eye, target, fov, near, size):
     """1 lit, 0 shadowed or facing away, NaN no surface. `light` is homogeneous: w=0 points at the sun."""
-    world = trimesh.util.concatenate(meshes)
-    tracer = RayMeshIntersector(world)
+    triangles = np.concatenate([mesh.triangles for mesh in meshes])
+    return _traced(triangles.tobytes(), *map(tuple, (light, eye, target, size)), fov, near).astype(float)
+
+
+@lru_cache(maxsize=200)  # each technique is tried on the same scenes
+def _traced(corners, light, eye, target, size, fov, near):
+    triangles, light, eye = np.frombuffer(corners).reshape(-1, 3, 3), np.array(light), np.array(eye)
+    a, b, c = triangles.swapaxes(0, 1)
+    normals = unit(np.cross(b - a, c - a))
+    least, most = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
+    diagonal, scene = np.linalg.norm(most - least), EmbreeScene()
+
+    def for_embree(points):  # it works in float32
+        return ((points - least) * (100 / diagonal)).astype(np.float32)
+
+    TriangleMesh(scene, for_embree(triangles))
     rays = pixel_rays(eye, target, fov, size)
-    face = tracer.intersects_first(eye + near * rays, unit(rays))
-    hit = face >= 0
-    corners, rays = world.triangles[face[hit]], rays[hit]
-    normal = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
-    normal *= np.where((normal * rays).sum(1) > 0, -1, 1)[:, None]
-    depth = ((corners[:, 0] - eye) * normal).sum(1) / np.minimum((rays * normal).sum(1), -1e-300)
-    point = eye + depth[:, None] * rays + normal * 2e-6 * world.scale
+    face = scene.run(for_embree(eye + near * rays), unit(rays).astype(np.float32))
+    hit = np.flatnonzero(face >= 0)
+    face, rays = face[hit], rays.take(hit, axis=0)
+    heights = dot(eye - a, normals)  # of the eye, over each face's plane
+    normal = normals.take(face, axis=0)
+    slope = dot(normal, rays)
+    side = np.where(slope > 0, -1, 1)
+    normal *= side[:, None]
+    depth = side * heights[face] / np.maximum(abs(slope), 1e-300)
+    point = eye + depth[:, None] * rays + normal * (2e-6 * diagonal)
 
-    light = np.asarray(light, float)
-    to_light = light[:3] - light[3] * point
-    blocker = tracer.intersects_first(point, unit(to_light))
-    blocked = blocker >= 0
+    to_light = unit(light[:3] - light[3] * point)
+    blocker = scene.run(for_embree(point), to_light.astype(np.float32))
+    lit = blocker < 0
     if light[3]:  # a hit past the lamp does not block it
-        far = world.triangles[blocker]
-        plane = np.cross(far[:, 1] - far[:, 0], far[:, 2] - far[:, 0])
-        blocked &= ((point - far[:, 0]) * plane).sum(1) * ((light[:3] - far[:, 0]) * plane).sum(1) <= 0
+        far = blocker[~lit]
+        lit[~lit] = dot(point[~lit] - a[far], normals[far]) * dot(light[:3] - a, normals)[far] > 0
 
-    image = np.full(hit.size, np.nan)
-    cosine = (unit(to_light) * normal).sum(1)
-    image[hit] = np.where(abs(cosine) < 0.02, GRAZING, (cosine > 0) & ~blocked)
-    return image.reshape(size[::-1])
+    image = np.full(size[::-1], np.nan, np.float32)
+    cosine = dot(to_light, normal)
+    image.flat[hit] = np.where(abs(cosine) < 0.02, GRAZING, (cosine > 0) & lit)
+    return image
 
 
 def wrong_pixels(got, truth):
     """Counts of differing pixels: all of them, and those more than one pixel from a true boundary."""
     decided = truth != GRAZING
-    got, truth = (np.where(np.isnan(a), 2, a > 0.5) for a in (got, truth))
-    wrong = (got != truth) & decided
-    interior = ndimage.minimum_filter(truth, 3) == ndimage.maximum_filter(truth, 3)
-    return int(wrong.sum()), int((wrong & interior).sum())
+    got, truth = ((a > 0.5) + np.uint8(2) * np.isnan(a) for a in (got, truth))
+    wrong = np.nonzero((got != truth) & decided)
+    around = sliding_window_view(np.pad(truth, 1, "edge"), (3, 3))[wrong]
+    return len(around), int((np.ptp(around, axis=(1, 2)) == 0).sum())
 
 
 def truth_for(meshes, light, camera, size):
