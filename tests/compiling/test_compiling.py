@@ -43,6 +43,8 @@ def tuned(kernel):
 UNTIL_TUNED = """
 while compiling.is_compiling() or not tuned(add_squares):
     assert add_squares(few) == 1000
+    if compiling.is_compiling():
+        time.sleep(0.01)
 assert add_squares(many) == 10**6
 """
 # The second process is running, and the program ends before it has finished.

@@ -25,7 +25,11 @@ def results():
 
 
 def test_the_first_results_are_those_of_later_runs(tmp_path):
-    program = f"import numpy, {__name__} as test; numpy.savez({str(tmp_path / 'first')!r}, *test.results())"
+    program = f"""if True:
+        import numpy, {__name__} as test, volumes.compiling.kernels as kernels
+        kernels.WORTH_COMPILING = numpy.inf  # or a slow machine would get machine code part way
+        numpy.savez({str(tmp_path / "first")!r}, *test.results())
+    """
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     root = Path(__file__).parents[2]
     done = subprocess.run(
