@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 import volumes as sv
 from volumes.course.homework.grading import HANDOUT, grade
 from volumes.techniques.options import with_options
-from volumes.techniques.user_files import load_technique
+from volumes.techniques.user_files import TechniqueFile
 
 IMAGES = Path("docs/images")
 SOLUTIONS = Path("tests/course/homework/solutions")
@@ -31,7 +31,9 @@ def _broken() -> None:
         view = Path(shutil.copy(HANDOUT / "view.py", shutil.copytree(SOLUTIONS, Path(name, "homework"))))
         scene = sv.load_scene("broken-meshes")
         with sv.Renderer((480, 320), samples=4) as renderer:
-            pictures = [renderer.render(scene, load_technique(view, name)) for name in ("Closed", "AnyMesh")]
+            pictures = [
+                renderer.render(scene, TechniqueFile(view, name).technique) for name in ("Closed", "AnyMesh")
+            ]
     Image.fromarray(np.hstack(pictures)).save(IMAGES / "homework-broken.webp", quality=90)
 
 
@@ -44,7 +46,7 @@ def _maps() -> None:
         with sv.Renderer((400, 270), samples=4) as renderer:
             for name in "ShadowMap", "PCF", "PCSS", "Variance", "Shader", "LightMatrix":
                 technique = with_options(
-                    load_technique(view, name), {} if name == "Shader" else {"seconds": 60}
+                    TechniqueFile(view, name).technique, {} if name == "Shader" else {"seconds": 60}
                 )
                 picture = Image.fromarray(renderer.render(scene, technique))
                 ImageDraw.Draw(picture).text((10, 246), name, "black", font_size=16)

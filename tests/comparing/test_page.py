@@ -11,7 +11,7 @@ from lxml import html
 from PIL import Image
 
 from volumes.comparing import reports
-from volumes.comparing.results import Findings, Result
+from volumes.comparing.results import Measurements, Result
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 FLAGS = (
@@ -32,7 +32,7 @@ def result(name, picture, errors=BLUE):
 
 def page_text(results, title):
     return reports.page_text(
-        Findings(results=results, title=title, time=0, driver={"name": title}, frames=())
+        Measurements(results=results, title=title, time=0, driver={"name": title}, frames=())
     )
 
 

@@ -22,7 +22,7 @@ from volumes.comparing.costs import TIMED_FRAMES, Cost, cost, costs_in_turn, new
 from volumes.comparing.plots import Axis, save_plot
 from volumes.comparing.progress import showing_progress
 from volumes.comparing.reports import save_report
-from volumes.comparing.results import Findings, Result, Shot
+from volumes.comparing.results import Measurements, Result, Shot
 from volumes.comparing.shots import Shots, checked_count, shots_of
 from volumes.compiling import Policy, following
 from volumes.errors import InputError
@@ -35,7 +35,7 @@ from volumes.techniques.raytraced.technique import RayTraced
 
 
 @frozen(eq=False, kw_only=True)
-class Comparison(Findings):
+class Comparison(Measurements):
     """The `results` of `compare`, the ray tracer's first. `comparison[name]` finds one.
 
     `time` and `title` are those that `compare` was given. `driver` has the `name`, `vendor` and `version` of

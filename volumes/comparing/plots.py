@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from volumes.comparing.candidates import name_with, typed
-from volumes.comparing.results import MEBIBYTE, Findings, Result
+from volumes.comparing.results import MEBIBYTE, Measurements, Result
 from volumes.errors import InputError, printable
 from volumes.formats.export.output import checked_suffix, replacing
 from volumes.formats.files import PathLike, optional_package
@@ -58,20 +58,20 @@ def check_measured(y: str | None, *, frames: int, haze: bool) -> None:
         raise InputError("a plot of haze_error needs a scene with haze")
 
 
-def save_plot(findings: Findings, path: PathLike, y: str | None) -> None:
+def save_plot(measurements: Measurements, path: PathLike, y: str | None) -> None:
     check_plot(path, y)
     with _matplotlib().rc_context(STYLE), replacing(path) as draft:
-        plot_of(findings, y).savefig(draft, format=Path(path).suffix[1:].lower())
+        plot_of(measurements, y).savefig(draft, format=Path(path).suffix[1:].lower())
 
 
-def plot_of(findings: Findings, y: str | None) -> Any:
+def plot_of(measurements: Measurements, y: str | None) -> Any:
     """A matplotlib Figure. A line joins the values of a technique's first swept option."""
-    truth, *rivals = findings.results
+    truth, *rivals = measurements.results
     check_measured(y, frames=1 + (truth.flicker is not None), haze=truth.haze_error is not None)
     y = y or ("off" if truth.partial_shadow else "wrong")
     title, factor = AXES[y]
     places = {
-        result: (1000 * result.frame_seconds, factor * getattr(result, y)) for result in findings.results
+        result: (1000 * result.frame_seconds, factor * getattr(result, y)) for result in measurements.results
     }
     lines = _lines(rivals)
     names = [printable(name)[:70] for name in (*lines, "ray traced (the truth)")]
@@ -88,7 +88,9 @@ def plot_of(findings: Findings, y: str | None) -> Any:
     _scale(axes, *zip(*places.values(), strict=True))
     axes.set(xlabel="Time for a frame (ms): median and quartiles", ylabel=title)
     axes.set_title(
-        printable(f"{findings.title[:40]}, {findings.conditions}").removeprefix(", "), size=7, color="0.35"
+        printable(f"{measurements.title[:40]}, {measurements.conditions}").removeprefix(", "),
+        size=7,
+        color="0.35",
     )
     axes.grid(color="0.9", linewidth=0.6)
     axes.spines[["top", "right"]].set_visible(False)

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from volumes.arrays import Pixels
 from volumes.comparing.plots import save_plot
-from volumes.comparing.results import Findings, Result, cost_figures, error_figures, figures
+from volumes.comparing.results import Measurements, Result, cost_figures, error_figures, figures
 from volumes.comparing.tables import csv_text, json_text, settings_text
 from volumes.errors import printable
 from volumes.formats.export.output import check_picture_size, checked_suffix, encoded, replacing, save_picture
@@ -43,20 +43,20 @@ def check_report(path: PathLike, count: int, size: tuple[int, int]) -> None:
     check_picture_size(path, layout(count, *size, haze=True)[2])
 
 
-def save_report(findings: Findings, path: PathLike) -> None:
+def save_report(measurements: Measurements, path: PathLike) -> None:
     writers = {".json": json_text, ".csv": csv_text, ".html": page_text, ".htm": page_text}
     if writer := writers.get(checked_suffix(path, SUFFIXES)):
         with replacing(path) as draft:
-            draft.write_text(writer(findings), encoding="utf-8")
+            draft.write_text(writer(measurements), encoding="utf-8")
     elif is_plot(path):
-        save_plot(findings, path, None)
+        save_plot(measurements, path, None)
     else:
-        save_picture(draw_sheet(findings.results, findings.title), path)
+        save_picture(draw_sheet(measurements.results, measurements.title), path)
 
 
-def page_text(findings: Findings) -> str:
+def page_text(measurements: Measurements) -> str:
     """One HTML file that needs nothing else, with a slider that wipes between any two pictures."""
-    results, title, (width, height) = findings.results, findings.title, findings.size
+    results, title, (width, height) = measurements.results, measurements.title, measurements.size
     rows, cards = [], []
     for result in results:
         name, options = _text(result.name), _text(settings_text(result.options))
@@ -75,7 +75,7 @@ def page_text(findings: Findings) -> str:
         dark=dark,
         bright=bright,
         headings="".join(f"<th><button>{heading}</button></th>" for heading in figures(results[0])),
-        conditions=_text(findings.conditions),
+        conditions=_text(measurements.conditions),
         rows="\n".join(rows),
         cards="\n".join(cards),
     )

@@ -79,7 +79,9 @@ class Shot(NamedTuple):
 
 
 @frozen(eq=False, kw_only=True)
-class Findings:
+class Measurements:
+    """All that the reports need. `Comparison` adds the methods that write them."""
+
     results: tuple[Result, ...]
     time: float
     title: str

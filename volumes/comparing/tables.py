@@ -14,46 +14,46 @@ from attrs import asdict
 
 from volumes import __version__
 from volumes.comparing.candidates import typed
-from volumes.comparing.results import Findings, Result
+from volumes.comparing.results import Measurements, Result
 from volumes.errors import printable
 
 MOST_NUMBERS = 64  # of an array that is written out
 FORMULA_SIGNS = "=", "+", "-", "@"
 
 
-def json_text(findings: Findings) -> str:
-    results, first = findings.results, findings.frames[0]
+def json_text(measurements: Measurements) -> str:
+    results, first = measurements.results, measurements.frames[0]
     report = {
-        "title": findings.title,
-        "size": findings.size,
-        "time": findings.time,
+        "title": measurements.title,
+        "size": measurements.size,
+        "time": measurements.time,
         "techniques": [_figures(result) | {"options": result.options} for result in results],
-        "driver": findings.driver,
+        "driver": measurements.driver,
         "machine": machine(),
         "camera": _fields(first.camera),
         "lights": [{"kind": type(light).__name__, **_fields(light)} for light in first.lights],
-        "swept": _swept_names(findings),
-        "frames": [{"time": shot.time, "camera": _fields(shot.camera)} for shot in findings.frames],
+        "swept": _swept_names(measurements),
+        "frames": [{"time": shot.time, "camera": _fields(shot.camera)} for shot in measurements.frames],
         "by_frame": {result.name: result.by_frame for result in results},
     }
     return json.dumps(_plain(report), indent=2) + "\n"
 
 
-def csv_text(findings: Findings) -> str:
+def csv_text(measurements: Measurements) -> str:
     """A row for each technique. Each says how it was measured, so that rows of many files can be joined."""
     shared = {
-        "title": findings.title,
-        "width": findings.size[0],
-        "height": findings.size[1],
-        "time": findings.time,
-        "frames": len(findings.frames),
-        "camera": settings_text(_fields(findings.frames[0].camera)),
-        "driver": f"{findings.driver['name']}, OpenGL {findings.driver['version']}",
+        "title": measurements.title,
+        "width": measurements.size[0],
+        "height": measurements.size[1],
+        "time": measurements.time,
+        "frames": len(measurements.frames),
+        "camera": settings_text(_fields(measurements.frames[0].camera)),
+        "driver": f"{measurements.driver['name']}, OpenGL {measurements.driver['version']}",
     }
-    rows = [_figures(result) | {"options": settings_text(result.options)} for result in findings.results]
+    rows = [_figures(result) | {"options": settings_text(result.options)} for result in measurements.results]
     taken = {*rows[0], *shared}
-    for name in _swept_names(findings):
-        for row, result in zip(rows, findings.results, strict=True):
+    for name in _swept_names(measurements):
+        for row, result in zip(rows, measurements.results, strict=True):
             row[f"options.{name}" if name in taken else name] = _plain(result.options.get(name, ""))
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow([*rows[0], *shared])
@@ -85,8 +85,8 @@ def _fields(thing: Any) -> dict[str, Any]:
     return asdict(thing, recurse=False, filter=lambda field, _: field.repr is True)
 
 
-def _swept_names(findings: Findings) -> list[str]:
-    return list({name: None for result in findings.results for name in result.swept})
+def _swept_names(measurements: Measurements) -> list[str]:
+    return list({name: None for result in measurements.results for name in result.swept})
 
 
 def _plain(value: Any) -> Any:

@@ -30,17 +30,7 @@ from volumes.gl.textures import Image
 
 MOST_LAYERS = 16  # the last one also takes all the fragments behind it
 STICKER_SLOPE = 1 / 64  # glass shows this far behind an opaque surface, as a share of their slope
-_PEELING = """
-out float depth;
-void main() {
-    depth = gl_FragCoord.z;
-#ifdef SOFTWARE
-    // It spares the texture. A graphics card may lose the mipmap level of the neighbours after a discard.
-    if (depth <= texelFetch(layer_starts, ivec2(gl_FragCoord.xy), 0).r) discard;
-#endif
-    if (!in_layer()) discard;
-}
-"""
+_PEELING = "out float depth; void main() { depth = gl_FragCoord.z; if (!in_layer()) discard; }"
 
 
 class LayerTargets:
@@ -110,7 +100,6 @@ class Peeler:
     ) -> None:
         self._drawer, self._unpeeled, self._number, self.triangles = drawer, unpeeled, 0, 0
         self._targets = targets = device.keep(("peeled", view.size), lambda: LayerTargets(device, view.size))
-        self._fragment = _with_layer(defines(SOFTWARE=device.is_software) + _PEELING, has_end=False)
         self._uniforms = {"opaque_depths": opaque.depth, "depth_rounding": view.depth_rounding}
         # For each pixel that is waiting, the next layer lies past its start and before its limit.
         rectangle, self._waiting = unpeeled.rectangle, in_bands(unpeeled.rectangle)
@@ -131,7 +120,7 @@ class Peeler:
         if not selection.rows.any():
             return None
         self._number += 1
-        # A layer starts where the one before it ends, so two images take turns.
+        # A layer starts where the one before it ends, so two images alternate.
         before, target = targets.peeling[self._number % 2], targets.peeling[1 - self._number % 2]
         uniforms = self._uniforms | {"layer_starts": before.colors[0], "layer_ends": target.colors[0]}
         # The depth test spares the finished pixels, whose limit is 0.
@@ -139,7 +128,8 @@ class Peeler:
         with scissored(rectangle):
             target.bind()
             configure(depth=GL.GL_LESS, write_depth=True)
-            self.triangles += self._drawer.draw(selection.rows, self._fragment, uniforms, only=selection)
+            fragment = _with_layer(_PEELING, has_end=False)
+            self.triangles += self._drawer.draw(selection.rows, fragment, uniforms, only=selection)
 
         depths = pixels.taken_from(target.read(0, rectangle, targets.scratch)[::-1, :, 0], rectangle)
         if not len(filled := np.flatnonzero(depths > self._starts)):

@@ -16,11 +16,10 @@ class FrameStats:
     the driver draws or reads back. It includes `silhouette_seconds`, `extrusion_seconds` and
     `upload_seconds`. `memory_bytes` are those of all the images and buffers that the renderer held.
 
-    `triangles` counts surfaces over all passes, and
-    `shadow_triangles` those of volumes, maps or blobs. `zpass_casters` and `zfail_casters` say how volumes
-    were counted. `shadowed_receivers` are those of the `receivers` that a shadow could reach.
-    `silhouette_edges` are those that were found, and `uploaded_bytes` were sent to the driver. If a frame is
-    drawn once for each antialiasing sample, the counts are those of one.
+    `triangles` counts surfaces over all passes, and `shadow_triangles` those of volumes, maps or blobs.
+    `zpass_casters` and `zfail_casters` say how volumes were counted. `shadowed_receivers` are those of the
+    `receivers` that a shadow could reach. `uploaded_bytes` were sent to the driver. If a frame is drawn once
+    for each antialiasing sample, the counts are those of one.
     """
 
     frame_seconds: float = 0

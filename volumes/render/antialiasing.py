@@ -20,7 +20,7 @@ from volumes.techniques.base import Technique
 
 
 def suits_multisampling(frame: Frame, technique: Technique) -> bool:
-    """It does not depend on what is in view, so that edges keep their look as the camera moves."""
+    """The answer ignores what is in view, so that edges keep their look as the camera moves."""
     table = frame.table
     cut_out = table.masked & (table.patterned | ~table.casts)
     by_pixel = (table.visible & (cut_out | table.translucent | table.catchers)).any()

@@ -16,7 +16,7 @@ TIED_SLOPE = 1 / 32  # fragments are tied if their depths differ by this share o
 PIXELS_PER_THREAD = 20_000
 
 
-class Blend(NamedTuple):
+class Blended(NamedTuple):
     """Some of each pixel's fragments, blended. Both arrays are (pixels, 4), and only RGB is used."""
 
     light: Float32s  # what they send to the eye
@@ -29,9 +29,9 @@ class _Pixels(NamedTuple):
     Fragments that are tied have no order, and are mixed evenly. A fragment by itself is a tie of one.
     """
 
-    whole: Blend  # all so far
-    nearer: Blend  # those in front of the last tie
-    tied: Blend  # the plain sum of the tie's light, and the product of what it lets through
+    whole: Blended  # all so far
+    nearer: Blended  # those in front of the last tie
+    tied: Blended  # the plain sum of the tie's light, and the product of what it lets through
     stopped: Float32s  # the sum of the mean shares that the tie's fragments stop
     tie_end: Float32s  # a depth
 
@@ -46,13 +46,13 @@ class Layer(NamedTuple):
 
 
 class Blender:
-    """`blend` holds all the layers so far, for each of so many pixels. A depth may be off by `rounding`."""
+    """`blended` holds all the layers so far, for each of so many pixels. A depth may be off by `rounding`."""
 
     def __init__(self, count: int, rounding: float) -> None:
         images = np.zeros((6, count, 4), np.float32)
         images[1] = 1
-        self.blend, nearer, tied = (Blend(*pair) for pair in (images[:2], images[2:4], images[4:]))
-        self._pixels = _Pixels(self.blend, nearer, tied, *np.zeros((2, count), np.float32))
+        self.blended, nearer, tied = (Blended(*pair) for pair in (images[:2], images[2:4], images[4:]))
+        self._pixels = _Pixels(self.blended, nearer, tied, *np.zeros((2, count), np.float32))
         self._rounding = rounding
 
     def lay_under(self, layer: Layer) -> None:

@@ -20,7 +20,7 @@ SIDE = 16  # of a blurred cube: light that is gathered over a wide lobe has no f
 ROUGHEST_LEVEL = 4  # the mipmap level that has that side
 
 
-def ambience(frame: Frame) -> tuple[str, dict[str, Any]]:
+def environment_light(frame: Frame) -> tuple[str, dict[str, Any]]:
     """Defines the functions of environment.glsl."""
     environment, device, srgb = frame.scene.environment, frame.device, frame.scene.srgb
     colors = environment.color, environment.ground or environment.color

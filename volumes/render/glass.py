@@ -26,7 +26,7 @@ from volumes.geometry.aabb import intersection, largest
 from volumes.gl.api import GL
 from volumes.gl.programs import cover_screen, glsl
 from volumes.gl.state import configure, scissored
-from volumes.render.blending import PIXELS_PER_THREAD, Blend, Blender, Layer
+from volumes.render.blending import PIXELS_PER_THREAD, Blended, Blender, Layer
 from volumes.render.canvas import Canvas, encoding
 from volumes.render.haze import GlassLayer
 from volumes.render.shading import shade, shade_both_ways
@@ -98,7 +98,7 @@ def add_glass(frame: Frame, opaque: Canvas, canvas: Canvas, technique: Technique
             batch = []
     layers += _finish(glass, technique, batch, blender)
     frame.stats.triangles += peeler.triangles
-    _lay_over(opaque, canvas, blender.blend, first)
+    _lay_over(opaque, canvas, blender.blended, first)
     return layers
 
 
@@ -143,7 +143,7 @@ def _finish(glass: Frame, technique: Technique, batch: list[_Shaded], blender: B
     for layer, pixels, *_ in batch:
         blender.lay_under(layer)
         if glass.haze_density:
-            layers.append(GlassLayer(pixels, layer.depths, blender.blend.passed[layer.slots, :3]))
+            layers.append(GlassLayer(pixels, layer.depths, blender.blended.passed[layer.slots, :3]))
     return layers
 
 
@@ -232,7 +232,7 @@ def _shade_layer(
             draw(without_base, base=True)
 
 
-def _lay_over(opaque: Canvas, canvas: Canvas, glass: Blend, first: Peel) -> None:
+def _lay_over(opaque: Canvas, canvas: Canvas, glass: Blended, first: Peel) -> None:
     """The result is uploaded into two of the layers' images. The second has an alpha of 0 outside glass."""
     images = first.targets.base.colors
     for image, texels in zip(images, glass, strict=True):

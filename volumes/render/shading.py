@@ -12,7 +12,7 @@ from volumes.gl.api import GL
 from volumes.gl.programs import defines, glsl
 from volumes.gl.state import configure, switch
 from volumes.render.canvas import Canvas, encoding
-from volumes.render.environment import ambience
+from volumes.render.environment import environment_light
 from volumes.render.shadows import NO_LOOKUP, Lookup
 
 
@@ -36,7 +36,7 @@ def shade(
         return
     # The base pass replaces pixels, so it can encode them itself. Light that is added needs the driver to.
     switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb and not base)
-    parts = [ambience(frame)] if base else []
+    parts = [environment_light(frame)] if base else []
     if frame.haze_density:
         parts.append((defines(HAZE=True), {"haze_density": frame.haze_density}))
     if light is not None:

@@ -101,7 +101,8 @@ def _shadow_first(frame: Frame, canvas: Canvas, technique: Technique, light: Fra
         around_fine = aabb_around(frame.culling.seen_parts[0][fine])
         copied = intersection(frame.view.scissor_rectangle(around_fine), rectangle)
         _take_shadowed(canvas, copied)
-    if twice or not dark_first:  # the copy spoils the shadows on coarse meshes too
+    # Coarse meshes have no second image, so the copy has spoiled their shadows. Those are drawn again.
+    if twice or not dark_first:
         with scissored(copied if dark_first else rectangle):
             if dark_first:  # the lit pixels are still to come, so a 0 cannot mark those that are done
                 make_counts_one(frame.device)

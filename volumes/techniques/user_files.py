@@ -197,7 +197,3 @@ class TechniqueFile(UserFile):
                 f"{self.path.name} has no subclass of volumes.Technique named {self.name!r:.40}{advice}"
             )
         return technique
-
-
-def load_technique(path: Path, name: str) -> Technique:
-    return TechniqueFile(path, name).technique

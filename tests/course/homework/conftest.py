@@ -7,7 +7,7 @@ import pytest
 
 from volumes.cli import main
 from volumes.course.homework.grading import FILES
-from volumes.techniques.user_files import load_technique
+from volumes.techniques.user_files import TechniqueFile
 
 
 class Homework:
@@ -32,7 +32,7 @@ class Homework:
         self.path(name).write_text(text.replace(old, new, 1))
 
     def technique(self, name):
-        return load_technique(self.folder / "view.py", name)
+        return TechniqueFile(self.folder / "view.py", name).technique
 
     def grade(self, name, *options):
         status, out, err = self.run("check", self.folder, "--json", "--only", name, *options)

@@ -40,6 +40,8 @@ def instance_uniforms(table: SceneTable, draw_list: DrawList, anchor: Floats) ->
 
 
 class _Smoothings(NamedTuple):
+    """The arrays of many `Smoothing`s, end to end, for a kernel."""
+
     faces: Ragged
     groups: Ragged
     signs: Ragged

@@ -46,7 +46,7 @@ out float arriving;
 
 void main() {
     vec4 surface = texelFetch(surfaces, ivec2(gl_FragCoord.xy), 0);
-    bool at_home = surface.w == caster;  // a caster's blob does not darken the caster
+    bool is_caster = surface.w == caster;  // a caster's blob does not darken the caster
 
     vec3 offset = surface.xyz - centre.xyz;
     vec3 start = squeeze * offset;
@@ -54,6 +54,6 @@ void main() {
     float along = max(-dot(start, way) / dot(way, way), 0.0);
     float nearest = length(start + along / max(along * source.w, 1.0) * way);  // a lamp ends the way
     float remaining = 1.0 - smoothstep(0.7, 1.0, length(offset) / shadow_length);
-    arriving = at_home ? 1.0 : 1.0 - centre.w * remaining * darkness(nearest);
+    arriving = is_caster ? 1.0 : 1.0 - centre.w * remaining * darkness(nearest);
 }
 #endif

@@ -26,7 +26,7 @@ void main() {
 
 
 class Maps:
-    """A stack of depth images, and a note of what each one shows."""
+    """A stack of depth images, and a stamp of what each one shows. Lights with one `slot` share it."""
 
     def __init__(self, device: Device, size: int, count: int, slot: int) -> None:
         self.slot = slot

@@ -82,6 +82,8 @@ class MapTechnique(Technique):
 
 @frozen
 class _Filtering:
+    """It is made only to check these arguments."""
+
     filter_radius: int = field(validator=arguments.whole(0, 1024))
     fit: Fit = field(validator=arguments.in_literal)
 
@@ -116,7 +118,8 @@ class LightViews:
         for name in placing.keys() - _Placing.__optional_keys__:
             raise InputError(f"LightViews takes no argument {name!r:.40}")
         try:
-            options, _ = MapSettings(size, cascades, filter="hard", **placing), _Filtering(filter_radius, fit)
+            options = MapSettings(size, cascades, filter="hard", **placing)
+            _Filtering(filter_radius, fit)
         except InputError as error:
             raise InputError(f"LightViews {str(error).partition(' ')[2]}") from None
         self._frame, self._light, self._size, self._radius = frame, light, int(size), int(filter_radius)
