@@ -4,6 +4,7 @@ It uses none of the product's geometry, texturing or shading.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
@@ -30,12 +31,17 @@ class Face:
 
     def weights(self, starts, steps):
         """How far along each ray its plane lies, and the weights of its corners there."""
-        a, b, c = self.corners
-        across, turned = np.cross(steps, c - a), np.cross(starts - a, b - a)
         with np.errstate(all="ignore"):
-            scale = 1 / (across @ (b - a))
-            u, v = np.vecdot(starts - a, across) * scale, np.vecdot(steps, turned) * scale
-            return turned @ (c - a) * scale, np.c_[1 - u - v, u, v]
+            start, step = self._to_own @ (starts - self.corners[0]).T, self._to_own @ steps.T
+            far = -start[2] / step[2]
+            u, v = start[:2] + far * step[:2]
+            return far, np.array([1 - u - v, u, v]).T
+
+    @cached_property
+    def _to_own(self):
+        """Takes a vector to its steps along two edges and the normal."""
+        first, second = self.corners[1:] - self.corners[0]
+        return np.linalg.inv(np.column_stack([first, second, np.cross(first, second)]))
 
     def hit(self, starts, steps):
         """The same for the rays that meet it, after their numbers."""

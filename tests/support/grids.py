@@ -161,7 +161,8 @@ def _first_crossings(boxes, starts, steps):
 
 def _crossings(boxes, starts, steps):
     """(rays, boxes) twice: where each line enters and leaves each box, or NaN."""
+    starts, steps = (rays.T.copy() for rays in (starts, steps))  # NumPy is quick along a long last axis
     with np.errstate(all="ignore"):
-        first, second = ((boxes[:, side] - starts[:, None]) / steps[:, None] for side in (0, 1))
-    entry, leave = np.fmin(first, second).max(axis=2), np.fmax(first, second).min(axis=2)
-    return np.where(entry <= leave, [entry, leave], np.nan)
+        first, second = ((boxes[:, side, :, None] - starts) / steps for side in (0, 1))
+    entry, leave = np.fmin(first, second).max(axis=1), np.fmax(first, second).min(axis=1)
+    return np.where(entry <= leave, [entry, leave], np.nan).swapaxes(1, 2)

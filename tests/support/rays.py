@@ -4,17 +4,33 @@ from collections import Counter
 
 import numpy as np
 
+PAIRS = 30_000  # of a ray and a triangle, at once. So many stay in the processor's cache.
+
+
+def _meetings(triangles, points, rays):
+    """For some rays at a time: the numbers of each ray and triangle that meet, and the t of that."""
+    a, first, second = triangles[:, 0], triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
+    points, rays = np.broadcast_arrays(points, rays)
+    normals, lines = np.cross(first, second), np.hstack([np.cross(points, rays), rays])  # Plücker coordinates
+    for_u, for_v = -np.hstack([second, np.cross(a, second)]), np.hstack([first, np.cross(a, first)])
+    offsets, count = np.vecdot(a, normals), max(len(a), 1)
+    for start in range(0, len(lines), length := 1 + PAIRS // count):
+        some = lines[start : start + length]
+        with np.errstate(all="ignore"):
+            slopes = some[:, 3:] @ normals.T
+            u, v = some @ for_u.T / slopes, some @ for_v.T / slopes
+            inside = np.flatnonzero((u >= 0) & (v >= 0) & (u + v <= 1))
+            ray, face = start + inside // count, inside % count
+            t = (offsets[face] - np.vecdot(points[ray], normals[face])) / slopes.flat[inside]
+        yield ray[t > 0], face[t > 0], t[t > 0]
+
 
 def along(triangles, points, rays):
     """(points, triangles): the t at which point + t * ray meets each triangle, or infinity."""
-    a, first, second = triangles[:, 0], triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
-    normals, moments = np.cross(first, second), np.cross(points, rays)
-    with np.errstate(all="ignore"):
-        slopes = rays @ normals.T
-        t = (np.vecdot(a, normals) - points @ normals.T) / slopes
-        u = -(moments @ second.T + rays @ np.cross(a, second).T) / slopes
-        v = (moments @ first.T + rays @ np.cross(a, first).T) / slopes
-        return np.where((u >= 0) & (v >= 0) & (u + v <= 1) & (t > 0), t, np.inf)
+    table = np.full((np.broadcast(points, rays).shape[0], len(triangles)), np.inf)
+    for ray, face, t in _meetings(triangles, points, rays):
+        table[ray, face] = t
+    return table
 
 
 def hits(triangles, points, light):
@@ -29,7 +45,10 @@ def hits(triangles, points, light):
 
 
 def blocked(triangles, points, light):
-    return np.isfinite(hits(triangles, points, light)).any(axis=1)
+    stopped = np.zeros(len(points), bool)
+    for ray, _, t in _meetings(triangles, points, light[:3] - light[3] * points):
+        stopped[ray[t * light[3] < 1]] = True
+    return stopped
 
 
 def stencil_counts(triangles, points, towards=(0.5377, 0.7154, -0.4462, 1e-7)):

@@ -20,7 +20,7 @@ LIFT = 1e-9
 
 
 def unit(vectors):
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
 
 
 def rays_to(light, points, a, b):
