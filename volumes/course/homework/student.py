@@ -10,7 +10,7 @@ import re
 import subprocess
 import sys
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -181,7 +181,7 @@ def first_wrong(
     function: str,
     calls: list[dict[str, Any]],
     expected: Any,
-    causes: Mapping[str, Any],
+    causes: Mapping[str, Iterable[float]],
 ) -> WrongNumber | None:
     """For a `function` that returns one number. `causes` maps a mistake's words to the answers it gives."""
     yours = [numbers(value, (), "one number") for value in student.ask_many(example, function, calls)]
@@ -189,7 +189,7 @@ def first_wrong(
         return None
     call = int(right.argmin())
     student.ask(example, function, **calls[call])  # so that the report shows this call
-    cause = next((text for text, guess in causes.items() if agree(yours, guess).all()), "")
+    cause = next((text for text, guess in causes.items() if agree(yours, list(guess)).all()), "")
     message = f"The answer is {expected[call]:.5g}, not {yours[call]:.5g}. {cause}"
     return WrongNumber(call, message.strip(), np.array(yours))
 
@@ -198,5 +198,5 @@ def _brief(value: Any) -> str:
     if isinstance(value, np.ndarray):
         value = value[:50, :50] if value.ndim == 2 else value  # the rest would be cut off
     text = repr(value.tolist() if isinstance(value, np.ndarray) else value)
-    text = re.sub(r"\d+\.\d{5,}", lambda number: str(round(float(number[0]), 4)), text)
+    text = re.sub(r"\d+\.\d{5,}", lambda number: str(round(float(number[0]), 4)), text[:2000])
     return textwrap.shorten(text, 150, placeholder=" ...")

@@ -143,8 +143,9 @@ def _check(
     student: Student, function: str, right: Callable[..., float], causes: dict[str, str], deepest: float
 ) -> None:
     for name, lookups in _trials(deepest):
+        # Only a wrong answer needs these, so they are worked out late.
         slips = {
-            text: [right(each, slip) for each in lookups] for slip, text in (causes | _TAP_CAUSES).items()
+            text: map(partial(right, slip=slip), lookups) for slip, text in (causes | _TAP_CAUSES).items()
         }
         calls: list[dict[str, Any]] = [each._asdict() for each in lookups]
         if wrong := first_wrong(student, name, function, calls, [right(each) for each in lookups], slips):
