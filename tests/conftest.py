@@ -1,5 +1,7 @@
 import gc
 import os
+import runpy
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +12,9 @@ os.environ.setdefault("VOLUMES_CHECK_OPENGL", "1")  # each OpenGL call raises it
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on the cores of other tests
 os.environ.setdefault("GALLIVM_PERF", "nopt")  # Mesa would take longer to tune a shader than tests run it
 
-gc.set_threshold(20_000)  # imports and Numba's compiler make millions of objects, and few are garbage
+STARTUP = Path(__file__).parent / "support/startup"
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(STARTUP)]))
+runpy.run_path(str(STARTUP / "sitecustomize.py"))
 
 
 def pytest_collection_finish():

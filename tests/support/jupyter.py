@@ -30,7 +30,8 @@ def environment(folder):
     names = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
     kept = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "WAYLAND_DISPLAY")}
     own = {name: str(folder / name.lower()) for name in names}
-    return kept | own | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    path = str(Path(__file__).parents[2]), kept.get("PYTHONPATH")
+    return kept | own | {"PYTHONPATH": os.pathsep.join(filter(None, path))}
 
 
 @contextmanager
