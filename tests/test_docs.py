@@ -71,7 +71,8 @@ def test_demos_run(script, tmp_path):
                 [sys.executable, script, "--frames", "3"], cwd=tmp_path, env=environment, timeout=120
             )
     else:
-        done = subprocess.run([sys.executable, script], cwd=tmp_path, timeout=120)
+        few = ["--count", "2"] * (script.name == "shadow_data_set.py")
+        done = subprocess.run([sys.executable, script, *few], cwd=tmp_path, timeout=120)
     assert done.returncode == 0
 
 

@@ -9,6 +9,7 @@ from trimesh.transformations import rotation_matrix, translation_matrix
 
 import volumes as sv
 from tests.support.meshes import awkward_meshes, raw
+from tests.support.rays import first_met
 
 MESHES = awkward_meshes(np.random.default_rng(0))
 SIZE = (56, 42)
@@ -34,16 +35,8 @@ LIGHTS = {
 
 
 def hits(mesh, starts, steps, farthest=np.inf):
-    """Whether each ray meets a triangle: Moller-Trumbore on every pair, in double precision."""
-    a, b, c = mesh.triangles.transpose(1, 0, 2)
-    ab, ac, normal = b - a, c - a, np.cross(b - a, c - a)
-    moment = np.cross(starts, steps)
-    facing = -steps @ normal.T
-    with np.errstate(divide="ignore", invalid="ignore"):
-        u = (moment @ ac.T - steps @ np.cross(ac, a).T) / facing
-        v = (steps @ np.cross(ab, a).T - moment @ ab.T) / facing
-        t = (starts @ normal.T - (a * normal).sum(axis=1)) / facing
-        return ((u >= -1e-12) & (v >= -1e-12) & (u + v <= 1 + 1e-12) & (t > 0) & (t < farthest)).any(axis=1)
+    """Whether each ray meets a triangle, or touches its edge."""
+    return first_met(mesh.triangles, starts, steps, 1e-12)[0] < farthest
 
 
 def sound(region):

@@ -52,10 +52,10 @@ def surfaces(triangles, view, projection):
     ends = [np.column_stack([x, y, np.full_like(x, z), np.ones_like(x)]) @ to_world.T for z in (-1, 1 - 1e-9)]
     starts, stops = (end[:, :3] / end[:, 3:] for end in ends)
     steps = oracle.unit(stops - starts)
-    t = rays.along(triangles, starts, steps)
+    t, faces = rays.first_met(triangles, starts, steps)
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    seen = np.where(t.min(axis=1) < np.linalg.norm(stops - starts, axis=1), t.min(axis=1), np.nan)[:, None]
-    normal = oracle.unit(normals[t.argmin(axis=1)])
+    seen = np.where(t < np.linalg.norm(stops - starts, axis=1), t, np.nan)[:, None]
+    normal = oracle.unit(normals[faces])
     return starts + seen * steps, normal * -np.sign(np.vecdot(normal, steps))[:, None] + 0 * seen
 
 

@@ -32,9 +32,9 @@ class Pinhole(NamedTuple):
     def surfaces(self, triangles):
         """For each pixel: the depth, the point and its normal, all NaN where nothing is seen."""
         eye, steps = self.rays()
-        t = rays.along(triangles, eye + self.near * steps, steps)
-        depths = np.where(np.isfinite(t.min(axis=1)), t.min(axis=1) + self.near, np.nan)
-        a, b, c = triangles[t.argmin(axis=1)].swapaxes(0, 1)
+        t, faces = rays.first_met(triangles, eye + self.near * steps, steps)
+        depths = np.where(np.isfinite(t), t + self.near, np.nan)
+        a, b, c = triangles[faces].swapaxes(0, 1)
         normals = oracle.unit(np.cross(b - a, c - a))
         return depths, eye + depths[:, None] * steps, normals * -np.sign(np.vecdot(normals, steps))[:, None]
 

@@ -7,8 +7,8 @@ import numpy as np
 PAIRS = 30_000  # of a ray and a triangle, at once. So many stay in the processor's cache.
 
 
-def _meetings(triangles, points, rays):
-    """For some rays at a time: the numbers of each ray and triangle that meet, and the t of that."""
+def _meetings(triangles, points, rays, margin=0):
+    """For some rays at a time: the numbers of each ray and triangle that meet, and t in point + t * ray."""
     a, first, second = triangles[:, 0], triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
     points, rays = np.broadcast_arrays(points, rays)
     normals, lines = np.cross(first, second), np.hstack([np.cross(points, rays), rays])  # Plücker coordinates
@@ -19,7 +19,7 @@ def _meetings(triangles, points, rays):
         with np.errstate(all="ignore"):
             slopes = some[:, 3:] @ normals.T
             u, v = some @ for_u.T / slopes, some @ for_v.T / slopes
-            inside = np.flatnonzero((u >= 0) & (v >= 0) & (u + v <= 1))
+            inside = np.flatnonzero((u >= -margin) & (v >= -margin) & (u + v <= 1 + margin))
             ray, face = start + inside // count, inside % count
             t = (offsets[face] - np.vecdot(points[ray], normals[face])) / slopes.flat[inside]
         yield ray[t > 0], face[t > 0], t[t > 0]
@@ -44,11 +44,23 @@ def hits(triangles, points, light):
         return np.where(t * light[3] < 1, t * np.linalg.norm(rays, axis=1, keepdims=True), np.inf)
 
 
+def first_met(triangles, points, rays, margin=0):
+    """For each ray: the least t at which it meets a triangle, or infinity, and that triangle's number.
+
+    Each triangle is larger by `margin`, as a share of its size.
+    """
+    count = np.broadcast(points, rays).shape[0]
+    least, faces = np.full(count, np.inf), np.zeros(count, int)
+    for ray, face, t in _meetings(triangles, points, rays, margin):
+        np.minimum.at(least, ray, t)
+        first = np.flatnonzero(t == least[ray])[::-1]
+        faces[ray[first]] = face[first]
+    return least, faces
+
+
 def blocked(triangles, points, light):
-    stopped = np.zeros(len(points), bool)
-    for ray, _, t in _meetings(triangles, points, light[:3] - light[3] * points):
-        stopped[ray[t * light[3] < 1]] = True
-    return stopped
+    t, _ = first_met(triangles, points, light[:3] - light[3] * points)
+    return t < (1 / light[3] if light[3] else np.inf)
 
 
 def stencil_counts(triangles, points, towards=(0.5377, 0.7154, -0.4462, 1e-7)):
@@ -62,10 +74,12 @@ def stencil_counts(triangles, points, towards=(0.5377, 0.7154, -0.4462, 1e-7)):
     eyes = np.broadcast_to(eye, a.shape)
     plane = _join(a, b, c)
     side = np.sign(plane @ eye)
-    crossed = (points @ plane.T) * side < 0
-    for p, q in (a, b), (b, c), (c, a):
-        crossed &= (points @ _join(p, q, eyes).T) * side < 0
-    return (crossed * side).sum(axis=1).astype(int)
+    # A point is hidden by a triangle if it is behind all four of these.
+    walls = np.array([plane, _join(a, b, eyes), _join(b, c, eyes), _join(c, a, eyes)]) * side[:, None]
+    walls, counts = walls.swapaxes(1, 2).copy(), np.zeros(len(points), int)
+    for start in range(0, len(points), length := 1 + PAIRS // max(len(a), 1)):
+        counts[start : start + length] = (points[start : start + length] @ walls < 0).all(axis=0) @ side
+    return counts
 
 
 def _join(a, b, c):
