@@ -98,16 +98,19 @@ class Embree:
         passed = np.maximum(-np.einsum("ij,ij->i", starts, directions) / lengths - 1, 0) / lengths
         rays, stride = np.arange(len(starts)), 1e-6
         while len(rays):
-            ahead = directions[rays]
-            origins = starts[rays] + passed[:, None] * ahead
+            # `take` gathers rows several times faster than an index does.
+            start, ahead = starts.take(rays, axis=0), directions.take(rays, axis=0)
+            origins = start + passed[:, None] * ahead
             faces = self._scene.run(
                 origins.astype(np.float32), (ahead / lengths[rays, None]).astype(np.float32)
             )
-            hit = faces >= 0
-            rays, faces, ahead, passed = rays[hit], faces[hit], ahead[hit], passed[hit]
-            normal = self._normals[faces]
+            hit = np.flatnonzero(faces >= 0)
+            rays, faces, start, ahead, passed = (
+                each.take(hit, axis=0) for each in (rays, faces, start, ahead, passed)
+            )
+            normal = self._normals.take(faces, axis=0)
             approach = np.einsum("ij,ij->i", normal, ahead)
-            height = self._offsets[faces] - np.einsum("ij,ij->i", normal, starts[rays])
+            height = self._offsets[faces] - np.einsum("ij,ij->i", normal, start)
             along = np.divide(height, approach, out=passed.copy(), where=approach != 0)
             distances[rays], normals[rays] = along, normal * -np.sign(approach)[:, None]
             # In float32 a ray may hit the surface that it is leaving. In float64 that hit lies behind it.
@@ -119,7 +122,9 @@ class Embree:
 
     def _edge_on(self, faces: Ints, to_light: Floats, w: float) -> Bools:
         """Which faces have the light in their plane, and so block nothing."""
-        reach = abs(to_light).sum(axis=1) + w * self.size * np.ptp(self._triangles[faces], axis=1).sum(axis=1)
+        a, b, c = self._triangles.take(faces, axis=0).swapaxes(0, 1)
+        extents = np.maximum(np.maximum(a, b), c) - np.minimum(np.minimum(a, b), c)
+        reach = np.einsum("ij->i", abs(to_light) + w * self.size * extents)
         return np.asarray(
             abs(np.vecdot(self._normals[faces], to_light)) <= (EDGE_ON_LAMP if w else EDGE_ON) * reach
         )
