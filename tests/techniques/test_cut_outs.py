@@ -32,7 +32,7 @@ def test_stained_glass_casts_each_of_its_colours(square, technique, srgb, grey):
     glass = sv.Material(textures=[sv.Texture(image, smooth=False)], transmission=(0.9, 0.8, 0.7))
     got = under(square, technique, sv.Object(card(1, 1), material=glass), srgb=srgb)
     expected = np.array([[(1, 0, 0), (0, 0, 1)], [(grey,) * 3, (1, 1, 1)]]) * glass.transmission
-    assert got == pytest.approx(expected.repeat(64, axis=0).repeat(64, axis=1), abs=1e-3)
+    assert abs(got - expected.repeat(64, axis=0).repeat(64, axis=1)).max() <= 1e-3
 
 
 @EXACT
@@ -71,7 +71,7 @@ def test_every_way_to_combine_textures_casts_what_the_camera_sees_through_it(squ
     seen = square.render(
         sv.Scene([pane], [], from_above(eye=3), background=sv.Background((1, 1, 1)), srgb=False)
     )
-    assert under(square, "stencil", pane, srgb=False) == pytest.approx(seen / 255, abs=0.01)
+    assert abs(under(square, "stencil", pane, srgb=False) - seen / 255).max() <= 0.01
 
 
 @pytest.mark.parametrize("technique", ["soft", "raytraced"])

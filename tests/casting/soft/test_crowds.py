@@ -40,13 +40,18 @@ EACH_LIGHT = pytest.mark.parametrize("light", LIGHTS.values(), ids=LIGHTS)
 COUNTED_OR_TRACED = pytest.mark.parametrize("samples", [48, 2])
 
 
+def cross(a, b):
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
 def by_rays(parts, light, points, normals, samples):
     """Every ray against every triangle. Only the rays' ends and weights come from the product."""
     emitter = shape.emitter_of(light)
     triangles = np.vstack([each.points[:, each.topology.faces].reshape(-1, 3, 3) for each in parts])
     counts = [len(each.points) * len(each.topology.faces) for each in parts]
     passed = np.repeat([each.transmission for each in parts], counts, axis=0)
-    shares = np.zeros((len(points), 3))
+    shares, corners = np.zeros((len(points), 3)), triangles.transpose(1, 2, 0).copy()
+    logs = np.log(passed.clip(1e-30))
     for share, place, normal in zip(shares, points + LIFT * normals, normals, strict=True):
         if (within := shape.is_within(emitter, place)) or shape.is_behind(emitter, place):
             share[:] = within
@@ -58,10 +63,12 @@ def by_rays(parts, light, points, normals, samples):
         *axes, sine = shape.seen_from(emitter, place)
         rays = np.c_[u, v, np.ones(samples)] @ axes
         # A ray that meets a triangle is a sum of the rays to its corners, with no negative weight.
-        mixes = np.linalg.solve((triangles - place).mT, rays.T)
+        a, b, c = corners - place[:, None]
+        sides = np.array([cross(b, c), cross(c, a), cross(a, b)])
+        mixes = (sides / (a * sides[0]).sum(axis=0)).mT @ rays.T
         lengths = shape.ray_length(emitter, sine, u, v)
-        met = (mixes >= 0).all(axis=1) & (mixes.sum(axis=1) > 1 / lengths)
-        arrives = np.exp(met.T @ np.log(passed.clip(1e-30))).round(9) * (rays @ normal > 0)[:, None]
+        met = (mixes >= 0).all(axis=0) & (mixes.sum(axis=0) > 1 / lengths)
+        arrives = np.exp(met.T @ logs).round(9) * (rays @ normal > 0)[:, None]
         share[:] = np.average(arrives, axis=0, weights=weight_of(pattern, sine, u, v))
     return shares
 
