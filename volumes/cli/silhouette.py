@@ -95,6 +95,13 @@ def silhouette(
         raise InputError("--first-angle needs --draw sheet")
     if hairline and not is_drawing:
         raise InputError("--hairline needs a drawing, such as -o out.svg")
+    if draw != "outline" and not is_drawing:
+        raise InputError(f"--draw {draw} needs a drawing, such as -o out.svg")
+    if length is not None and suffix not in _VOLUME_FORMATS:
+        raise InputError("--length needs a shadow volume, such as -o out.stl")
+    fitted = eye and suffix == ".svg"
+    if (unit or scale != 1) and (fitted or not is_drawing):
+        raise InputError("--unit and --scale need a drawing to scale: a DXF, or an SVG with no --eye")
     model = read_model(file, up=up)
     with naming(file):
         mesh = merged(model.objects)
@@ -104,7 +111,6 @@ def silhouette(
         drawing, seen = _drawing(mesh, viewpoint, draw, crease, smooth, first_angle)
         if seen.is_empty:
             raise InputError(f"{printable(file)} is edge-on, so there is nothing to draw: try another --view")
-        fitted = eye and suffix == ".svg"
         millimetres = 1 if fitted else _MILLIMETRES[unit] if unit else model.millimetres
         if millimetres is None:
             raise InputError(f"{printable(file)}: its unit cannot be read: give --unit")
