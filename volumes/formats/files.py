@@ -36,7 +36,11 @@ def warn(message: str) -> None:
 def warn_of_skipped(features: Sequence[str]) -> None:
     """One warning for all that a file uses and we leave out."""
     if features:
-        warn(f"skipped {listed(f'{name:.70}' for name in features)} (not supported)")
+        warn(skipped_message(features))
+
+
+def skipped_message(features: Iterable[str]) -> str:
+    return f"skipped {listed(f'{name:.70}' for name in features)} (not supported)"
 
 
 def listed(names: Iterable[str]) -> str:

@@ -60,7 +60,8 @@ def test_all_that_is_skipped_comes_in_one_warning(read):
             USE Kept Shape {{ geometry Material {{}} }}""")
     assert len(scene.objects) == 2
     (warning,) = caught
-    assert str(warning.message).endswith("Text, Shape.glow, TouchSensor, Script, Material in Shape.geometry")
+    names = "Text, Shape.glow, TouchSensor, Script, Material in Shape.geometry"
+    assert str(warning.message) == f"skipped {names} (not supported)"
 
 
 FACE = "Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [{}] }} coordIndex [{}] }} }}".format

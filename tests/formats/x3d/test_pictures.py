@@ -64,9 +64,46 @@ def test_the_back_of_a_solid_face_is_not_seen(read, renderer, geometry, seen, sc
     assert (renderer.render(scene)[180, 240] == 255).all() == seen
 
 
-def test_a_billboard_is_said_not_to_turn(read):
+def test_physical_and_classic_materials_are_each_as_bright_as_alone(read, renderer):
+    def middle(*materials):
+        shapes = (
+            f"Transform {{ translation 0 0 {-depth} children Shape {{ geometry Rectangle2D {{}}"
+            f" appearance Appearance {{ material {material} }} }} }}"
+            for depth, material in enumerate(materials)
+        )
+        return renderer.render(read("Viewpoint {} DirectionalLight {} " + " ".join(shapes)))[180, 240, 0]
+
+    physical, classic = "PhysicalMaterial { metallic 0 }", "Material { diffuseColor 0.6 0.6 0.6 }"
+    assert middle(physical, physical, classic) == middle(physical) < 170
+    assert middle(classic, physical, physical) == approx(0.6 * 255, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("axis", "front", "top"),
+    [
+        ("0 1 0", (0.6, 0, -0.8), (0, 1, 0)),
+        ("0 0 0", np.divide((3, 12, -4), 13), np.divide((-36, 25, 48), 65)),
+    ],
+)
+def test_a_billboard_faces_the_viewpoint_and_has_two_sides(read, axis, front, top):
     with pytest.warns(sv.InputWarning, match="turning a Billboard"):
-        read("Billboard { children Shape { geometry Box {} } }")
+        board, fixed = read(f"""Transform {{ translation 1 0 0 rotation 0 1 0 2 children Billboard {{
+                axisOfRotation {axis} children DEF Card Shape {{ geometry IndexedFaceSet {{ {QUAD} }} }} }} }}
+            USE Card Transform {{ translation 0 12 0 children Viewpoint {{ position 4 0 -4 }} }}""").objects
+    assert board.transform[:3, 2] == approx(front) and board.transform[:3, 1] == approx(top)
+    assert board.material.double_sided and not fixed.material.double_sided
+
+
+def test_a_billboard_follows_an_animated_viewpoint(read):
+    with pytest.warns(sv.InputWarning, match="turning a Billboard"):
+        scene = read("""Billboard { children Shape { geometry Box {} } }
+            DEF Dolly Transform { children Viewpoint {} }
+            DEF Clock TimeSensor { loop TRUE }
+            DEF Path PositionInterpolator { key [0 1] keyValue [0 0 0, 20 0 0] }
+            ROUTE Clock.fraction_changed TO Path.set_fraction
+            ROUTE Path.value_changed TO Dolly.translation""")
+    scene.animations[0](0.5)
+    assert scene.objects[0].transform[:3, 2] == approx((SLANT, 0, SLANT))
 
 
 @pytest.mark.filterwarnings("error::volumes.errors.InputWarning")

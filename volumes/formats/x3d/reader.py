@@ -1,6 +1,7 @@
 """Putting the translated parts of a file together."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -22,7 +23,7 @@ from volumes.formats.x3d.lights import all_lights, is_light
 from volumes.formats.x3d.parsing.nodes import Omissions
 from volumes.formats.x3d.shapes import ShapeReader
 from volumes.formats.x3d.surroundings import background, camera_at, camera_in_front, environment
-from volumes.formats.x3d.traversal import ModelReader, NodeUse, Traversal
+from volumes.formats.x3d.traversal import ModelReader, Traversal
 from volumes.geometry.aabb import aabb_around
 from volumes.scene.lights import Headlight
 from volumes.scene.objects import Object
@@ -48,7 +49,7 @@ def _reading(path: Path, read_model: ModelReader) -> Iterator["_Reader"]:
     # A transform may overflow. The scene's own checks refuse the result, so NumPy need not warn.
     with naming(path), np.errstate(all="ignore"):
         yield _Reader(path, omissions, read_model)
-    omissions.warn(path)
+    omissions.warn()
 
 
 class _Reader:
@@ -57,9 +58,9 @@ class _Reader:
         self._timeline = Timeline(omissions)
         self._textures = TextureReader(omissions)
         self._traversal = Traversal(path, self._timeline, omissions, read_model)
-        self._viewpoint = self._bound("Viewpoint", "OrthoViewpoint")
-        self._navigation = self._bound("NavigationInfo")
-        self._background = self._bound("Background", "TextureBackground")
+        self._viewpoint = self._traversal.viewpoint
+        self._navigation = self._traversal.bound("NavigationInfo")
+        self._background = self._traversal.bound("Background", "TextureBackground")
 
     def has_shapes_alone(self) -> bool:
         return not (
@@ -91,8 +92,8 @@ class _Reader:
 
     def scene(self) -> Scene:
         srgb = self._is_physical()
-        materials = MaterialReader(self._textures, self._omissions, srgb=srgb)
         gain = 1 / math.pi if srgb else 1  # the physical model divides diffuse light by pi; ours does not
+        materials = MaterialReader(self._textures, self._omissions, srgb=srgb, gain=gain)
         model, follow = self.model(materials, gain), self._timeline.follow
         centre, radius = _bounding_sphere(model.objects)
         scene = Scene(
@@ -117,18 +118,12 @@ class _Reader:
             scene.environment = follow(partial(environment, light, self._textures), moving=light.moving)
         return scene
 
-    def _bound(self, *kinds: str) -> NodeUse | None:
-        """The node that a browser would bind: the first of its kind outside any Inline."""
-        return next(
-            (use for use in self._traversal.others if use.node.kind in kinds and len(use.opened) == 1), None
-        )
-
     def _is_physical(self) -> bool:
-        """Whether some shapes use the physical lighting model, and none the classic one."""
+        """Whether more shapes use the physical lighting model than the classic one."""
         appearances = (use.node.get("appearance") for use in self._traversal.shapes)
-        kinds = {node["material"].kind for node in appearances if node and node["material"]}
-        physical = "PhysicalMaterial" in kinds or bool(self._traversal.models)
-        return physical and kinds <= {"PhysicalMaterial", "UnlitMaterial"}
+        kinds = Counter(node["material"].kind for node in appearances if node and node["material"])
+        models = sum(use.node in self._traversal.models for use in self._traversal.shapes)
+        return kinds["PhysicalMaterial"] + models > kinds["Material"] + kinds["TwoSidedMaterial"]
 
 
 def _bounding_sphere(objects: Sequence[Object]) -> tuple[Floats, float]:

@@ -37,13 +37,16 @@ class ShapeReader:
         geometry = self._geometries[key]
         if geometry is None:
             return []
-        if (appearance, key) not in self._appearances:
+        look = appearance, key, frame.in_billboard
+        if look not in self._appearances:
             colored = geometry.mesh.visual.kind == "vertex"
-            make = partial(self._materials.of, appearance, node, colored=colored)
-            self._appearances[appearance, key] = self._timeline.follow(make, moving=is_animated(appearance))
+            make = partial(
+                self._materials.of, appearance, node, colored=colored, both_sides=frame.in_billboard
+            )
+            self._appearances[look] = self._timeline.follow(make, moving=is_animated(appearance))
         item = Object(
             geometry.mesh,
-            material=self._appearances[appearance, key],
+            material=self._appearances[look],
             crease=geometry.crease,
             name=shape.name or frame.node.name,
             rig=geometry.rig,
@@ -59,7 +62,7 @@ class ShapeReader:
         items = []
         for original in model.objects:
             item = self._counted(copy(original))
-            item.material = self._model_material(original)
+            item.material = self._model_material(original, frame.in_billboard)
             _follow_model(item, original, frame, 0)
             if frame.moving or model.animations:
                 self._timeline.steps.append(partial(_follow_model, item, original, frame))
@@ -74,9 +77,12 @@ class ShapeReader:
         limits.check(self._triangles, limits.TRIANGLES, "triangles")
         return item
 
-    def _translate_model_material(self, original: Object) -> Material:
+    def _translate_model_material(self, original: Object, both_sides: bool) -> Material:
         material, convert = original.material or material_of(original.mesh), self._materials.from_linear
-        return evolve(material, color=convert(material.color), emissive=convert(material.emissive))
+        color, emissive = convert(material.color), convert(material.emissive)
+        return evolve(
+            material, color=color, emissive=emissive, double_sided=material.double_sided or both_sides
+        )
 
 
 def _follow_shape(item: Object, shape: Node, frame: LocalFrame, _time: float) -> None:

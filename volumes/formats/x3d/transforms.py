@@ -4,7 +4,7 @@ import numpy as np
 
 from volumes.arrays import Floats
 from volumes.formats.x3d.parsing.nodes import Node
-from volumes.geometry.transforms import rotation_about, unit
+from volumes.geometry.transforms import looking_along, rotation_about, unit
 
 
 def rotation_matrix(rotation: Floats) -> Floats:
@@ -31,6 +31,18 @@ def transform_matrix(node: Node) -> Floats:
     axes = rotation_matrix(node["scaleOrientation"])
     linear = rotation_matrix(node["rotation"]) @ axes @ _scaling(node["scale"]) @ axes.T
     return _translation(node["translation"] + node["center"]) @ linear @ _translation(-node["center"])
+
+
+def billboard_matrix(axis: Floats, to_viewer: Floats, viewer_up: Floats) -> Floats:
+    """The turn about `axis` that brings +z nearest to the viewer. With no axis, +y follows `viewer_up`."""
+    if axis.any():
+        axis = unit(axis)
+        sine, cosine = np.cross(to_viewer, axis)[2], to_viewer[2] - axis[2] * (axis @ to_viewer)
+        return rotation_matrix(np.r_[axis, np.arctan2(sine, cosine)])
+    matrix = np.eye(4)
+    if to_viewer.any() and viewer_up.any():
+        matrix[:3, :3] = looking_along(-to_viewer, viewer_up).T
+    return matrix
 
 
 def texture_matrix(node: Node) -> Floats:

@@ -15,7 +15,8 @@ from volumes.formats.model import Model
 from volumes.formats.x3d.animation import Timeline
 from volumes.formats.x3d.parsing.linker import LinkedFile, Linker
 from volumes.formats.x3d.parsing.nodes import Node, Omissions
-from volumes.formats.x3d.transforms import transform_matrix
+from volumes.formats.x3d.transforms import billboard_matrix, rotation_matrix, transform_matrix
+from volumes.geometry.transforms import measured_from
 
 X3D_SUFFIXES = (".x3d", ".x3dv", ".wrl", ".vrml", ".x3dz", ".x3dvz", ".wrz")
 ModelReader: TypeAlias = Callable[[Path], Model]  # reads an Inline that is in some other format
@@ -29,22 +30,42 @@ class LocalFrame:
     node: Node
     choice: int | None = None  # which child of a Switch
     scale: float = 1  # from one file's unit of length to another's
+    viewpoint: "NodeUse | None" = None  # what a Billboard turns towards
     matrix: Floats = field(init=False)
     shown: bool = field(init=False)
     moving: bool = field(init=False)
+    in_billboard: bool = field(init=False)
 
     def __attrs_post_init__(self) -> None:
-        self.moving = bool(self.node.driven or (self.parent and self.parent.moving))
+        self.in_billboard = self.node.kind == "Billboard" or bool(self.parent and self.parent.in_billboard)
+
+    def start(self, viewpoint: "NodeUse | None") -> None:
+        """Place it for the first time. Its parent, and the viewpoint's frame, must have been started."""
+        self.viewpoint = viewpoint if self.node.kind == "Billboard" else None
+        followed = self.parent, self.viewpoint
+        self.moving = bool(self.node.driven) or any(each and each.moving for each in followed)
+        self.update()
 
     def update(self, _time: float = 0) -> None:
         node, parent = self.node, self.parent
         self.matrix = parent.matrix if parent else np.eye(4)
         if "translation" in node:
             self.matrix = self.matrix @ transform_matrix(node)
+        if node.kind == "Billboard":
+            self.matrix = self.matrix @ billboard_matrix(node["axisOfRotation"], *self._viewer())
         if self.scale != 1:
             self.matrix = self.matrix @ np.diag([self.scale] * 3 + [1])
         chosen = self.choice is None or self.choice == node["whichChoice"]
         self.shown = bool(chosen and node["visible"] and (parent is None or parent.shown))
+
+    def _viewer(self) -> tuple[Floats, Floats]:
+        """The way to the viewer, and the viewer's up, in the coordinates of `matrix`."""
+        eye, up = np.array([0.0, 0, 1, 0]), np.array([0.0, 1, 0, 0])  # with no viewpoint, far off along +z
+        if view := self.viewpoint:
+            eye = view.frame.matrix @ np.r_[view.node["position"], 1]
+            up = view.frame.matrix @ rotation_matrix(view.node["orientation"]) @ up
+        inverse = np.linalg.pinv(np.nan_to_num(self.matrix[:3, :3]))  # a scale may be zero, or overflow
+        return inverse @ measured_from(self.matrix[:3, 3], eye)[:3], inverse @ up[:3]
 
 
 @define(eq=False)
@@ -91,9 +112,15 @@ class Traversal:
         for node in document.roots:
             self._visit(NodeUse(node, frame, everything, everything, (path.resolve(),)), 1)
         everything.stop = len(self.shapes)
+        self.viewpoint = view = self.bound("Viewpoint", "OrthoViewpoint")
+        self._frames.sort(key=lambda frame: frame.in_billboard)  # the viewpoint is placed before those
         for frame in self._frames:
-            frame.update()
+            frame.start(None if view is None or view.frame.in_billboard else view)
         timeline.steps += [frame.update for frame in self._frames if frame.moving]
+
+    def bound(self, *kinds: str) -> NodeUse | None:
+        """The node that a browser would bind: the first of its kind outside any Inline."""
+        return next((use for use in self.others if use.node.kind in kinds and len(use.opened) == 1), None)
 
     def _frame(
         self, parent: LocalFrame | None, node: Node, choice: int | None = None, scale: float = 1
@@ -134,7 +161,7 @@ class Traversal:
             if len(children) > 1:
                 self._omissions.skip("drawing each Layer over the last (they are merged)")
         if node.kind == "Billboard":
-            self._omissions.skip("turning a Billboard to face the viewer")
+            self._omissions.skip("turning a Billboard to any camera but the file's")
         if node.kind != "Switch":
             frame = self._frame(outer, node)
             return [(child, frame) for child in children[: 1 if node.kind == "LOD" else None]]

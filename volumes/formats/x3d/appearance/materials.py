@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
+
 from volumes import limits
 from volumes.formats.pictures import alpha_use
 from volumes.formats.x3d.appearance.textures import TextureReader
@@ -24,11 +26,14 @@ _MAPS = {
 
 
 class MaterialReader:
-    """With `srgb`, the scene sums linear light; without, display values. Colours are brought to match."""
+    """With `srgb`, the scene sums linear light; without, display values. Colours are brought to match.
 
-    def __init__(self, textures: TextureReader, omissions: Omissions, *, srgb: bool) -> None:
+    `gain` is the factor on the scene's lights. It is meant for physical materials, so classic ones undo it.
+    """
+
+    def __init__(self, textures: TextureReader, omissions: Omissions, *, srgb: bool, gain: float = 1) -> None:
         self._textures, self._omissions = textures, omissions
-        self._srgb = srgb
+        self._srgb, self._gain = srgb, gain
         self._alpha_uses: dict[Texture, str] = {}
 
     def from_display(self, color: Any) -> Any:
@@ -37,11 +42,18 @@ class MaterialReader:
     def from_linear(self, color: Any) -> Any:
         return color if self._srgb else to_srgb(color)
 
-    def of(self, appearance: Node | None, geometry: Node, *, colored: bool) -> Material:
-        """The colours of a `colored` mesh take the place of the material's main colour."""
+    def of(self, appearance: Node | None, geometry: Node, *, colored: bool, both_sides: bool) -> Material:
+        """The colours of a `colored` mesh take the place of the material's main colour.
+
+        `both_sides` is for a billboard, whose back a browser never shows, but another camera may see.
+        """
         material = self._shading(appearance["material"] if appearance else None)
         if colored:
             material.color = WHITE
+        if appearance and self._gain != 1 and not material.unlit and material.metallic is None:
+            material.color = np.divide(material.color, self._gain)
+            material.specular = np.divide(material.specular, self._gain)
+            material.ambient = self._gain * appearance["material"]["ambientIntensity"]
         if appearance:
             material.textures = tuple(self._stages(appearance, geometry))
         if appearance and not material.unlit:
@@ -53,7 +65,7 @@ class MaterialReader:
         material.alpha = 1 if mode == "OPAQUE" else material.alpha
         material.alpha_cutoff = cutoff if mode == "MASK" else None
         material.translucent = mode == "BLEND"
-        material.double_sided = not geometry["solid"]
+        material.double_sided = both_sides or not geometry["solid"]
         return material
 
     def _shading(self, node: Node | None) -> Material:

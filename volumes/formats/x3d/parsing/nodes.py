@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from attrs import define, field, frozen
 
 from volumes.errors import InputError
-from volumes.formats.files import find_asset, listed, warn
+from volumes.formats.files import find_asset, listed, skipped_message, warn
 from volumes.formats.x3d.parsing.schema import KINDS, SYNONYMS, UNSEEN, default
 from volumes.formats.x3d.parsing.values import parse_value
 
@@ -85,7 +85,7 @@ class Omissions:
         self._unread: dict[str, None] = {}
 
     def skip(self, what: str) -> None:
-        self._skipped[f"{what:.60}"] = None
+        self._skipped[what] = None
 
     def unread(self, what: str) -> None:
         self._unread[what] = None
@@ -100,12 +100,12 @@ class Omissions:
         return None
 
     def summaries(self) -> list[str]:
-        groups = {"skipped what is not supported": self._skipped, "could not read": self._unread}
-        return [f"{what}: {listed(names)}" for what, names in groups.items() if names]
+        skipped = [skipped_message(self._skipped)] if self._skipped else []
+        return skipped + ([f"could not read: {listed(self._unread)}"] if self._unread else [])
 
-    def warn(self, path: Path) -> None:
+    def warn(self) -> None:
         for summary in self.summaries():
-            warn(f"{path}: {summary}")
+            warn(summary)
 
 
 def field_name(node: Node, written: str) -> str:

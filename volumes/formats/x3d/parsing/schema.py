@@ -59,11 +59,12 @@ _KEYED = {
 
 KINDS = {
     **dict.fromkeys(
-        ["Group", "StaticGroup", "Anchor", "Billboard", "Collision", "LOD", "CADAssembly", "CADLayer",
-         "CADFace", "Layer", "Viewport", "PickableGroup"],
+        ["Group", "StaticGroup", "Anchor", "Collision", "LOD", "CADAssembly", "CADLayer", "CADFace",
+         "Layer", "Viewport", "PickableGroup"],
         _kind("children", _GROUP),
     ),
     **dict.fromkeys(["Transform", "CADPart"], _kind("children", _TRANSFORM)),
+    "Billboard": _kind("children", _GROUP, axisOfRotation="vec3 0 1 0"),
     "LayerSet": _kind("children", _GROUP, order="ints"),
     "Switch": _kind("children", _GROUP, whichChoice="int -1"),
     "Inline": _kind("children", _URL, {"global": _NO}, visible=_YES),
