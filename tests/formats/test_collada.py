@@ -92,6 +92,10 @@ def test_colour_and_texture(path):
         ("RGB_ZERO", "0.8 0.8 0.8 1", 0.5, 0.6),
         ("RGB_ZERO", "0 0 0 1", 1, 1),
         ("A_ONE", "1 1 1 1", 0, 1),  # from an exporter that has it the wrong way round
+        ("RGB_ZERO", "1 1 1 1", 1, 1),
+        ("RGB_ZERO", "0.999999 0.999999 0.999999 1", 1, 1),
+        ("A_ZERO", "1 1 1 0.25", 1, 0.75),
+        ("RGB_ONE", "0.25 0.25 0.25 1", 1, 0.25),
     ],
 )
 def test_transparency(path, mode, color, factor, alpha):
@@ -109,6 +113,51 @@ def test_the_alpha_of_a_texture(path, alpha, cutoff, blends):
     Image.fromarray(np.uint8([[(9, 8, 7, 255), (9, 8, 7, alpha)]])).save(path.parent / "my wood.png")
     material = read_model(saved(path, painted('<texture texture="b" texcoord="uv"/>'))).objects[0].material
     assert (material.alpha_cutoff, material.translucent) == (cutoff, blends)
+
+
+def test_a_texture_whose_alpha_is_unused_hides_nothing(path):
+    Image.new("RGBA", (2, 2), (9, 8, 7, 0)).save(path.parent / "my wood.png")
+    material = read_model(saved(path, painted('<texture texture="b" texcoord="uv"/>'))).objects[0].material
+    assert material.alpha_cutoff is None and not material.translucent
+
+
+@pytest.mark.parametrize(
+    ("mode", "name", "texels", "alphas"),
+    [
+        ("A_ONE", "mask", [(0, 0, 0, 255), (9, 9, 9, 0)], [255, 0]),
+        ("RGB_ZERO", "mask", [(0, 0, 0, 255), (9, 9, 9, 0)], [255, 0]),
+        ("A_ONE", "mask", [(0, 0, 0), (255, 255, 255)], [0, 255]),
+        ("RGB_ZERO", "mask", [(0, 0, 0), (255, 255, 255)], [255, 0]),
+        ("RGB_ZERO", "mask", [(255, 255, 255)] * 2, [255, 255]),  # nothing would show
+        ("RGB_ZERO", "my wood", [(0, 0, 0), (255, 255, 255)], [255, 255]),  # these are only its colours
+    ],
+)
+def test_a_texture_for_transparency(path, mode, name, texels, alphas):
+    Image.new("RGB", (2, 1)).save(path.parent / "my wood.png")
+    Image.fromarray(np.uint8([texels])).save(path.parent / f"{name}.png")
+    image = f'<image id="j"><init_from>{name.replace(" ", "%20")}.png</init_from></image></library_images>'
+    field = f'<transparent opaque="{mode}"><texture texture="j" texcoord="uv"/></transparent></lambert>'
+    text = painted('<texture texture="b" texcoord="uv"/>').decode()
+    text = text.replace("</library_images>", image).replace("</lambert>", field)
+    material = read_model(saved(path, text)).objects[0].material
+    assert np.min([stage.texture.image[0, :, 3] for stage in material.textures], axis=0).tolist() == alphas
+    assert (material.alpha, material.alpha_cutoff) == (1, 0.5 if 0 in alphas else None)
+
+
+def with_polygons(points, polygons):
+    text = re.sub(r"(<float_array.*?>).*?<", rf"\g<1>{points}<", collada().decode(), flags=re.S)
+    polygons = f'<polygons><input semantic="VERTEX" source="#v" offset="0"/>{polygons}</polygons>'
+    return re.sub("<polylist.*</polylist>", polygons, text, flags=re.S)
+
+
+@pytest.mark.parametrize(("outline", "facing"), [("0 1 2 3", 1), ("3 2 1 0", -1)])
+@pytest.mark.parametrize("plain", [0, 1])
+def test_holes_in_polygons(path, outline, facing, plain):
+    points = "0 0 0 5 0 0 5 5 0 0 5 0  1 1 0 2 1 0 2 2 0 1 2 0  3 3 0 3 4 0 4 3 0"
+    pierced = f"<ph><p>{outline}</p><h>4 5 6 7</h><h>8 9 10</h><h>0</h></ph>"
+    mesh = sv.load_mesh(saved(path, with_polygons(points, pierced + plain * f"<p>{outline}</p>")))
+    assert mesh.area == pytest.approx(25 - 1 - 0.5 + 25 * plain)
+    assert (mesh.face_normals[:, 2] == facing).all()
 
 
 def test_wrap_modes(path):

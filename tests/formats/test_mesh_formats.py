@@ -81,6 +81,21 @@ def test_ply_triangle_strips(tmp_path, rows, order):
     assert mesh.face_normals.tolist() == [[0, 0, 1]] * 5
 
 
+def test_ply_strips_keep_their_colours_and_texture_coordinates(tmp_path):
+    rows, colors = [[0, 1, 2, -1, 2, 2, 3, 4], [6, 7, 8, 9]], ["255 0 9", "0 255 9"]
+    fields = "".join(f"property uchar {name}\n" for name in ("red", "green", "blue"))
+    text = strips(rows).replace("end_header", fields + "property list int float texcoord\nend_header")
+    *lines, first, second = text.splitlines()
+    for line, row, color in zip((first, second), rows, colors, strict=True):
+        lines.append(f"{line} {color} {2 * len(row)} " + " ".join(f"{n // 2} {1 - n % 2}" for n in row))
+    mesh = sv.load_mesh(saved(tmp_path / "a.ply", "\n".join(lines)))
+    assert mesh.visual.face_colors[:, 0].tolist() == [255, 255, 0, 0]
+    assert np.array_equal(mesh.vertex_attributes["uv0"], mesh.vertices[:, :2])
+    lines[-1] = f"{second} {colors[1]} 2 0 0"
+    with pytest.warns(sv.InputWarning, match="skipped texcoord"):
+        sv.load_mesh(saved(tmp_path / "a.ply", "\n".join(lines)))
+
+
 def test_ply_strips_beside_faces_and_bad_strips(tmp_path):
     face = "element face 1\nproperty list int int vertex_indices\n"
     assert sv.load_mesh(saved(tmp_path / "a.ply", strips([[0, 1, 2], [6, 7, 9, 8]], face=face))).area == 1.5

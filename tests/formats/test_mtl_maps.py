@@ -63,3 +63,19 @@ def test_one_warning_names_what_is_left_out(read):
     with pytest.warns(sv.InputWarning) as caught:
         read("map_Ks a.png\ndisp a.png\nPc 0.5\nPm 0.000000\nNi 1.45")
     assert [str(warning.message) for warning in caught] == ["skipped map_Ks, disp, Pc (not supported)"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "repeats"),
+    [
+        ("map_Kd -clamp on a.png", [False]),
+        ("map_Kd -clamp off -s 2 2 1 a.png", [True]),
+        ("map_Kd -clamp on a.png\nmap_d -clamp on b.png", [False]),
+        ("map_Kd -clamp on a.png\nmap_d b.png", [False, True]),
+        ("map_Kd a.png\nmap_Ke -clamp on a.png\nbump -clamp on -bm 2 b.png", [True, False, False]),
+    ],
+)
+def test_each_map_may_be_clamped(read, lines, repeats):
+    made = read(lines, a=BLUISH, b=RISING)
+    stages = filter(None, [*made.textures, made.emissive_texture, made.normal_texture])
+    assert [stage.texture.repeat for stage in stages] == [(each, each) for each in repeats]

@@ -38,10 +38,12 @@ def read_texture(base_folder: PathLike, reference: str) -> Texture | None:
     try:
         path, data = read_asset(base_folder, reference)
         with naming(path):
-            return Texture(load_image(data))
+            picture = Texture(load_image(data))
     except InputError as error:
         warn(f"skipped a texture: {error}")
         return None
+    # Some programs fill an alpha channel that they do not use with zeros.
+    return picture if picture.image[..., 3].any() else Texture(picture.image[..., :3])
 
 
 def sampled(picture: Texture, wraps: Sequence[str], *, smooth: bool = True) -> Texture:

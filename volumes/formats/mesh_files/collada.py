@@ -10,15 +10,17 @@ from typing import Any
 
 import numpy as np
 from lxml import etree
+from PIL import Image
 from trimesh import Trimesh
 
 from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
 from volumes.formats.files import library_failure, listed, optional_package, read_text, warn
-from volumes.formats.mesh_data import color_bytes, surface, triangulated
+from volumes.formats.mesh_data import check_positions, color_bytes, runs, surface, triangulated
 from volumes.formats.model import Model
 from volumes.formats.pictures import alpha_use, read_texture, sampled
+from volumes.geometry.mesh.polygons import triangulate_with_holes
 from volumes.geometry.mesh.welding import distinct_rows
 from volumes.scene.materials import WHITE, Material
 from volumes.scene.objects import Object
@@ -39,6 +41,7 @@ _NUMBERS = (
     "scale",
     "lookat",
 )
+_UNSEEN = 0.01  # a smaller opacity or transparency is a rounded zero
 _DECIMAL_COMMA = re.compile(r"(?<!\S)([-+]?\d*),(?=\d+(?:[eE][-+]?\d+)?(?!\S))")
 
 
@@ -74,6 +77,11 @@ def _parsed(data: bytes) -> Any:
     # pycollada drops an instance if one of its materials is missing. So `_effects` binds them instead.
     for element in root.iter("{*}bind_material"):
         element.tag = "bindings"
+    # It also drops a polygon that has holes. So each hole becomes a marked polygon, after its outline.
+    for hole in root.findall(".//{*}ph/{*}h"):
+        hole.tag = hole.tag.removesuffix("h") + "p"
+        hole.set("hole", "true")
+    etree.strip_tags(root, "{*}ph")
     return root
 
 
@@ -142,13 +150,31 @@ def _mesh(primitive: Any) -> Trimesh:
     sizes = np.asarray(getattr(primitive, "vcounts", np.full(len(corners) // 3, 3)), dtype=np.int64)
     if sizes.min() < 0 or sizes.sum() > len(corners):
         raise InputError(f"a vcount does not match the {len(corners):,} corners that follow it")
+    holes = [index for index, ring in enumerate(primitive.xmlnode.iterfind("{*}p")) if ring.get("hole")]
     return surface(
         values["VERTEX"],
-        vertex_of[triangulated(values["VERTEX"], vertex_of, sizes)],
+        _faces(values["VERTEX"], vertex_of, sizes, holes),
         normals=values.get("NORMAL"),
         uv=values["TEXCOORD"][:, :2] if "TEXCOORD" in values else None,
         colors=color_bytes(values["COLOR"]) if "COLOR" in values else None,
     )
+
+
+def _faces(points: Floats, corners: Ints, sizes: Ints, holes: list[int]) -> Ints:
+    """Triangles for rings laid end to end. A ring in `holes` is cut out of the last outline before it."""
+    check_positions(points)
+    starts = np.cumsum(sizes) - sizes
+    outlines = np.flatnonzero(~np.isin(np.arange(len(sizes)), holes))
+    counts = np.diff(outlines, append=len(sizes))  # of rings in each polygon
+    plain = outlines[counts == 1]
+    listed = corners[runs(starts[plain], sizes[plain])]
+    faces = [listed[triangulated(points, listed, sizes[plain])]]
+    for first, count in zip(outlines[counts > 1], counts[counts > 1], strict=True):
+        if sizes[first] >= 3:
+            rings = first + np.flatnonzero(sizes[first : first + count] >= 3)
+            listed = corners[runs(starts[rings], sizes[rings])]
+            faces.append(listed[triangulate_with_holes(points[listed], sizes[rings])])
+    return np.concatenate(faces)
 
 
 def _rows(source: Any, indices: Ints, name: str) -> Floats:
@@ -163,25 +189,55 @@ def _material(folder: Path, effect: Any) -> Material:
     """Its diffuse colour or texture, its emission and its transparency."""
     diffuse, emission = effect.diffuse, effect.emission
     texture = _texture(folder, diffuse.sampler) if hasattr(diffuse, "sampler") else None
-    alpha, use = _opacity(effect), alpha_use(texture.image[..., 3]) if texture else "OPAQUE"
+    textures = [texture] if texture else []
+    if mask := _mask(folder, effect):  # it takes the place of the texture's own alpha
+        textures = [Texture(t.image[..., :3], repeat=t.repeat, mirror=t.mirror) for t in textures] + [mask]
+    alpha, use = _opacity(effect), alpha_use(textures[-1].image[..., 3]) if textures else "OPAQUE"
     return Material(
         np.clip(diffuse[:3], 0, 1) if isinstance(diffuse, tuple) else WHITE,
         emissive=np.clip(emission[:3], 0, 1) if isinstance(emission, tuple) else (0, 0, 0),
-        textures=[texture] if texture else [],
+        textures=textures,
         alpha=alpha,
         alpha_cutoff=0.5 if use == "MASK" and alpha == 1 else None,
         translucent=use == "BLEND" or alpha < 1,
     )
 
 
+def _opaque_mode(effect: Any) -> str:
+    """A_ONE, A_ZERO, RGB_ONE or RGB_ZERO: which channels give the opacity, and which value is opaque."""
+    element = effect.xmlnode.find(".//{*}transparent")
+    return "A_ONE" if element is None else str(element.get("opaque", "A_ONE"))
+
+
+def _mask(folder: Path, effect: Any) -> Texture | None:
+    """A white texture whose alpha is the opacity, if a picture other than the diffuse one gives that."""
+    mask, diffuse = (getattr(each, "sampler", None) for each in (effect.transparent, effect.diffuse))
+    if mask is None or (diffuse and diffuse.surface.image.path == mask.surface.image.path):
+        return None
+    if (picture := _texture(folder, mask)) is None:
+        return None
+    # Exporters often name the wrong channel. So a picture that has alpha is taken to mean it.
+    alpha, mode = picture.image[..., 3], _opaque_mode(effect)
+    if alpha.min() == 255:
+        alpha = np.asarray(Image.fromarray(picture.image).convert("L"))
+    elif mode == "RGB_ZERO":
+        mode = "A_ONE"
+    alpha = 255 - alpha if mode.endswith("ZERO") else alpha
+    if alpha.max() < 255 * _UNSEEN:
+        return None
+    pixels = np.dstack([np.full((*alpha.shape, 3), 255, np.uint8), alpha])
+    return Texture(pixels, repeat=picture.repeat, mirror=picture.mirror)
+
+
 def _opacity(effect: Any) -> float:
     """Some exporters write it the wrong way round. So an effect that would not show at all is opaque."""
-    color, factor = effect.transparent, effect.transparency
-    if hasattr(color, "sampler") or not isinstance(factor, float):
+    color, factor, mode = effect.transparent, effect.transparency, _opaque_mode(effect)
+    if not isinstance(factor, float) or (hasattr(color, "sampler") and mode.endswith("ZERO")):
         return 1.0
-    *rgb, alpha = color if isinstance(color, tuple) and len(color) == 4 else (0, 0, 0, 1)
-    opacity = 1 - factor * float(np.mean(rgb)) if effect.opaque_mode == "RGB_ZERO" else factor * alpha
-    return float(opacity) if 0 < opacity < 1 else 1.0
+    *rgb, alpha = color if isinstance(color, tuple) and len(color) == 4 else (1, 1, 1, 1)
+    amount = factor * float(np.mean(rgb) if mode.startswith("RGB") else alpha)
+    opacity = 1 - amount if mode.endswith("ZERO") else amount
+    return opacity if _UNSEEN < opacity < 1 - _UNSEEN else 1.0
 
 
 def _texture(folder: Path, sampler: Any) -> Texture | None:

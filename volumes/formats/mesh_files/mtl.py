@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -13,7 +13,7 @@ from volumes.arrays import Floats
 from volumes.errors import InputError
 from volumes.formats.files import find_asset, read_asset, read_lines, warn, warn_of_skipped
 from volumes.formats.mesh_data import numbers
-from volumes.formats.pictures import alpha_use, read_texture
+from volumes.formats.pictures import alpha_use, read_texture, sampled
 from volumes.scene.materials import WHITE, Material, to_linear
 from volumes.scene.textures import Texture, TextureStage, normal_map_from_heights
 
@@ -24,6 +24,8 @@ _TRAILING_STRENGTH = re.compile(r"(.*\S)\s+(-bm\s+[-+.\de]+)")  # some programs 
 _BUMP_DEPTH = 4  # texels, from black to white in a picture of heights. The format does not say.
 _SKIPPED_PICTURES = "map_Ks", "map_Ns", "map_Pr", "map_Pm", "map_Ps", "map_refl", "refl", "disp", "decal"
 _SKIPPED_AMOUNTS = "Pm", "Ps", "Pc"  # metal, sheen and clear coat
+
+_Pictures: TypeAlias = Callable[[str, str], Texture | None]  # from a file's name and a wrap mode
 
 
 class _Map(NamedTuple):
@@ -112,7 +114,7 @@ def _material(fields: dict[str, str], look: _Look) -> Material:
 def _with_maps(
     material: Material,
     fields: dict[str, str],
-    texture: Callable[[str], Texture | None],
+    texture: _Pictures,
     normals: Callable[[Texture, str], Texture],
 ) -> Material:
     if glow := _map(fields.get("map_ke"), texture):
@@ -137,7 +139,7 @@ def _normal_map(bump: Texture, channel: str) -> Texture:
     is_grey = (abs(blue - red) + abs(blue - green) < 0.1).mean() > 0.9
     if not channel and not is_grey and are_normals.mean() > 0.7:
         return bump
-    return normal_map_from_heights(_channel(bump, channel), _BUMP_DEPTH)
+    return normal_map_from_heights(_channel(bump, channel), _BUMP_DEPTH, repeat=all(bump.repeat))
 
 
 def _left_out(fields: dict[str, str]) -> list[str]:
@@ -145,7 +147,7 @@ def _left_out(fields: dict[str, str]) -> list[str]:
     return pictures + [name for name in _SKIPPED_AMOUNTS if fields.get(name.lower(), "").strip("0. ")]
 
 
-def _look(texture: Callable[[str], Texture | None], map_kd: str | None, map_d: str | None) -> _Look:
+def _look(texture: _Pictures, map_kd: str | None, map_d: str | None) -> _Look:
     colors, mask = _map(map_kd, texture), _map(map_d, texture)
     if mask is None:
         if colors is None:
@@ -156,14 +158,16 @@ def _look(texture: Callable[[str], Texture | None], map_kd: str | None, map_d: s
     # The mask takes the place of the colours' own alpha. Where they lie alike, one picture holds both.
     stages, alpha = [], _alpha(mask, colors)
     picture = Image.new("RGB", alpha.size, "white")
-    if colors and np.array_equal(colors.transform, mask.transform):
+    repeat = mask.picture.repeat
+    if colors and np.array_equal(colors.transform, mask.transform) and colors.picture.repeat == repeat:
         picture = Image.fromarray(colors.picture.image[..., :3])
     elif colors:
-        stages = [TextureStage(Texture(colors.picture.image[..., :3]), transform=colors.transform)]
+        solid = Texture(colors.picture.image[..., :3], repeat=colors.picture.repeat)
+        stages = [TextureStage(solid, transform=colors.transform)]
     size = max(picture.width, alpha.width), max(picture.height, alpha.height)
     picture = picture.resize(size, Image.Resampling.BILINEAR)
     picture.putalpha(alpha.resize(size, Image.Resampling.BILINEAR))
-    stages.append(TextureStage(Texture(picture), transform=mask.transform))
+    stages.append(TextureStage(Texture(picture, repeat=repeat), transform=mask.transform))
     # Judge the mask at its own size, because enlarging it makes its rim wider.
     return _Look(stages, colors is not None, alpha_use(np.asarray(alpha)))
 
@@ -182,13 +186,12 @@ def _channel(picture: Texture, name: str) -> Image.Image:
     return image.getchannel(_CHANNELS[name]) if name in _CHANNELS else image.convert("L")
 
 
-def _picture(folder: Path, name: str) -> Texture | None:
+def _picture(folder: Path, name: str, wrap: str) -> Texture | None:
     picture = read_texture(folder, name)
-    # Some programs fill an alpha channel that they do not use with zeros.
-    return Texture(picture.image[..., :3]) if picture and not picture.image[..., 3].any() else picture
+    return picture and sampled(picture, [wrap, wrap])
 
 
-def _map(statement: str | None, texture: Callable[[str], Texture | None]) -> _Map | None:
+def _map(statement: str | None, texture: _Pictures) -> _Map | None:
     if not statement:
         return None
     if trailing := _TRAILING_STRENGTH.fullmatch(statement):
@@ -196,7 +199,7 @@ def _map(statement: str | None, texture: Callable[[str], Texture | None]) -> _Ma
     options, end = {}, 0
     while option := _OPTION.match(statement, end):
         options[option[1]], end = option[2], option.end()
-    picture = texture(statement[end:])
+    picture = texture(statement[end:], "clamp" if options.get("clamp", "").strip() == "on" else "repeat")
     transform = np.diag([*_values(options.get("s", ""), 1, 1), 1, 1])
     transform[:2, 3] = _values(options.get("o", ""), 0, 0)
     channel, (strength,) = options.get("imfchan", "").strip(), _values(options.get("bm", ""), 1)

@@ -10,7 +10,7 @@ import numpy as np
 from volumes import limits
 from volumes.arrays import Floats, Ints
 from volumes.errors import InputError
-from volumes.formats.files import read_lines, read_text, warn
+from volumes.formats.files import read_lines, read_text, warn, warn_of_skipped
 from volumes.formats.mesh_data import (
     color_bytes,
     numbers,
@@ -81,11 +81,36 @@ def _strip_faces(element: _Columns) -> _Columns:
     """An element of triangle strips as one of triangles. A strip ends with its row, or at -1."""
     rows = _indices(element)
     limits.check(len(rows.values), limits.VERTICES, "corners of strips")
-    listed, sizes = split_runs(np.insert(whole(rows.values, "an index"), np.cumsum(rows.sizes), -1))
-    triangles = listed[strips(sizes)]
-    # A triangle with the same corner twice only joins two strips.
-    triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
-    return {"vertex_indices": _Column(triangles.ravel(), np.full(len(triangles), 3), rows.kind)}
+    indices, ends = whole(rows.values, "an index"), np.cumsum(rows.sizes)
+    _, sizes = split_runs(np.insert(indices, ends, -1))
+    corners = np.flatnonzero(indices >= 0)[strips(sizes)]  # (n, 3) places in `indices`
+    # A triangle with the same vertex twice only joins two strips.
+    corners = corners[(indices[corners] != indices[np.roll(corners, 1, axis=1)]).all(axis=1)]
+
+    def column(values: Any, size: int, kind: str) -> _Column:
+        return _Column(values.ravel(), np.full(len(corners), size), kind)
+
+    # A triangle has its row's colour and texture, and its corners' texture coordinates.
+    row = np.searchsorted(ends, corners[:, 0], side="right")
+    faces = {
+        name: column(each.values[row], 1, each.kind)
+        for name, each in element.items()
+        if (each.sizes == 1).all()
+    }
+    if (uv := _corner_uv(element)) is not None:
+        faces["texcoord"] = column(uv[corners], 6, "float")
+    return faces | {"vertex_indices": column(indices[corners], 3, rows.kind)}
+
+
+def _corner_uv(element: _Columns) -> Floats | None:
+    """The texture coordinates of each corner, if the faces or strips list them."""
+    lists = element.get("texcoord")
+    if lists is None or not len(lists.values):
+        return None
+    if not np.array_equal(lists.sizes, 2 * _indices(element).sizes):
+        warn_of_skipped(["texcoord lists without two numbers for each vertex index"])
+        return None
+    return np.asarray(lists.values, float).reshape(-1, 2)
 
 
 def _objects(vertex: _Columns, face: _Columns, folder: Path, names: list[str]) -> list[Object]:
@@ -100,10 +125,9 @@ def _objects(vertex: _Columns, face: _Columns, folder: Path, names: list[str]) -
 
     kept: Ints = np.arange(len(points))
     uv = _columns(vertex, "s t", "u v", "texture_u texture_v")
-    if "texcoord" in face and np.array_equal(face["texcoord"].sizes, 2 * polygons.sizes):
-        uv = face["texcoord"].values.reshape(-1, 2).astype(float)
-        first, split = distinct_rows(np.column_stack([corners, uv]))
-        kept, uv, corners = corners[first], uv[first], split
+    if (corner_uv := _corner_uv(face)) is not None:
+        first, split = distinct_rows(np.column_stack([corners, corner_uv]))
+        kept, uv, corners = corners[first], corner_uv[first], split
     normals, colors, face_colors = _columns(vertex, "nx ny nz"), _colors(vertex), _colors(face)
     mesh = surface(
         points[kept],

@@ -22,12 +22,21 @@ def triangulate_corners(vertices: Floats, corners: Ints, sizes: Ints) -> Ints:
 
     for size in np.unique(sizes[sizes > 3]):
         group = np.flatnonzero(sizes == size)
-        rings = _flattened(np.asarray(vertices, float)[corners[first_corner[group, None] + np.arange(size)]])
+        points = np.asarray(vertices, float)[corners[first_corner[group, None] + np.arange(size)]]
+        rings = _flattened(points, size)
         concave = ~_fan_fits(rings)
         for polygon, ring in zip(group[concave], rings[concave], strict=True):
             start = first_triangle[polygon]
             triangles[start : start + size - 2] = first_corner[polygon] + _clip_ears(ring)
     return triangles
+
+
+def triangulate_with_holes(points: Floats, sizes: Ints) -> Ints:
+    """(n, 3) triangles for one polygon. Its outline is the first `sizes[0]` of `points`; its holes follow."""
+    limits.check(len(points), limits.POLYGON_CORNERS, "corners in one face")
+    (flat,) = _flattened(points[None], sizes[0])
+    ears = mapbox_earcut.triangulate_float64(np.ascontiguousarray(flat), np.cumsum(sizes, dtype=np.uint32))
+    return np.asarray(ears, np.int64).reshape(-1, 3)
 
 
 def fans(sizes: Ints) -> Ints:
@@ -45,10 +54,13 @@ def check_indices(corners: Ints, vertex_count: int) -> None:
             raise InputError(f"a face's index is out of range: {cause}")
 
 
-def _flattened(rings: Floats) -> Floats:
-    """(n, k, 3) rings seen along the axis nearest their normal, as (n, k, 2) rings that run anticlockwise."""
+def _flattened(rings: Floats, size: int) -> Floats:
+    """(n, k, 3) rings seen along the axis nearest their normal, as (n, k, 2) rings that run anticlockwise.
+
+    A ring is the first `size` points. Any others, which are its holes, are seen in the same way.
+    """
     rings = rings - rings[:, :1]
-    normals = np.cross(rings[:, :-1], rings[:, 1:]).sum(axis=1)
+    normals = np.cross(rings[:, : size - 1], rings[:, 1:size]).sum(axis=1)
     axis = np.abs(normals).argmax(axis=1)[:, None]
     backwards = np.take_along_axis(normals, axis, axis=1) < 0
     kept = (axis + np.where(backwards, [2, 1], [1, 2])) % 3
