@@ -50,7 +50,7 @@ def test_every_technique_shades_it_as_it_would_a_white_floor(small, name):
     scene.objects[1].visible = False
     with_shadows, without = (to_linear(small.render(scene, each) / 255) for each in (name, "none"))
     assert name == "none" or (with_shadows < 0.8 * without).any()
-    assert share_shown(small, scene, name) == pytest.approx(with_shadows / without, abs=0.04)
+    assert abs(share_shown(small, scene, name) - with_shadows / without).max() <= 0.04
 
 
 @pytest.mark.parametrize("disable", [(), ALL])

@@ -1,10 +1,10 @@
 """Watching OpenGL: the calls that are made, and all the state that there is."""
 
+import ctypes
+import math
 from collections import Counter
 from contextlib import contextmanager
 from unittest.mock import patch
-
-import numpy as np
 
 from volumes.gl import api
 from volumes.gl.api import GL, checking
@@ -28,15 +28,20 @@ def questions(calls):
     return {name: n for name, n in calls.items() if name.startswith(("glGet", "glIs", "glCheck", "glReadP"))}
 
 
+def _blank():
+    return (ctypes.c_float * 256)(math.nan)
+
+
 def whole_state():
     """Each piece of state that the driver will tell, whether we think that we change it or not."""
-    found, active = {}, integer(GL.GL_ACTIVE_TEXTURE)
+    found, values, active = {}, _blank(), integer(GL.GL_ACTIVE_TEXTURE)
     with checking(False):  # most numbers name nothing
         for name in [*range(0x0B00, 0x0E00), *range(0x2A00, 0x3008), *range(0x8000, 0x8E00), 0x8E51, 0x8F9D]:
-            values = np.full(256, np.nan, np.float32)
             GL.glGetFloatv(name, values)
-            if not np.isnan(values[0]) and name not in range(0x87FB, 0x87FE):  # those tell the free memory
-                found[hex(name)] = values.tobytes()
+            if not math.isnan(values[0]):
+                found[hex(name)], values = bytes(values), _blank()
+        for name in range(0x87FB, 0x87FE):  # these tell the free memory
+            found.pop(hex(name), None)
         GL.glGetError()
     for index in range(integer(GL.GL_MAX_DRAW_BUFFERS)):
         found["mask", index] = integers(GL.GL_COLOR_WRITEMASK, 4, index=index)
