@@ -77,7 +77,7 @@ counter.use()
 context.enable(moderngl.BLEND)
 context.blend_func, context.depth_func = (moderngl.ONE, moderngl.ONE), ">="
 draw(counting, np.concatenate([volumes.sides, volumes.far_caps]))
-context.polygon_offset = 1 / 16, 8  # a near cap lies on its caster, and must count as behind it
+context.polygon_offset = 1 / 4, 8  # a near cap lies on its caster, and must count as behind it
 draw(counting, volumes.near_caps)
 context.polygon_offset = 0, 0
 

@@ -2,14 +2,18 @@
 
 import numpy as np
 
-from volumes.arrays import Floats, Ints
+from volumes.arrays import Bools, Floats, Ints
+from volumes.geometry.aabb import aabb_corners
 from volumes.geometry.clipping import clip_triangles
+from volumes.geometry.transforms import measured_from
 
 # Up to this many times the size of the nearest things in view, float32 rounds by a small part of a pixel.
 FLOAT32_REACH = 2048
 # Stands in for infinity, in distances to the farthest caster. It is enough for a lamp just off a face, and
 # leaves float64 enough digits to cut with.
 FAR_ENOUGH = 1e8
+LEVEL = 1 / FLOAT32_REACH  # radians. A ray this close to the image plane ends very far off the screen.
+NEAR = 4  # among the planes of a view
 
 
 class Frustum:
@@ -23,6 +27,14 @@ class Frustum:
     inner_planes: Floats  # its sides and near plane, from the eye; a little inside the driver's
     anchor: Floats  # the point that float32 positions are measured from
     anchor_reach: float  # those positions are rounded as if they were up to this much larger
+    clips_first = True  # the driver can be left to clip a triangle that reaches behind the eye
+
+    def may_pass_eye(self, bounds: Floats, light: Floats) -> Bools:
+        """Whether the shadows of some AABBs may reach the near plane, or run all but parallel to it."""
+        near, corners = self.inner_planes[NEAR], aabb_corners(bounds) - self.eye
+        rays = light[3] * corners - measured_from(self.eye, light)[:3]
+        level = LEVEL * np.linalg.norm(near[:3]) * np.linalg.norm(rays, axis=2)
+        return np.asarray(((corners @ near[:3] + near[3] <= 0) | (rays @ near[:3] <= level)).any(axis=1))
 
     def cut(self, triangles: Floats, light: Floats, size: float) -> tuple[Floats, Ints]:
         """The parts in view of homogeneous triangles, and which triangle each came from.

@@ -49,7 +49,7 @@ class VolumePlan(NamedTuple):
     ends: FarEnds
     offsets: Floats  # how far the whole volume is moved away from the light
     counting: Ints
-    in_float64: Bools  # it is too large for float32, and must be cut down to the view first
+    in_float64: Bools  # the driver would misplace it, so it must be cut down to the view first
 
     def only(self, chosen: Bools | Ints) -> "VolumePlan":
         return VolumePlan._make(
@@ -117,6 +117,8 @@ def plan_volumes(
         endless, in_float64 = ends.kinds == Kind.INFINITE, reaches > FLOAT32_REACH * view.scale
         if view.orthographic:
             in_float64 |= endless
+        elif not view.clips_first:
+            in_float64 |= view.may_pass_eye(bounds, light)
         elif in_float64.any():
             in_float64 &= may_shadow(bounds, light, view.eye, reaches[:, None] / FLOAT32_REACH)
         # From a lamp on a face, that face's far cap covers a hemisphere, and float32 may pick the wrong one.

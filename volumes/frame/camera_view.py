@@ -13,6 +13,7 @@ from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_corners, aabb_of, distances_to
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import dot, point
+from volumes.gl.rasteriser import clips_first
 from volumes.scene.camera import Camera
 
 # With 24 depth bits, a near plane at this share of the farthest depth resolves 1/8,000 of it there.
@@ -41,6 +42,7 @@ class CameraView(Frustum):
         self.near, self.farthest = camera.near, 2 * camera.near
         if table is not None and table.visible.any():
             self._fit_depths(table)
+            self.clips_first = clips_first(table.device)
         self.projection = self._projection()  # from the camera's axes
         self.to_clip = np.c_[self.projection[:, :3] @ self.axes, self.projection[:, 3]]  # from the world's
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from volumes.arrays import Bools, Floats, Ints
-from volumes.casting.frustum import FLOAT32_REACH
+from volumes.casting.frustum import FLOAT32_REACH, LEVEL, NEAR
 from volumes.casting.table import boxes_of
 from volumes.frame.camera_view import CameraView
 from volumes.frame.surfaces.draw_list import DrawList
@@ -14,8 +14,6 @@ from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_around, aabb_corners, aabb_of, distances_to, reach_inside
 from volumes.geometry.transforms import measured_from, transformed
 from volumes.gl.device import TRIANGLES_PER_FLUSH
-
-NEAR = 4  # among the planes of a view
 
 
 class Culling:
@@ -136,8 +134,8 @@ class Culling:
         return pixels
 
     @cached_property
-    def oversized(self) -> Bools:
-        """The rigid rows with triangles so large, for their distance, that float32 would misplace them."""
+    def to_cut(self) -> Bools:
+        """The rigid rows that the driver would misplace, such as a floor far larger than its distance."""
         view, table = self.view, self._table
         distances = 0 if view.orthographic else distances_to(view.eye, table.bounds)
         most = FLOAT32_REACH * np.maximum(view.scale, distances) * np.ones(len(table))
@@ -145,4 +143,13 @@ class Culling:
         for row in np.flatnonzero(oversized):
             shape, stretch = table.shape(row), abs(table.placement.transforms[row, :3, :3])
             oversized[row] = shape.rig is None and (stretch @ shape.longest_steps).max() > most[row]
-        return oversized
+        return oversized | self.cut_at_eye(self.shown, view.to_clip)
+
+    def cut_at_eye(self, rows: Bools, to_clip: Floats) -> Bools:
+        """The rigid `rows` that pass the eye of any projection, if the driver cannot be left to clip them."""
+        passing = np.zeros_like(rows)
+        if not self.view.clips_first:
+            w = (aabb_corners(self._table.bounds) - self.view.eye) @ to_clip[3, :3] + to_clip[3, 3]
+            for row in np.flatnonzero(rows & (w.min(axis=1) <= LEVEL * w.max(axis=1))):
+                passing[row] = self._table.shape(row).rig is None
+        return passing

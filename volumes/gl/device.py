@@ -31,9 +31,13 @@ class Device(Cache):
         self._orphans: list[tuple[str, int]] = []
 
     @cached_property
+    def driver(self) -> str:
+        return text(GL.GL_RENDERER)
+
+    @cached_property
     def is_software(self) -> bool:
         """Whether the processor draws, so that filling pixels is slow."""
-        return any(name in text(GL.GL_RENDERER).lower() for name in SOFTWARE_DRIVERS)
+        return any(name in self.driver.lower() for name in SOFTWARE_DRIVERS)
 
     def drew(self, triangles: int) -> int:
         """A software driver sets up triangles on one thread. Its others start to fill only when told to.

@@ -23,14 +23,12 @@ from volumes.gl.contexts.opening import CallersContext
 from volumes.gl.device import Device
 from volumes.gl.failures import guarded
 from volumes.gl.programs import glsl, program
+from volumes.gl.rasteriser import BEHIND, clips_first
 from volumes.gl.targets import require_bits
 from volumes.render.callers_view import CallersView
 from volumes.scene.lights import Light
 from volumes.techniques.stencil.counting import make_counts_one
 
-# A near cap lies on its caster, and must count as behind it. The caller drew the caster with arithmetic of
-# their own, so the plan moves the whole volume along the light, and the cap gets a depth offset.
-CAP_OFFSET = 1 / 16, 8  # (slope, depth steps), as glPolygonOffset takes them
 MOST_LAYERS = 254  # 8 bits hold 255, and earlier groups of volumes may have left a count of 1
 
 
@@ -58,6 +56,7 @@ class StencilMarker:
         require_bits("stencil", 8)
         greater_wins = state.integer(GL.GL_DEPTH_FUNC) in (GL.GL_GREATER, GL.GL_GEQUAL)
         camera = CallersView(view, projection, greater_wins=greater_wins)
+        camera.clips_first = clips_first(self._device)
         caster_set, position, rows = casters_of(
             casters, light, (camera.eye, np.linalg.inv(camera.axes).T), camera.eye, for_shaders=True
         )
@@ -148,7 +147,9 @@ def _count(device: Device, camera: CallersView, sets: list[_Volumes]) -> None:
         state.configure(depth=nearer, write_color=False, stencil=GL.GL_ALWAYS, depth_clamp=True)
         GL.glStencilOpSeparate(GL.GL_FRONT, GL.GL_KEEP, GL.GL_DECR_WRAP, GL.GL_KEEP)
         GL.glStencilOpSeparate(GL.GL_BACK, GL.GL_KEEP, GL.GL_INCR_WRAP, GL.GL_KEEP)
-        GL.glPolygonOffset(*(away * amount for amount in CAP_OFFSET))
+        # A near cap lies on its caster, and must count as behind it. The caller drew the caster with their
+        # own arithmetic, so the plan moves the whole volume along the light, and the cap gets a depth offset.
+        GL.glPolygonOffset(*(away * amount for amount in BEHIND))
         shader = program(device, glsl(__package__, "stencil_marker.glsl"))
         shader.use({"to_clip": volumes.to_clip, "near_plane": camera.near_plane})
         array.bind()

@@ -11,6 +11,7 @@ from volumes.frame.light import FrameLight
 from volumes.geometry.transforms import measured_from
 from volumes.gl.api import GL
 from volumes.gl.programs import defines, glsl
+from volumes.gl.rasteriser import BEHIND
 from volumes.techniques.base import ShadowTerm, Technique
 
 
@@ -42,7 +43,7 @@ class GeometryShaderStencil(Technique):
 
         # A near cap lies on its caster, and must count as behind it. So it needs a draw with a depth offset.
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
-        GL.glPolygonOffset(1 / 16, 8)
+        GL.glPolygonOffset(*BEHIND)
         frame.draw_adjacency(light, defines(NEAR_CAP=True) + source, light=position)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         yield "near caps"

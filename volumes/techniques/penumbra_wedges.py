@@ -23,6 +23,7 @@ from volumes.geometry.vectors import xyz
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.programs import defines, glsl, program
+from volumes.gl.rasteriser import BEHIND
 from volumes.gl.state import configure
 from volumes.gl.targets import kept_target
 from volumes.scene.lights import has_size
@@ -67,7 +68,7 @@ class PenumbraWedges(Technique):
         clamp = frame.view.orthographic  # its far plane must cut nothing
 
         # The hard shadow, by z-fail. The near caps lie on the casters, and must count as behind them.
-        configure(depth=GL.GL_GEQUAL, blend="add", depth_clamp=clamp, offset=(1 / 16, 8))
+        configure(depth=GL.GL_GEQUAL, blend="add", depth_clamp=clamp, offset=BEHIND)
         _draw(frame, light, "CAPS", hard.part(NEAR)[:, None])
         configure(depth=GL.GL_GEQUAL, blend="add", depth_clamp=clamp)
         _draw(frame, light, "CAPS", hard.part(FAR)[:, None])
@@ -133,7 +134,7 @@ def _draw(frame: Frame, light: FrameLight, part: str, faces: Floats, edges: Floa
     world_shift[:3] += np.outer(shift * view.image_plane.half @ view.axes[:2], view.to_clip[3])
     uniforms |= {"screen_shift": shift, "world_shift": world_shift}
     sources: Ints = np.arange(len(triangles))
-    if view.orthographic or frame.reach > FLOAT32_REACH * view.scale:
+    if view.orthographic or not view.clips_first or frame.reach > FLOAT32_REACH * view.scale:
         triangles, sources = view.cut(triangles, light.seen_from(frame.eye), frame.reach)
         uniforms["to_clip"] = view.projection
     vertices = np.zeros((len(triangles), 3, 13), np.float32)

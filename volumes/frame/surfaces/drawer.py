@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
 
-from volumes.arrays import Bools, Ints
+from volumes.arrays import Bools, Floats, Ints
 from volumes.frame.camera_view import CameraView
 from volumes.frame.culling import Culling
 from volumes.frame.surfaces.base_color import base_color
@@ -74,16 +74,15 @@ class Drawer:
         left out. Returns the count of triangles.
         """
         culling, triangles = self._culling, 0
-        elsewhere = any("to_clip" in group for group in uniforms)
-        use = self._pass(fragment, *uniforms, UNSHIFTED if elsewhere else {})
-        if elsewhere:
-            for draw in self._draw_list.draws(rows):
-                use(draw, False)
-                triangles += draw.batch.draw(rows[draw.rows])
-            return triangles
+        for group in uniforms:
+            if "to_clip" in group:
+                return self._draw_elsewhere(
+                    rows, group["to_clip"], self._pass(fragment, *uniforms, UNSHIFTED)
+                )
 
+        use, view = self._pass(fragment, *uniforms), culling.view
         rows = rows & only.rows if only else rows
-        usual = rows & ~culling.oversized
+        usual = rows & ~culling.to_cut
         for draw in self._draw_list.draws(usual):
             use(draw, False)
             chosen, sides = usual[draw.rows], culling.drawn_sides[draw.rows]
@@ -97,15 +96,31 @@ class Drawer:
                 _draw_only(side)
                 own = chosen & (sides == side) if len(kinds) > 1 else chosen
                 triangles += draw.batch.draw(own, chunks, some)
-        for draw in self._draw_list.draws(rows & culling.oversized) if culling.oversized.any() else ():
-            use(draw, True)
-            for slot in np.flatnonzero((rows & culling.oversized)[draw.rows]).tolist():
-                row = draw.rows[slot]
-                _draw_only(culling.drawn_sides[row])
-                clip = partial(ClippedSurface, self._table, culling.view, row, slot)
-                triangles += self._table.device.keep(("clipped", row), clip, stamp=culling).draw()
+        for row, slot in self._one_by_one(rows & culling.to_cut, use):
+            _draw_only(culling.drawn_sides[row])
+            clip = partial(ClippedSurface, self._table, view.eye, view.inner_planes, row, slot)
+            triangles += self._table.device.keep(("clipped", row), clip, stamp=culling).draw()
         _draw_only(0)
         return triangles
+
+    def _draw_elsewhere(self, rows: Bools, to_clip: Floats, use: Callable[[Draw, bool], None]) -> int:
+        cut, eye, triangles = self._culling.cut_at_eye(rows, to_clip), self._culling.view.eye, 0
+        whole = rows & ~cut
+        for draw in self._draw_list.draws(whole):
+            use(draw, False)
+            triangles += draw.batch.draw(whole[draw.rows])
+        for row, slot in self._one_by_one(cut, use):
+            x, y, _, w = to_clip
+            sides = np.array([w + x, w - x, w + y, w - y])
+            triangles += ClippedSurface(self._table, eye, sides, row, slot).draw()
+        return triangles
+
+    def _one_by_one(self, rows: Bools, use: Callable[[Draw, bool], None]) -> Iterator[tuple[int, int]]:
+        """Each row and its slot, while the program for its clipped surface is current."""
+        for draw in self._draw_list.draws(rows) if rows.any() else ():
+            use(draw, True)
+            for slot in np.flatnonzero(rows[draw.rows]).tolist():
+                yield int(draw.rows[slot]), slot
 
     @cached_property
     def _uniforms(self) -> dict[str, Any]:
@@ -151,17 +166,17 @@ def _draw_only(side: int) -> None:
 
 
 class ClippedSurface:
-    """The part in view of a row that is far larger than the view, such as a huge floor.
+    """The part of a row, such as a huge floor, inside some `planes` that are measured from the `eye`.
 
-    It is cut in float64. The driver would clip it in float32, and so move it by whole pixels.
+    It is cut in float64, where the driver's own clipping would move it by whole pixels.
     """
 
-    def __init__(self, table: SceneTable, view: CameraView, row: int, slot: int) -> None:
+    def __init__(self, table: SceneTable, eye: Floats, planes: Floats, row: int, slot: int) -> None:
         shape, transform = table.shape(row), table.placement.transforms[row]
         local = shape.source.caster.points[shape.drawn_welded]
-        placed = local @ transform[:3, :3].T + (transform[:3, 3] - view.eye)
+        placed = local @ transform[:3, :3].T + (transform[:3, 3] - eye)
         vertices = np.column_stack([placed, np.ones(len(placed)), shape.drawn, np.full(len(placed), slot)])
-        triangles = clip_triangles(vertices[shape.indices], view.inner_planes)[0].astype(np.float32)
+        triangles = clip_triangles(vertices[shape.indices], planes)[0].astype(np.float32)
         self._count, self._array = len(triangles), VertexArray(table.device)
         self._array.attach(Buffer(table.device, triangles), {PLACED: 4, **shape.widths, SLOT: 1})
 

@@ -15,6 +15,7 @@ from volumes.casting.volume import Volume, volume_from
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.gl.api import GL
+from volumes.gl.rasteriser import BEHIND
 from volumes.techniques.base import ShadowTerm, Technique
 
 
@@ -111,8 +112,9 @@ class ReferenceStencil(Technique):
                 frame.draw_triangles(volume.vertices[volume.sides], light)
                 frame.draw_triangles(volume.vertices[volume.far_cap], light)
                 # The near cap lies on the caster. It must count as behind it, or lit faces would turn dark.
+                # The driver rounds the corners of both, so the cap is moved back by more than that.
                 GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
-                GL.glPolygonOffset(1 / 16, 8)
+                GL.glPolygonOffset(*BEHIND)
                 frame.draw_triangles(volume.vertices[volume.near_cap], light)
                 GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
             yield f"z-fail count, {faces} faces"

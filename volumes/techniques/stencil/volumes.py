@@ -20,9 +20,6 @@ from volumes.gl.api import GL
 from volumes.gl.state import switch
 from volumes.techniques.stencil.textbook import extrude_by_textbook
 
-# A near cap must fail the depth test against a face in its plane, though the driver rounds their corners.
-# (Slope, depth steps), as glPolygonOffset takes them.
-CAP_OFFSET = 1 / 64, 4
 STILL, MOVED, CUT, LEFT_OUT = range(4)  # the groups of `volume_sets`
 
 
@@ -80,8 +77,10 @@ class VolumeSet:
     def _draw(self, part: int, first: int, stop: int) -> None:
         start, end = self.extrusion.starts[part, [first, stop]].tolist()
         if end > start:
+            # A near cap must fail the depth test against a face in its plane, though the driver rounds their
+            # corners. A finer grid allows a smaller offset, which keeps the shadow in a thin gap.
             switch(GL.GL_POLYGON_OFFSET_FILL, part == NEAR)
-            GL.glPolygonOffset(*CAP_OFFSET)
+            GL.glPolygonOffset(4 / 2 ** self._frame.device.limit(GL.GL_SUBPIXEL_BITS), 4)
             self._frame.stats.shadow_triangles += self._buffer.draw(start, end)
 
 

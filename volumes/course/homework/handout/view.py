@@ -139,7 +139,7 @@ def count_by(change, volumes, frame, light, far_caps):
         if None in (failed, passed):
             raise sv.InputError("exercise 5 must return +1, -1 or 0")
         GL.glStencilOpSeparate(side, GL.GL_KEEP, failed, passed)
-    GL.glPolygonOffset(1 / 16, 8)
+    GL.glPolygonOffset(1 / 4, 8)
     for volume in volumes:
         frame.draw_triangles(volume.vertices[volume.sides], light)
         if far_caps:
