@@ -16,7 +16,13 @@ _MOST_WRONG = dict.fromkeys(
     ["stencil", "zpass", "zfail", "reference", "per-triangle", "raytraced", "soft", "geometry-shader"], 2e-4
 )
 _MOST_WRONG["map"] = 0.01
-_WRONG_BY_DESIGN = {("zpass", "in shadow")}
+# The cases that a technique gets wrong by design.
+_CANNOT = {
+    "zpass": ["in shadow"],
+    "map": ["glass"],
+    "reference": ["leaves", "glass"],
+    "geometry-shader": ["leaves", "glass"],
+}
 
 
 def doctor() -> None:
@@ -49,12 +55,12 @@ def _say_driver() -> None:
 
 def _test_techniques() -> list[str]:
     """Returns the names of those that failed. Each line is printed at once, in case the driver crashes."""
-    from volumes.comparing.checkup import SIZE, VIEWS, check_up
+    from volumes.comparing.checkup import CASES, SIZE, check_up
     from volumes.render.renderer import Renderer
     from volumes.techniques.registry import TECHNIQUES
 
-    _say(f"\nWrong pixels in three views, and the time for a frame of {SIZE[0]}x{SIZE[1]}:")
-    _say(f"{'':16}" + "".join(f"{heading:>11}" for heading in (*VIEWS, "frame")))
+    _say(f"\nWrong pixels in each case, and the time for a frame of {SIZE[0]}x{SIZE[1]}:")
+    _say(f"{'':16}" + "".join(f"{heading:>12}" for heading in (*CASES, "frame")))
     failed = []
     with Renderer(SIZE, headless=True) as renderer:
         for name, entry in TECHNIQUES.items():
@@ -65,15 +71,15 @@ def _test_techniques() -> list[str]:
                 failed += [] if lacking else [name]
                 _say(f"{name:16}{'skipped' if lacking else 'FAILED'}: {_cause(error)}")
                 continue
-            judged = [share for view, share in wrong.items() if (name, view) not in _WRONG_BY_DESIGN]
-            verdict = "ok" if len(judged) == len(wrong) else "ok; it cannot work in shadow"
+            judged = [share for case, share in wrong.items() if case not in _CANNOT.get(name, ())]
+            verdict = f"ok; wrong by design: {', '.join(_CANNOT[name])}" if name in _CANNOT else "ok"
             if name not in _MOST_WRONG:
                 verdict = "runs; its accuracy is not judged"
             elif max(judged) > _MOST_WRONG[name]:
                 verdict = "FAILED"
                 failed.append(name)
-            shares = "".join(f"{share:11.2%}" for share in wrong.values())
-            _say(f"{name:16}{shares}{1000 * seconds:8.1f} ms  {verdict}")
+            shares = "".join(f"{share:12.2%}" for share in wrong.values())
+            _say(f"{name:16}{shares}{1000 * seconds:9.1f} ms  {verdict}")
     return failed
 
 
