@@ -4,6 +4,7 @@ import pytest
 
 import volumes as sv
 from volumes.cli import doctor, main
+from volumes.comparing.checkup import CASES
 from volumes.gl.contexts import opening
 from volumes.techniques import registry
 from volumes.techniques.registry import TECHNIQUES, Entry
@@ -21,7 +22,10 @@ def test_every_technique_passes_here(capsys):
     assert f"volumes {sv.__version__}" in text and re.search(r"^OpenGL \d", text, re.MULTILINE)
     rows = {line.split()[0]: re.findall(r"([\d.]+)%", line) for line in text.splitlines() if " ms " in line}
     assert list(rows) == list(TECHNIQUES) and set(doctor._MOST_WRONG) <= set(rows)
-    assert min(map(float, rows["none"])) > 1 and float(rows["zpass"][2]) > 5  # so the views do test something
+    # So the cases do test something, and no technique is excused without need.
+    assert min(map(float, rows["none"])) > 1
+    for name, cases in doctor._CANNOT.items():
+        assert all(float(rows[name][list(CASES).index(case)]) > 2 for case in cases)
 
 
 def test_faults_are_reported_without_the_users_name_or_home(capsys, monkeypatch, tmp_path):

@@ -28,7 +28,7 @@ def test_a_very_distant_lamp_is_a_sun(renderer, far, camera):
         )
 
 
-@pytest.mark.parametrize("half", [1e3, 1e5, 1e7])
+@pytest.mark.parametrize("half", [100, 1e3, 1e5, 1e7])
 @pytest.mark.parametrize(
     "light", [sv.PointLight((-2, 3, 1)), sv.DirectionalLight((2, -1, -0.5))], ids=["lamp", "sun"]
 )
@@ -36,8 +36,9 @@ def test_a_huge_floor_does_not_move_its_shadows(renderer, half, light):
     small = sv.Scene([CRATE, sv.Object(floor(40))], [light], CAMERAS[0])
     truth = oracle.truth_for(world_meshes(small), light, CAMERAS[0], SIZE)
     huge = sv.Scene([CRATE, sv.Object(floor(half), placed((0.3 * half, 0, 0.1 * half)))], [light], CAMERAS[0])
-    got = renderer.visibility(huge, "stencil")[0]
-    oracle.assert_exact(np.where(np.isnan(truth), np.nan, got), truth)
+    for technique in "stencil", "zfail", "reference":
+        got = renderer.visibility(huge, technique)[0]
+        oracle.assert_exact(np.where(np.isnan(truth), np.nan, got), truth, technique)
 
 
 @pytest.mark.parametrize("technique", ["stencil", "zfail", "reference", "map", "raytraced", "soft"])
