@@ -24,9 +24,10 @@ def drawing(request, monkeypatch):
 
 def test_the_drivers_that_we_know_are_told_apart(renderer):
     renderer.draw(sv.Scene([CRATE], [], LEVEL))
-    [(driver, clips_first)] = rasteriser._answers.items()
-    for name, expected in ("llvmpipe", True), ("softpipe", True), ("SwiftShader", False):
-        assert name not in driver or clips_first is expected
+    assert len(rasteriser._answers) == 2
+    for (driver, _), answer in rasteriser._answers.items():
+        for name, expected in ("llvmpipe", True), ("softpipe", True), ("SwiftShader", False):
+            assert name not in driver or answer is expected
 
 
 @pytest.mark.parametrize(

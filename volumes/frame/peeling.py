@@ -29,7 +29,6 @@ from volumes.gl.targets import FAR_DEPTH, Target
 from volumes.gl.textures import Image
 
 MOST_LAYERS = 16  # the last one also takes all the fragments behind it
-STICKER_SLOPE = 1 / 64  # glass shows this far behind an opaque surface, as a share of their slope
 _PEELING = "out float depth; void main() { depth = gl_FragCoord.z; if (!in_layer()) discard; }"
 
 
@@ -100,10 +99,11 @@ class Peeler:
     ) -> None:
         self._drawer, self._unpeeled, self._number, self.triangles = drawer, unpeeled, 0, 0
         self._targets = targets = device.keep(("peeled", view.size), lambda: LayerTargets(device, view.size))
-        self._uniforms = {"opaque_depths": opaque.depth, "depth_rounding": view.depth_rounding}
+        rounding = view.depth_rounding
+        self._uniforms = {"opaque_depths": opaque.depth, "depth_rounding": rounding, "snap": device.snap}
         # For each pixel that is waiting, the next layer lies past its start and before its limit.
         rectangle, self._waiting = unpeeled.rectangle, in_bands(unpeeled.rectangle)
-        self._limits = self._waiting.taken_from(_limits(opaque, rectangle, view.depth_rounding), rectangle)
+        self._limits = self._waiting.taken_from(_limits(opaque, rectangle, rounding, device.snap), rectangle)
         self._starts = np.zeros(len(self._limits), np.float32)
         self._slots: Ints | None = None  # the first layer gives them out
         with scissored(rectangle):
@@ -153,22 +153,22 @@ class Peeler:
 
 
 def _with_layer(fragment: str, *, has_end: bool) -> str:
-    switches = defines(STICKER_SLOPE=STICKER_SLOPE, HAS_END=has_end)
+    switches = defines(HAS_END=has_end)
     return switches + glsl(offscreen.__package__, "layer.glsl") + fragment
 
 
-def _limits(opaque: Target, rectangle: Ints, rounding: float) -> UInt32s:
+def _limits(opaque: Target, rectangle: Ints, rounding: float, snap: float) -> UInt32s:
     """The opaque depths, moved back by as much as a sticker may be, as `read_depth_and_stencil` has them."""
     around = (rectangle + np.array([[-1], [1]])).clip(0, opaque.size)
     (left, bottom), (right, top) = (around == rectangle).astype(int).tolist()  # 1 at an edge of the screen
     depths = np.pad(opaque.read_depth_and_stencil(around), [(bottom, top), (left, right)], "reflect")
     limits = np.empty(np.subtract(depths.shape, 2), np.uint32)
-    _move_back(depths, math.ceil(rounding * FAR_DEPTH) + 1, limits)
+    _move_back(depths, math.ceil(rounding * FAR_DEPTH) + 1, snap, limits)
     return limits
 
 
 @kernel(small=math.inf)
-def _move_back(depths: UInt32s, rounding: int, limits: UInt32s) -> None:
+def _move_back(depths: UInt32s, rounding: int, snap: float, limits: UInt32s) -> None:
     """The slope is the lesser of the steps to two neighbours, since one of them may show another surface."""
     for line in range(len(limits)):
         for i in each(limits.shape[1]):
@@ -178,4 +178,4 @@ def _move_back(depths: UInt32s, rounding: int, limits: UInt32s) -> None:
             slope = np.minimum(abs(own - left), abs(own - right)) + np.minimum(
                 abs(own - below), abs(own - above)
             )
-            limits[line, i] = np.minimum(own + slope // round(1 / STICKER_SLOPE) + rounding, FAR_DEPTH) << 8
+            limits[line, i] = np.minimum(own + signed(slope * snap) + rounding, FAR_DEPTH) << 8

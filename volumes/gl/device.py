@@ -39,6 +39,11 @@ class Device(Cache):
         """Whether the processor draws, so that filling pixels is slow."""
         return any(name in self.driver.lower() for name in SOFTWARE_DRIVERS)
 
+    @cached_property
+    def snap(self) -> float:
+        """In pixels: ample for how far two triangles in one plane part, once their corners are rounded."""
+        return 4 * 0.5 ** self.limit(GL.GL_SUBPIXEL_BITS)
+
     def drew(self, triangles: int) -> int:
         """A software driver sets up triangles on one thread. Its others start to fill only when told to.
 

@@ -4,19 +4,21 @@ It rounds each corner of a triangle to a grid on the screen. OpenGL 3.3 promises
 corner may move by 1/32 of a pixel along each axis, and the triangle's depth moves with it.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from volumes.gl.api import GL
 from volumes.gl.buffers import VertexArray
 from volumes.gl.callers_state import preserved
 from volumes.gl.device import Device
-from volumes.gl.programs import program
+from volumes.gl.programs import cover_screen, program
 from volumes.gl.state import configure
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 
-# As glPolygonOffset takes it: (slope in pixels, depth steps). It puts a triangle behind another in the same
-# plane. Rounding along both axes can part the two by 1/8 of a pixel, and this is twice that.
+# As glPolygonOffset takes it: (slope in pixels, depth steps). On any driver, it puts a triangle behind
+# another in the same plane. Rounding along both axes can part the two by 1/8 of a pixel; this is twice that.
 BEHIND = 1 / 4, 8
 
 _SIZE = 16, 16
@@ -37,22 +39,46 @@ void main() {
 }
 #endif
 """
-_answers: dict[str, bool] = {}
+_GREY = "out vec4 color; void main() { color = vec4(0.1); }"
+_answers: dict[tuple[str, str], bool] = {}
 
 
 def clips_first(device: Device) -> bool:
-    """Whether the driver clips a triangle before it rounds the corners. Each driver is tried once.
+    """Whether the driver clips a triangle before it rounds the corners.
 
     Some, such as SwiftShader, take depth and facing from the unclipped corners. If one of those is behind the
     eye, its rounding is magnified many times. If it is level with the eye, the result is anything at all.
     """
-    if device.driver not in _answers:
+
+    def trial(target: Target) -> bool:
+        configure()
+        program(device, _FLOOR).use({"size": _SIZE})
+        device.keep("no attributes", lambda: VertexArray(device)).bind()
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
+        return bool(np.all(target.read()[_SIZE[1] // 2 :, :, 0]))
+
+    return _tried_once(device, "clips first", trial)
+
+
+def blends_srgb(device: Device) -> bool:
+    """Whether the driver can add light to an sRGB image. SwiftShader under zink only overwrites it."""
+
+    def trial(target: Target) -> bool:
+        configure(blend="add")
+        GL.glEnable(GL.GL_FRAMEBUFFER_SRGB)
+        for _ in range(2):
+            cover_screen(device, _GREY)
+        GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)
+        return bool(abs(int(target.read()[0, 0, 0]) - 124) <= 1)  # 0.2 in sRGB bytes
+
+    return _tried_once(device, "blends sRGB", trial)
+
+
+def _tried_once(device: Device, question: str, trial: Callable[[Target], bool]) -> bool:
+    """The `trial` draws on a small black target. Its answer holds for the driver's later devices too."""
+    if (key := (device.driver, question)) not in _answers:
         with preserved(device):
-            target, array = Target(device, [Image(device, _SIZE, GL.GL_R8)], None), VertexArray(device)
+            target = Target(device, [Image(device, _SIZE, GL.GL_SRGB8_ALPHA8)], None)
             target.clear((0, 0, 0, 0))
-            configure()
-            program(device, _FLOOR).use({"size": _SIZE})
-            array.bind()
-            GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
-            _answers[device.driver] = bool(np.all(target.read()[_SIZE[1] // 2 :]))
-    return _answers[device.driver]
+            _answers[key] = trial(target)
+    return _answers[key]

@@ -91,6 +91,11 @@ class Canvas:
         GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)
         return self._single if self.samples > 1 else self.target
 
+    def copy(self) -> Target:
+        """Of a canvas with one sample. A shader reads it as linear light, and may draw on the canvas too."""
+        self.resolved().copy_to(self._single.name)
+        return self._single
+
     def pixels(self) -> Pixels:
         return np.ascontiguousarray(self.resolved().read()[..., :3])
 

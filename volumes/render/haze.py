@@ -18,10 +18,10 @@ from volumes.frame.stats import timing
 from volumes.geometry.aabb import largest
 from volumes.gl.api import GL
 from volumes.gl.programs import cover_screen, defines, glsl
-from volumes.gl.state import configure, scissored, switch
+from volumes.gl.state import configure, scissored
 from volumes.gl.targets import FAR_DEPTH
 from volumes.gl.textures import Image
-from volumes.render.canvas import Canvas
+from volumes.render.canvas import Canvas, encoding
 from volumes.techniques.base import Technique
 from volumes.techniques.haze.spans import unshadowed, within_light
 
@@ -56,15 +56,15 @@ def add_haze(frame: Frame, canvas: Canvas, technique: Technique, glass: Sequence
     size = texels.shape[1], texels.shape[0]
     image = device.keep(("haze", size), lambda: Image(device, size, GL.GL_RGBA32F))
     image.write(texels)
+    uniforms = {"haze": image, "picture": canvas.copy().colors[0], "depths": canvas.target.depth}
     canvas.without_depth.bind()
-    switch(GL.GL_FRAMEBUFFER_SRGB, canvas.srgb)
-    configure(blend="add")
+    configure()
     # Depths are compared as shares of their distance from this value. In perspective, it stands for infinity.
     sky = 1.1 if view.orthographic else 0.5
-    source = defines(STRIDE=frame.haze_effort.stride) + glsl(__package__, "haze.glsl")
+    source = defines(STRIDE=frame.haze_effort.stride) + encoding(canvas.srgb) + glsl(__package__, "haze.glsl")
     for rectangle in _lit_rectangles(texels, frame.haze_effort.stride):
         with scissored(rectangle):
-            cover_screen(device, source, {"haze": image, "depths": canvas.target.depth, "sky": sky})
+            cover_screen(device, source, uniforms, {"sky": sky})
 
 
 def _lit_rectangles(texels: Float32s, stride: int) -> Iterator[Ints]:

@@ -11,6 +11,7 @@ from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight, most_overlapping
 from volumes.frame.stats import add_stats
 from volumes.gl.api import GL
+from volumes.gl.rasteriser import blends_srgb
 from volumes.gl.state import scissored
 from volumes.render.antialiasing import suits_multisampling, supersample
 from volumes.render.background import draw_background, start_picture
@@ -53,7 +54,8 @@ def draw_frame(
         # Bytes are faster. But they would round away faint lights, clip what is bright behind dark glass, and
         # leave a catcher a level off its background.
         many_lights = len(lights) > MOST_IN_BYTES and most_overlapping(lights) > MOST_IN_BYTES
-        in_floats = has_glass or has_catchers or many_lights
+        cannot_sum = canvas.srgb and not blends_srgb(frame.device)
+        in_floats = has_glass or has_catchers or many_lights or cannot_sum
         sums = canvas.in_floats if in_floats else canvas
         drawn = list(islice(opaque_passes(frame, sums, technique, lights), up_to))
         if in_floats:

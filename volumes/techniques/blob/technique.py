@@ -58,7 +58,7 @@ class Blobs:
             GL.glEnable(GL.GL_CULL_FACE)
             GL.glCullFace(GL.GL_BACK)
         else:
-            configure(depth=GL.GL_LEQUAL, blend="add", offset=(-1 / 64, -4), depth_clamp=True)
+            configure(depth=GL.GL_LEQUAL, blend="add", offset=(-frame.device.snap, -4), depth_clamp=True)
         GL.glBlendEquation(GL.GL_MIN)
         name, corners = ("projected.glsl", 14) if self._projected else ("sprite.glsl", 4)
         program(device, glsl(__package__, "blob.glsl"), glsl(__package__, name)).use(placing, uniforms)

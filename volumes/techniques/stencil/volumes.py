@@ -77,10 +77,10 @@ class VolumeSet:
     def _draw(self, part: int, first: int, stop: int) -> None:
         start, end = self.extrusion.starts[part, [first, stop]].tolist()
         if end > start:
-            # A near cap must fail the depth test against a face in its plane, though the driver rounds their
-            # corners. A finer grid allows a smaller offset, which keeps the shadow in a thin gap.
+            # A near cap must fail the depth test against a face in its plane. The least offset that does so
+            # keeps the shadow in a thin gap.
             switch(GL.GL_POLYGON_OFFSET_FILL, part == NEAR)
-            GL.glPolygonOffset(4 / 2 ** self._frame.device.limit(GL.GL_SUBPIXEL_BITS), 4)
+            GL.glPolygonOffset(self._frame.device.snap, 4)
             self._frame.stats.shadow_triangles += self._buffer.draw(start, end)
 
 
