@@ -50,10 +50,10 @@ def clips_first(device: Device) -> bool:
     eye, its rounding is magnified many times. If it is level with the eye, the result is anything at all.
     """
 
-    def trial(target: Target) -> bool:
+    def trial(scratch: Device, target: Target) -> bool:
         configure()
-        program(device, _FLOOR).use({"size": _SIZE})
-        device.keep("no attributes", lambda: VertexArray(device)).bind()
+        program(scratch, _FLOOR).use({"size": _SIZE})
+        scratch.keep("no attributes", lambda: VertexArray(scratch)).bind()
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
         return bool(np.all(target.read()[_SIZE[1] // 2 :, :, 0]))
 
@@ -63,22 +63,26 @@ def clips_first(device: Device) -> bool:
 def blends_srgb(device: Device) -> bool:
     """Whether the driver can add light to an sRGB image. SwiftShader under zink only overwrites it."""
 
-    def trial(target: Target) -> bool:
+    def trial(scratch: Device, target: Target) -> bool:
         configure(blend="add")
         GL.glEnable(GL.GL_FRAMEBUFFER_SRGB)
         for _ in range(2):
-            cover_screen(device, _GREY)
+            cover_screen(scratch, _GREY)
         GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)
         return bool(abs(int(target.read()[0, 0, 0]) - 124) <= 1)  # 0.2 in sRGB bytes
 
     return _tried_once(device, "blends sRGB", trial)
 
 
-def _tried_once(device: Device, question: str, trial: Callable[[Target], bool]) -> bool:
+def _tried_once(device: Device, question: str, trial: Callable[[Device, Target], bool]) -> bool:
     """The `trial` draws on a small black target. Its answer holds for the driver's later devices too."""
     if (key := (device.driver, question)) not in _answers:
-        with preserved(device):
-            target = Target(device, [Image(device, _SIZE, GL.GL_SRGB8_ALPHA8)], None)
-            target.clear((0, 0, 0, 0))
-            _answers[key] = trial(target)
+        scratch = Device()
+        try:
+            with preserved(scratch):
+                target = Target(scratch, [Image(scratch, _SIZE, GL.GL_SRGB8_ALPHA8)], None)
+                target.clear((0, 0, 0, 0))
+                _answers[key] = trial(scratch, target)
+        finally:
+            scratch.release()
     return _answers[key]

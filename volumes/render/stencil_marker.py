@@ -13,7 +13,8 @@ from volumes.casting.extrusion.triangles import Extrusion, extrude_all
 from volumes.casting.plan import Options, VolumePlan, plan_volumes, unknown_surfaces
 from volumes.casting.table import RowPlacement
 from volumes.errors import GraphicsError, InputError
-from volumes.geometry.aabb import intersection, reach_inside
+from volumes.geometry.aabb import intersection
+from volumes.geometry.clipping import clip_triangles
 from volumes.gl import state
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
@@ -100,14 +101,12 @@ class _Volumes(NamedTuple):
     others: Floats
     to_clip: Floats
     layers: int
-    pass_far_plane: bool  # whether any of their casters does
 
 
 def _volumes(
     placement: RowPlacement, plan: VolumePlan, light: Floats, camera: CallersView
 ) -> Iterator[_Volumes]:
     bounds = placement.bounds[plan.rows] - camera.eye
-    pass_far = bool(reach_inside(-(camera.far_plane @ camera.to_clip)[None], bounds).any())
     for cut in set(plan.in_float64.tolist()):
         some = plan.only(plan.in_float64 == cut)
         made = extrude_all(placement, some, light, camera.anchor)
@@ -115,7 +114,18 @@ def _volumes(
             made = made.cut_to(camera, light, abs(bounds).max())
         for first, stop, layers in _countable(made, placement.bounds[some.rows], light):
             near, *rest = (made.part(part, first, stop) for part in (NEAR, SIDES, FAR))
-            yield _Volumes(near, np.concatenate(rest), np.eye(4) if cut else camera.to_clip, layers, pass_far)
+            to_clip = np.eye(4) if cut else camera.to_clip
+            yield _Volumes(_split(near, camera.far_plane @ to_clip), np.concatenate(rest), to_clip, layers)
+
+
+def _split(triangles: Floats, plane: Floats) -> Floats:
+    """Cuts in two those that cross the plane. Some drivers' offset bends one that crosses the far plane."""
+    inside = triangles @ plane.astype(np.float32) > 0
+    crossing = inside.any(axis=1) & ~inside.all(axis=1)
+    if not crossing.any():
+        return triangles
+    halves = [clip_triangles(triangles[crossing], side * plane[None])[0] for side in (1, -1)]
+    return np.concatenate([triangles[~crossing], *halves], dtype=np.float32)
 
 
 def _countable(made: Extrusion, bounds: Floats, light: Floats) -> Iterator[tuple[int, int, int]]:
@@ -156,13 +166,7 @@ def _count(device: Device, camera: CallersView, sets: list[_Volumes]) -> None:
         GL.glEnable(GL.GL_CLIP_DISTANCE0)
         buffer.write(volumes.others)
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3 * len(volumes.others))
-
-        # On some drivers, the offset bends a triangle that crosses the far plane. So cut those in two.
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
-        state.switch(GL.GL_CLIP_DISTANCE1, volumes.pass_far_plane)
         buffer.write(volumes.near_caps)
-        for side in (1, -1) if volumes.pass_far_plane else (1,):
-            shader.use({"cut": side * camera.far_plane})
-            GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3 * len(volumes.near_caps))
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3 * len(volumes.near_caps))
         GL.glDisable(GL.GL_CLIP_DISTANCE0)
-        GL.glDisable(GL.GL_CLIP_DISTANCE1)
