@@ -3,7 +3,7 @@ PYTHON ?= python3
 OGRE_BASE_PYTHON ?= python3.12
 BIN := .venv/bin
 
-.PHONY: demo test test-softpipe lint bench figures
+.PHONY: demo test test-softpipe test-swiftshader lint bench figures
 
 demo: .venv/.product
 	@sh scripts/system-packages.sh draw
@@ -22,6 +22,15 @@ test-softpipe: .venv/.test
 		tests/techniques/test_stencil.py tests/render/test_lights.py tests/render/test_own_renderer.py \
 		tests/render/test_maps.py \
 		-k 'every_kind_of_pass or zpass_fails or inside_a_room or an_orthographic_camera or throw_their_picture or (stencil_agrees and through)'
+
+# The image tests again, on a rasteriser that shares no code with Mesa's. Left out are those that need geometry
+# shaders, and those that need its multisampling to agree with a shifted view at every sample.
+test-swiftshader: .venv/.test
+	@sh scripts/system-packages.sh swiftshader
+	sh scripts/on-swiftshader.sh $(BIN)/pytest -q -n auto --dist worksteal \
+		tests/techniques tests/render tests/frame tests/gl/test_rasteriser.py \
+		-k 'not (geometry_shader or geometry-shader or both_kinds_of_antialiasing or as_smooth_as_the_stencil \
+			or (no_light_leaks and soft))'
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the system packages that are missing for "draw" or "test", or prints the command that would.
+# Installs the system packages that are missing for "draw", "test" or "swiftshader", or prints the command that would.
 set -eu
 [ "$(uname)" = Linux ] || exit 0  # elsewhere OpenGL comes with the system
 
@@ -16,6 +16,11 @@ has_library libfontconfig.so.1 || need "libfontconfig1 fonts-dejavu-core" fontco
 if [ "$1" = test ]; then
     has_program Xvfb || need "xvfb xauth" xorg-x11-server-Xvfb xorg-server-xvfb
     has_program xdotool || need xdotool xdotool xdotool
+fi
+if [ "$1" = swiftshader ]; then
+    has_library libvulkan.so.1 || need libvulkan1 vulkan-loader vulkan-icd-loader
+fi
+if [ "$1" != draw ]; then
     has_program chromium || has_program chromium-browser || has_program google-chrome ||
         need chromium chromium chromium
 fi

@@ -1,6 +1,5 @@
 """Triangles that reach behind the eye, or end level with it. `make test-swiftshader` is the real trial."""
 
-import numpy as np
 import pytest
 from trimesh import creation
 
@@ -50,4 +49,4 @@ def test_a_map_holds_a_floor_that_passes_its_lamp(drawing, half):
     objects = [CRATE, sv.Object(floor(half), placed((half - 2, 0, 0)))]
     scene = sv.Scene(objects, [sv.PointLight(lamp.position, radius=12)], camera)
     truth = oracle.truth_for(world_meshes(scene), lamp, camera, SIZE)
-    assert np.nanmean(abs(drawing.visibility(scene, "map")[0] - truth) > 0.5) < 0.01
+    assert oracle.wrong_shares(drawing.visibility(scene, "map")[0], truth)[1] < 0.005

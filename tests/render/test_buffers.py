@@ -7,6 +7,7 @@ from trimesh.transformations import random_rotation_matrix
 import volumes as sv
 from tests.support import rays as cast
 from tests.support.brute_force import Thicket
+from tests.support.driver import rounding
 from tests.support.labels import assert_labels, cast_labels, triangles_of
 from tests.support.soft import rays_to
 from tests.support.stages import card, floor, from_above, half_roofed, placed, ramp_panel
@@ -212,7 +213,7 @@ def test_the_caster_is_the_first_leaf_or_glass_that_takes_any_light(small, seed)
         met, far, weights = face.hit(points, rays)
         nearer = (far < nearest[met]) & (face.look(weights)[1].min(axis=1) < 1)
         nearest[met[nearer]], truth[met[nearer]] = far[nearer], owner
-    assert len(set(truth)) >= 4 and (small.buffers(scene).caster.ravel() != truth).sum() <= 5
+    assert len(set(truth)) >= 4 and (small.buffers(scene).caster.ravel() != truth).sum() <= 5 * rounding()
 
 
 def test_blended_leaves_are_seen_where_they_are_solid_and_glass_is_not(small):

@@ -8,6 +8,7 @@ from trimesh import creation
 
 import volumes as sv
 from tests.support.brute_force import Thicket
+from tests.support.driver import rounding
 from tests.support.guest import SIZE, Guest
 from tests.support.oracle import GRAZING, assert_exact, wrong_shares
 from tests.support.painting import headless
@@ -26,7 +27,9 @@ LENSES = {
     "off centre": pinhole(EYE, SUBJECT, (210, 160), (55.3, 71.8), SIZE),
     "outside the picture": pinhole(EYE, SUBJECT, (230, 390), (330.2, -190.6), SIZE, roll=0.5),
 }
-EXACT = "stencil", "zfail", "zpass", "reference", "geometry-shader", "per-triangle", "soft", "raytraced"
+EXACT = "stencil", "zfail", "zpass", "reference", "per-triangle", "soft", "raytraced"
+# Apart, so that a driver without that stage can run the rest.
+each_group = pytest.mark.parametrize("exact", [EXACT, ["geometry-shader"]], ids=["plain", "geometry-shader"])
 MAPS = (
     sv.ShadowMap(),
     sv.ShadowMap(stable=False),
@@ -48,18 +51,20 @@ def triangles_of(scene):
 
 @each_lens
 @pytest.mark.parametrize("light", LIGHTS, ids=["lamp", "sun"])
-def test_shadows_agree_with_rays(small, lens, light):
+@each_group
+def test_shadows_agree_with_rays(small, lens, light, exact):
     scene = sv.Scene(OBJECTS, [light], lens.camera)
     truth = lens.visibility(triangles_of(scene), light.homogeneous)
     assert (truth == 0).mean() > 0.1
-    for technique in EXACT:
+    for technique in exact:
         assert_exact(small.visibility(scene, technique)[0], truth, technique)
-    for technique in MAPS:
+    for technique in MAPS if exact is EXACT else ():
         assert wrong_shares(small.visibility(scene, technique)[0], truth)[1] < 2e-3, technique
 
 
 @pytest.mark.parametrize("light", [sv.PointLight((2, 30, -1)), sv.DirectionalLight((0, -1, 0))])
-def test_only_the_shifted_near_plane_is_in_shadow(small, light):
+@each_group
+def test_only_the_shifted_near_plane_is_in_shadow(small, light, exact):
     """The near rectangle runs from x = 1.8 to 2.2. The axis, at x = 0, is far from the volume."""
     pose = np.diag([1.0, -1, -1, 1]) @ placed((0, -1, 0))
     lens = Pinhole(np.array([(400, 0, -720.5), (0, 300, 20.3), (0, 0, 1)]), pose, SIZE, near=1)
@@ -67,7 +72,7 @@ def test_only_the_shifted_near_plane_is_in_shadow(small, light):
     scene = sv.Scene([roof, sv.Object(floor(40), casts=False)], [light], lens.camera)
     truth = lens.visibility(triangles_of(scene), light.homogeneous)
     assert wrong_shares(small.visibility(scene, "zpass")[0], truth)[1] > 0.2
-    for technique in set(EXACT) - {"zpass"}:
+    for technique in set(exact) - {"zpass"}:
         assert_exact(small.visibility(scene, technique)[0], truth, technique)
 
 
@@ -97,7 +102,7 @@ def test_leaves_and_glass_agree_with_brute_force(samples):
     thicket.scene.camera = pinhole(EYE, (0, 1, 0), (110, 85), (-20.2, 70.4), size).camera
     truth = 255 * thicket.picture(size, samples)
     with sv.Renderer(size, samples=samples, headless=True) as renderer:
-        assert (abs(renderer.render(thicket.scene) - truth).max(axis=2) > 4).mean() < 0.01
+        assert (abs(renderer.render(thicket.scene) - truth).max(axis=2) > 4).mean() < 0.01 * rounding()
 
 
 @pytest.mark.parametrize(
@@ -121,7 +126,10 @@ def test_outlines_lie_on_the_picture(small, lens):
     region = sv.outline(scene, camera=scene.camera, size=SIZE)
     lines, columns = np.indices(SIZE[::-1]) + 0.5
     covered = np.isfinite(small.visibility(scene)[0])
-    assert covered.mean() > 0.1 and (shapely.contains_xy(region, columns, lines) != covered).sum() < 4
+    assert (
+        covered.mean() > 0.1
+        and (shapely.contains_xy(region, columns, lines) != covered).sum() < 4 * rounding()
+    )
     visible, _ = sv.silhouette_lines(scene, camera=scene.camera, size=SIZE)
     rim = region.boundary & shapely.box(1, 1, SIZE[0] - 1, SIZE[1] - 1)
     assert visible.buffer(1e-6).covers(rim)

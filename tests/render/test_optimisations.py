@@ -9,6 +9,7 @@ from attrs import asdict
 from trimesh import creation, util
 
 import volumes as sv
+from tests.support.driver import trust_its_clipping
 from tests.support.meshes import awkward_meshes, raw
 from tests.support.opengl import counted_calls
 from tests.support.painting import headless
@@ -148,6 +149,7 @@ SAVINGS = {
 
 @pytest.mark.parametrize("name", OPTIMISATIONS)
 def test_it_saves_work(name, monkeypatch):
+    trust_its_clipping(monkeypatch)
     monkeypatch.setattr(Device, "is_software", True)
     # These two wait for a scene that is too heavy for a quick test.
     if name == "handover":
@@ -159,7 +161,8 @@ def test_it_saves_work(name, monkeypatch):
     assert work(make(), technique, ())[figure] < work(make(), technique, name)[figure]
 
 
-def test_a_still_light_over_still_casters_rebuilds_and_uploads_nothing(renderer):
+def test_a_still_light_over_still_casters_rebuilds_and_uploads_nothing(renderer, monkeypatch):
+    trust_its_clipping(monkeypatch)
     scene = busy_scene()
     renderer.draw(scene, sv.Stencil())
     scene.camera.eye += 0.01

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tests.support import rays as cast
+from tests.support.driver import rounding
 from tests.support.oracle import unit
 
 
@@ -43,4 +44,4 @@ def assert_labels(arrays, truth, pixels=slice(None)):
         got = arrays[name][0] if name in ("shadow", "caster") else arrays[name]
         got = got.reshape(-1, *got.shape[2:])[pixels]
         right = np.isclose(got, truth[name], rtol=1e-3, atol=2e-3, equal_nan=True)
-        assert right.mean() > 0.998, f"{name}: {1 - right.mean():.2%} wrong"
+        assert 1 - right.mean() < 0.002 * rounding(), f"{name}: {1 - right.mean():.2%} wrong"

@@ -11,6 +11,7 @@ from trimesh import creation
 
 import volumes as sv
 from tests.support.brute_force import HARD_LIGHTS, Thicket
+from tests.support.driver import rounding
 from tests.support.grids import INTENSITY, Grid
 from tests.support.soft import unit
 from tests.support.stages import card, placed
@@ -270,11 +271,11 @@ def test_leaves_glass_skins_and_mirrored_instances_at_random(seed):
     with sv.Renderer(size, headless=True) as renderer:
         # At the outline of a cut-out, the camera may filter the texture, and so show another surface.
         plain = renderer.scattered(evolve(thicket.scene, lights=[SUN]), "none")
-        same_surface = abs(plain - unshadowed).max(axis=2) < 1e-3
+        same_surface = abs(plain - unshadowed).max(axis=2) < 1e-3 * rounding()
         assert same_surface.mean() > 0.95
         for technique in sv.Stencil(), sv.RayTraced():
             errors = abs(renderer.scattered(thicket.scene, technique) - truth)[same_surface]
-            assert errors.max() < 0.006 and errors.mean() < 0.0005, technique
+            assert errors.max() < 0.006 * rounding() and errors.mean() < 0.0005 * rounding(), technique
 
 
 def grid_errors(seed, size=(21, 15)):

@@ -6,6 +6,7 @@ from trimesh import creation, transformations, util
 
 import volumes as sv
 from tests.support import oracle
+from tests.support.driver import trust_its_clipping
 from tests.support.meshes import awkward_meshes, raw
 from tests.support.painting import headless
 from tests.support.puppets import dumbbell, swung
@@ -142,6 +143,7 @@ def test_parts_in_the_shadow_of_a_roof_or_out_of_sight_are_left_out(always):
 
 
 def test_a_heavy_level_is_counted_in_rounds_unasked_and_the_fill_view_shows_it(monkeypatch):
+    trust_its_clipping(monkeypatch)
     monkeypatch.setattr(Device, "is_software", True)
     scene = sv.Scene([sv.Object(level(5, 500)), sv.Object(floor(9))], [LIGHTS["lamp"]], CAMERAS["outside"])
     assert (abs(drawn(scene)[0] - drawn(scene, "components")[0]).max(axis=2) > 2).mean() < 5e-4
@@ -156,6 +158,7 @@ def test_a_heavy_level_is_counted_in_rounds_unasked_and_the_fill_view_shows_it(m
 
 
 def test_rounds_that_save_nothing_are_given_up_for_a_while(monkeypatch):
+    trust_its_clipping(monkeypatch)
     monkeypatch.setattr(rounds, "LEAST_RATIO", 0)
     monkeypatch.setattr(rounds, "LEAST_RATIO_ON_CARD", 0)
     monkeypatch.setattr(rounds, "REST", 3)

@@ -4,6 +4,7 @@ import pytest
 from trimesh import creation, transformations
 
 import volumes as sv
+from tests.support.driver import rounding
 from tests.support.meshes import raw
 from tests.support.puppets import dumbbell, swung
 from tests.support.soft import AHEAD, CAMERA, DOWN, Traced, assert_alike, box, hard_case, sheet
@@ -186,7 +187,7 @@ def test_faces_smaller_than_a_pixel_shadow_one_another(small):
     )
     scene = sv.Scene([sv.Object(rough)], [sv.DirectionalLight((2, -1, -1), source_angle=5)], CAMERA)
     truth = Traced([rough], CAMERA, SIZE).share(scene.lights[0])
-    assert np.nanmean(abs(small.visibility(scene, "soft")[0] - truth)) < 0.003
+    assert np.nanmean(abs(small.visibility(scene, "soft")[0] - truth)) < 0.003 * rounding()
 
 
 @pytest.mark.parametrize("stride", [2, 3])

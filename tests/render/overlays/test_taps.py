@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import volumes as sv
+from tests.support.driver import rounding
 from tests.support.maps import SUN, floor_points, from_above, yard
 from tests.support.stages import floor, placed
 from volumes.render.overlays.texel import texel_at
@@ -44,7 +45,7 @@ def test_the_taps_add_up_to_the_pixel_in_the_picture(renderer, light, told):
     assert len(pixels) == 12
     for (column, row), texel in zip(pixels, clicked(renderer, scene, technique, pixels), strict=True):
         assert texel.filtering.taps.weights.sum() == pytest.approx(1, abs=1e-5)
-        assert texel.filtering.arrives == pytest.approx(picture[row, column], abs=5e-3)
+        assert texel.filtering.arrives == pytest.approx(picture[row, column], abs=5e-3 * rounding())
         assert texel_verdict(texel)[0] == f"{texel.arrives:.0%} lit"
 
 
