@@ -72,7 +72,8 @@ def test_nothing_stale_is_drawn(pictures, change):
     CHANGES[change](scene)
     CHANGES[change](twin)
     after = pictures(scene)
-    assert (after != before).any() and (after == pictures(twin)).all()
+    assert (after != before).any() or change == "lights swapped"  # which changes only how the sum is rounded
+    assert (after == pictures(twin)).all()
 
 
 def sheet(size=12):

@@ -6,6 +6,7 @@ from trimesh import creation
 
 import volumes as sv
 from tests.support import oracle
+from tests.support.driver import rounding
 from tests.support.meshes import raw
 from tests.support.stages import SIZE, floor, placed, world_meshes
 from volumes.gl.api import GL
@@ -101,9 +102,11 @@ def test_culling_by_radius_and_cone_saves_work_and_changes_nothing(name, samples
             drawn.append((renderer.render(scene).astype(int), renderer.stats))
             unshadowed = renderer.render(scene, sv.NoShadows())
     (culled, less), (whole, more) = drawn
-    assert (
-        (abs(culled - whole).max(axis=2) > 2).mean() < 5e-4 < (abs(whole - unshadowed).max(axis=2) > 8).mean()
+    changed, shadowed = (
+        (abs(culled - whole).max(axis=2) > 2).mean(),
+        (abs(whole - unshadowed).max(axis=2) > 8).mean(),
     )
+    assert changed < 5e-4 * rounding() and shadowed > max(changed, 5e-4)
     assert less.shadow_triangles < more.shadow_triangles / 1.5 and less.triangles < more.triangles
 
 

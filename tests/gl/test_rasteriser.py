@@ -1,7 +1,9 @@
 """Triangles that reach behind the eye, or end level with it. `make test-swiftshader` is the real trial."""
 
+import numpy as np
 import pytest
 from trimesh import creation
+from trimesh.transformations import rotation_matrix
 
 import volumes as sv
 from tests.support import oracle
@@ -50,3 +52,11 @@ def test_a_map_holds_a_floor_that_passes_its_lamp(drawing, half):
     scene = sv.Scene(objects, [sv.PointLight(lamp.position, radius=12)], camera)
     truth = oracle.truth_for(world_meshes(scene), lamp, camera, SIZE)
     assert oracle.wrong_shares(drawing.visibility(scene, "map")[0], truth)[1] < 0.005
+
+
+@pytest.mark.parametrize("technique", ["stencil", "per-triangle", "raytraced", "none"])
+def test_a_wall_with_the_sun_in_its_plane_gets_no_light(renderer, technique):
+    wall = sv.Object(creation.box((5, 1, 0.1)), rotation_matrix(0.7, (1, 2, 3)))
+    sun = sv.DirectionalLight(-wall.transform[:3, 1])
+    scene = sv.Scene([wall], [sun], sv.Camera(wall.transform[:3, :3] @ (2, -0.3, 4), (0, 0, 0)))
+    assert np.nanmax(renderer.visibility(scene, technique)) == 0

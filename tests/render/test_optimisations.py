@@ -9,7 +9,7 @@ from attrs import asdict
 from trimesh import creation, util
 
 import volumes as sv
-from tests.support.driver import trust_its_clipping
+from tests.support.driver import rounding, trust_its_clipping
 from tests.support.meshes import awkward_meshes, raw
 from tests.support.opengl import counted_calls
 from tests.support.painting import headless
@@ -67,7 +67,7 @@ def usual():
 @pytest.mark.parametrize("disable", [*OPTIMISATIONS, tuple(OPTIMISATIONS)])
 def test_the_picture_is_the_same_without(usual, disable):
     # Summing in one pass rounds once, not twice; and a shadow's edge may round to the next pixel.
-    assert (abs(pictures(disable) - usual).max(axis=3) > 2).mean() < 2e-4
+    assert (abs(pictures(disable) - usual).max(axis=3) > 2).mean() < 2e-4 * rounding()
 
 
 def leafy_scene():

@@ -8,6 +8,7 @@ import pytest
 from trimesh import creation
 
 import volumes as sv
+from tests.support.driver import trust_its_clipping
 from tests.support.output import messages
 from tests.support.stages import floor, placed
 from volumes.cache import IDLE_FRAMES
@@ -124,7 +125,8 @@ def test_it_draws_in_the_callers_context_and_leaves_its_state():
 
 
 @pytest.mark.parametrize("technique", [sv.Stencil(), sv.ShadowMap(size=64), sv.Blob(), sv.RayTraced()])
-def test_moving_scenes_leak_no_gl_objects(technique):
+def test_moving_scenes_leak_no_gl_objects(technique, monkeypatch):
+    trust_its_clipping(monkeypatch)  # or the box would change from one buffer to another
     scene, counts = box_scene(), []
     with sv.Renderer((16, 16)) as renderer:
         for step in range(4 * IDLE_FRAMES):

@@ -10,6 +10,11 @@ uniform vec2 texture_depths;
 uniform sampler2D projected_texture;
 uniform samplerCube projected_cube;
 
+// A face with the light in its plane gets none, however its normal is rounded.
+bool faces_light(vec3 normal, vec3 towards) {
+    return dot(normal, towards) > 2e-4;
+}
+
 vec3 emitted(vec3 centre, vec3 towards) {
     vec3 light = light_color;
 #ifdef FALLOFF

@@ -14,7 +14,7 @@ void main() {
     vec3 normal = normalize(texelFetch(normals, pixel, 0).xyz * (65535.0 / NORMAL_SCALE) - 1.0);
     vec3 towards = normalize(to_light(position));
     vec3 light = emitted(position, towards);  // at every pixel, since a texture's level needs the neighbours
-    bool shines = dot(normal, towards) > 0.0 && any(greaterThan(light, vec3(0.0)));
+    bool shines = faces_light(normal, towards) && any(greaterThan(light, vec3(0.0)));
 
     float blocked = 1.0 - dot(shadow_term(position, normal), vec3(1.0 / 3.0));
     shadow = shines && blocked > FAINTEST ? shadow_intensity * min(blocked, 1.0) : 0.0;

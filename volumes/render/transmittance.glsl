@@ -15,7 +15,7 @@ void main() {
     vec3 normal = flat_normal();
     same_shading.rgb = shadow_term(position, normal);
 #ifndef HAS_HORIZON
-    same_shading.rgb *= float(dot(normal, to_light(position)) > 0.0);
+    same_shading.rgb *= float(faces_light(normal, normalize(to_light(position))));
 #endif
 #endif
     shaded = same_shading;
