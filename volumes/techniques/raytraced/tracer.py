@@ -105,9 +105,8 @@ class Embree:
                 origins.astype(np.float32), (ahead / lengths[rays, None]).astype(np.float32)
             )
             hit = np.flatnonzero(faces >= 0)
-            rays, faces, start, ahead, passed = (
-                each.take(hit, axis=0) for each in (rays, faces, start, ahead, passed)
-            )
+            rays, faces, passed = rays[hit], faces[hit], passed[hit]
+            start, ahead = start.take(hit, axis=0), ahead.take(hit, axis=0)
             normal = self._normals.take(faces, axis=0)
             approach = np.einsum("ij,ij->i", normal, ahead)
             height = self._offsets[faces] - np.einsum("ij,ij->i", normal, start)
