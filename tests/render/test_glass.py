@@ -10,7 +10,7 @@ from trimesh import creation, transformations
 import volumes as sv
 from tests.support.stages import floor, from_above, placed
 from volumes.compiling import uncompiled
-from volumes.frame import screen_spans
+from volumes.frame import peeling, screen_spans
 from volumes.techniques.registry import TECHNIQUES
 
 WHITE = sv.Background((1, 1, 1))
@@ -40,18 +40,36 @@ def test_a_bottle_shows_through_a_long_window_whose_centre_is_behind_it(small):
 
 
 @pytest.mark.parametrize("count", [15, 16, 17, 33, 200])
-def test_layers_past_the_limit_are_not_dropped(small, count):
+def test_layers_past_the_limit_are_not_dropped(small, monkeypatch, count):
+    monkeypatch.setattr(peeling, "MANY_FRAGMENTS", 0)
     places = [placed((0, 0.01 * i, 0)) for i in np.random.default_rng(0).permutation(count)]
     got = seen(small, sv.Object(floor(), places, material=film((0.6, 0.1, 0), 0.02)))
     assert got[24, 32] == pytest.approx(np.array([0.6, 0.1, 0]) * (1 - 0.98**count) + 0.98**count, abs=0.005)
 
 
-def test_the_deepest_of_many_panes_keeps_its_colour(small):
+@pytest.mark.parametrize("alpha", [0.6, 1])
+def test_cards_behind_many_panes_keep_their_order(small, alpha):
     clear = sv.Object(
         floor(), [placed((0, 1 + 0.01 * i, 0)) for i in range(40)], material=film((0, 0, 0), 0.005)
     )
-    got = seen(small, clear, sv.Object(floor(), material=film((0, 1, 0), 1)))
-    assert got[24, 32] == pytest.approx((0, 0.995**40, 0), abs=0.02)
+    green = sv.Object(floor(), placed((0, 0.5, 0)), material=film((0, 1, 0), alpha))
+    got = seen(small, clear, sv.Object(floor(), material=film((1, 0, 0), 1)), green)
+    assert got[24, 32] == pytest.approx(0.995**40 * np.array([1 - alpha, alpha, 0]), abs=0.005)
+
+
+@pytest.mark.parametrize("technique", ["stencil", "raytraced"])
+def test_a_card_behind_many_panes_has_its_own_shadow(small, technique):
+    """The roof is between the panes and the card, and covers x < 0."""
+    clear = sv.Object(
+        floor(),
+        [placed((0, 2 + 0.01 * i, 0)) for i in range(20)],
+        material=film((0, 0, 0), 0.005),
+        casts=False,
+    )
+    card = sv.Object(floor(), material=sv.Material((1, 1, 1), translucent=True, ambient=0), casts=False)
+    roof = sv.Object(creation.box(bounds=[(-9, 1, -9), (0, 1.1, 9)]), visible=False)
+    scene = sv.Scene([clear, card, roof], [NOON], from_above(eye=5), srgb=False)
+    assert small.render(scene, technique)[24, [8, 56], 0] / 255 == pytest.approx([0, 0.995**20], abs=0.01)
 
 
 @pytest.mark.parametrize("side", [-1, 1])

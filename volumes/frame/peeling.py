@@ -28,7 +28,8 @@ from volumes.gl.state import configure, scissored
 from volumes.gl.targets import FAR_DEPTH, Target
 from volumes.gl.textures import Image
 
-MOST_LAYERS = 16  # the last one also takes all the fragments behind it
+# These bound a frame's time and memory. Once it is past both, one last layer takes all that is left.
+MANY_LAYERS, MANY_FRAGMENTS = 15, 50_000_000
 _PEELING = "out float depth; void main() { depth = gl_FragCoord.z; if (!in_layer()) discard; }"
 
 
@@ -58,6 +59,7 @@ class Peel:
     """One layer. Its `targets` are valid at its `pixels`, until the next layer is peeled."""
 
     number: int  # from 1
+    is_last: bool  # whether it also takes all the fragments behind it
     selection: Selection  # the rows and triangles that may have fragments in it
     pixels: PixelList
     slots: Ints  # the place of each of its pixels among the pixels of the first layer
@@ -69,10 +71,6 @@ class Peel:
     @property
     def rectangle(self) -> Ints:
         return self.pixels.rectangle
-
-    @property
-    def is_last(self) -> bool:
-        return self.number == MOST_LAYERS
 
     def draw(self, drawer: Drawer, rows: Bools, fragment: str, *uniforms: Mapping[str, Any]) -> int:
         """As `Drawer.draw`. The shader may ask `in_layer()`."""
@@ -106,6 +104,7 @@ class Peeler:
         self._limits = self._waiting.taken_from(_limits(opaque, rectangle, rounding, device.snap), rectangle)
         self._starts = np.zeros(len(self._limits), np.float32)
         self._slots: Ints | None = None  # the first layer gives them out
+        self._fragments, self._is_over = 0, False
         with scissored(rectangle):
             for target in targets.peeling:
                 target.clear((0, 0, 0, 0))
@@ -113,7 +112,7 @@ class Peeler:
     def peel(self) -> Peel | None:
         """The next layer, unless it is empty."""
         targets, pixels, rectangle = self._targets, self._waiting, self._waiting.rectangle
-        if self._number == MOST_LAYERS or not len(self._limits):
+        if self._is_over or not len(self._limits):
             return None
         limits = self._limits.astype(np.float32) / np.float32(FAR_DEPTH << 8)
         selection = self._unpeeled.narrowed(pixels, self._starts, limits)
@@ -135,9 +134,12 @@ class Peeler:
         if not len(filled := np.flatnonzero(depths > self._starts)):
             return None
         pixels, depths = pixels.only(filled), depths.take(filled)
+        self._is_over = self._number > MANY_LAYERS and self._fragments > MANY_FRAGMENTS
+        self._fragments += len(filled)
         return Peel(
             number=self._number,
-            selection=self._unpeeled.at(pixels, depths) if self._number < MOST_LAYERS else selection,
+            is_last=self._is_over,
+            selection=selection if self._is_over else self._unpeeled.at(pixels, depths),
             pixels=pixels,
             slots=np.arange(len(filled)) if self._slots is None else self._slots.take(filled),
             depths=depths,
