@@ -84,15 +84,32 @@ def test_casters_need_not_be_drawn(host):
 
 @pytest.mark.parametrize("flip", [np.eye(4), MIRROR], ids=["upright", "mirrored"])
 @pytest.mark.parametrize("count", [256, 512])
-def test_a_stack_of_shadows_does_not_count_round_to_zero(host, count, flip):
+@pytest.mark.parametrize("merged", [False, True], ids=["instances", "one mesh"])
+def test_a_stack_of_shadows_does_not_count_round_to_zero(host, count, flip, merged):
     view, projection, noon = ABOVE, flip @ perspective(0.5, 50), sv.DirectionalLight((0, -1, 0))
     stack = sv.Object(creation.box(), [placed((0, 9 + 2 * level, 0)) for level in range(count)])
+    if merged:
+        stack = sv.Object((triangles_of([stack]).reshape(-1, 3), np.arange(36 * count).reshape(-1, 3)))
     host.clear()
     host.draw(floor().triangles, view, projection)
     sv.StencilMarker().mark(sv.CasterBatch([stack]), noon, view, projection)
     truth = guest.truth(floor().triangles, noon.homogeneous, view, projection, triangles_of([stack])[:12])
     assert (truth == 0).sum() > 50
     assert_exact(host.lit(), truth)
+
+
+@pytest.mark.parametrize("light", LIGHTS[:2], ids=["lamp", "sun"])
+def test_a_pose_that_is_partly_inside_out_shadows_all_that_is_drawn(host, light):
+    """The top of a ball is pushed out through its bottom, and into the floor."""
+    ball = creation.icosphere(2)
+    push = (ball.vertices[:, 1:2] > 0.6) * np.array([0, -2.9, 0])
+    thing = sv.Object(ball, placed((0, 1.8, 0)), rig=sv.Rig(morphs=[push]), morph_weights=[1])
+    posed = (ball.vertices + push + (0, 1.8, 0))[ball.faces]
+    (view, projection), triangles = CAMERAS["in shadow"], np.concatenate([posed, floor().triangles])
+    host.clear()
+    host.draw(triangles, view, projection)
+    sv.StencilMarker().mark(sv.CasterBatch([thing]), light, view, projection)
+    assert_exact(host.lit(), guest.truth(triangles, light.homogeneous, view, projection))
 
 
 def test_it_keeps_to_the_viewport_and_scissor_and_leaves_all_else(host):

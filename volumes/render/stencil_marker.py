@@ -7,9 +7,10 @@ import numpy as np
 
 from volumes.arrays import Floats, Ints, MatrixLike
 from volumes.casting.batch import CasterBatch, casters_of
+from volumes.casting.extrusion.components import components_of, split, with_own_layers
 from volumes.casting.extrusion.layers import most_layers
 from volumes.casting.extrusion.outlines import FAR, NEAR, SIDES
-from volumes.casting.extrusion.triangles import Extrusion, extrude_all
+from volumes.casting.extrusion.triangles import Extrusion, extrude_all, extrude_outlines
 from volumes.casting.plan import Options, VolumePlan, plan_volumes, unknown_surfaces
 from volumes.casting.table import RowPlacement
 from volumes.errors import GraphicsError, InputError
@@ -109,10 +110,14 @@ def _volumes(
     bounds = placement.bounds[plan.rows] - camera.eye
     for cut in set(plan.in_float64.tolist()):
         some = plan.only(plan.in_float64 == cut)
-        made = extrude_all(placement, some, light, camera.anchor)
+        made, boxes = extrude_all(placement, some, light, camera.anchor), placement.bounds[some.rows]
+        if made.outlines and made.layers.max() > MOST_LAYERS:  # such as a forest in one mesh
+            parts = split(some, made.outlines, components_of(placement, some.rows))
+            some, outlines, boxes = with_own_layers(placement, parts, light)
+            made = extrude_outlines(placement, some, outlines, light, camera.anchor)
         if cut:
             made = made.cut_to(camera, light, abs(bounds).max())
-        for first, stop, layers in _countable(made, placement.bounds[some.rows], light):
+        for first, stop, layers in _countable(made, boxes, light):
             near, *rest = (made.part(part, first, stop) for part in (NEAR, SIDES, FAR))
             to_clip = np.eye(4) if cut else camera.to_clip
             yield _Volumes(_split(near, camera.far_plane @ to_clip), np.concatenate(rest), to_clip, layers)
