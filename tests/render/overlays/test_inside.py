@@ -6,9 +6,11 @@ import pytest
 import volumes as sv
 from tests.render.overlays.test_overlays import LOW, SIZE, Shot
 from tests.support.painting import headless, two_slabs
+from tests.support.stages import placed
+from tests.support.swatch import square
 from volumes.frame.frame import Frame
 from volumes.gl.device import Device
-from volumes.render.overlays import colors, optimisations_for
+from volumes.render.overlays import colors, optimisations_for, slices
 from volumes.render.overlays.pixel import ray_through
 from volumes.render.overlays.slices import counts_within, slice_along
 from volumes.render.overlays.texel import texel_at
@@ -44,7 +46,8 @@ def test_quads_are_parted_by_lines_under_the_corners(device, technique):
 def test_a_slice_has_the_crossings_and_the_counts_of_the_scene(device, technique):
     scene = two_slabs(camera=sv.Camera((0.5, 0.8, 8), (0.5, 0, 0.5)))
     frame = Frame(device, scene, (101, 101), optimisations=optimisations_for({"slice"}))
-    cut = slice_along(frame, technique, frame.lights()[0], ray_through(frame, 50, 50))
+    ray = ray_through(frame, 50, 50)
+    cut = slice_along(frame, technique, frame.lights()[0], ray, ray.start[1] / -ray.step[1])
     found = [(round(cut.ray.at(each.distance)[2], 3), each.sign) for each in (*cut.before, *cut.behind)]
     assert found == [(2, 1), (1, 1), (0, -1), (-1, -1)] and len(cut.before) == 2
     # The plane is x = 0.5. Each unit is 10 pixels, and the columns run from z = 8 down.
@@ -59,6 +62,27 @@ def test_a_slice_has_the_crossings_and_the_counts_of_the_scene(device, technique
         (2.5, 1): 0,
     }.items():
         assert counts[int(10 * y), int(10 * (8 - z))] == count
+
+
+@pytest.mark.parametrize("clicked", [False, True])
+@pytest.mark.parametrize(
+    "material",
+    [
+        sv.Material(transmission=(1, 1, 1)),
+        sv.Material(textures=[sv.Texture(np.zeros((1, 1, 4), np.uint8))], alpha_cutoff=0.5),
+    ],
+    ids=["glass", "hole"],
+)
+def test_a_slices_ray_goes_on_through_glass_and_holes(device, monkeypatch, material, clicked):
+    cuts = []
+    monkeypatch.setattr(slices, "diagram", lambda cut, _: cuts.append(cut) or np.zeros((1, 1, 4), np.uint8))
+    scene = two_slabs(camera=sv.Camera((0.5, 0.8, 8), (0.5, 0, 0.5)))
+    scene.objects.append(sv.Object(square(3), placed((0, 0, 5)), material=material, casts=False))
+    other = Frame(device, scene, SIZE, camera=sv.Camera((0, 0.8, 8), (-0.5, 0, -0.5)))
+    Shot(device, scene, {"slice"}, clicked=(other, (SIZE[0] // 2, SIZE[1] // 2)) if clicked else None)
+    _, height, z = cuts[0].ray.at(cuts[0].surface)
+    assert height == pytest.approx(0, abs=1e-9) and z == pytest.approx(-0.5 if clicked else 0.5, abs=0.4)
+    assert sum(each.sign for each in cuts[0].before) == (1 if clicked else 2)
 
 
 @pytest.mark.parametrize(

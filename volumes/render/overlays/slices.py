@@ -15,13 +15,13 @@ from volumes.casting.volume import Volume
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.clipping import zero_lines
-from volumes.geometry.transforms import UP, homogeneous, unit
+from volumes.geometry.transforms import UP, unit
 from volumes.gl.api import GL
 from volumes.gl.state import configure
 from volumes.render.overlays import colors
 from volumes.render.overlays.brushes import draw_lines, loop, paste
 from volumes.render.overlays.counts import COUNT_LEGEND
-from volumes.render.overlays.pixel import Crossing, Ray, crossings_of, just_before, pierced, ray_through
+from volumes.render.overlays.pixel import Crossing, Ray, crossings_of, just_before, ray_through, surface_at
 from volumes.render.overlays.subject import Legend, Subject
 from volumes.scene.materials import Color
 from volumes.techniques.base import Technique
@@ -49,7 +49,8 @@ class Slice:
     shadows: Floats  # the same with none of the technique's faults, so they are closed
 
 
-def slice_along(frame: Frame, technique: Technique, light: FrameLight, ray: Ray) -> Slice:
+def slice_along(frame: Frame, technique: Technique, light: FrameLight, ray: Ray, surface: float) -> Slice:
+    """The ray ends `surface` steps on."""
     source = light.seen_from(ray.start)
     normal = np.cross(ray.step, source[:3])
     if np.linalg.norm(normal) < 1e-6 * np.linalg.norm(source[:3]):  # any plane holds a light on the ray
@@ -71,8 +72,6 @@ def slice_along(frame: Frame, technique: Technique, light: FrameLight, ray: Ray)
     volumes = counted.volumes(frame, light)
     walls = cut_volumes(volumes)
     corners = frame.table.triangles(np.flatnonzero(frame.table.visible))[0] - ray.start
-    hits = pierced(homogeneous(corners), ray.step)[1]
-    surface = float(hits.min(initial=np.inf))
     crossings, tie = crossings_of(ray, volumes), just_before(frame, surface)
     return Slice(
         ray=ray,
@@ -112,8 +111,10 @@ def signed(number: int) -> str:
 def draw_slice(subject: Subject) -> Legend:
     """The inset, and a ring in the scene where its ray ends."""
     frame, canvas, built, scale = subject.frame, subject.canvas, subject.built, subject.scale
-    ray = subject.ray or ray_through(built, built.size[0] // 2, built.size[1] // 2)
-    cut = slice_along(built, subject.technique, subject.light, ray)
+    seen, pixel = subject.clicked or (built, (built.size[0] // 2, built.size[1] // 2))
+    ray = ray_through(seen, *pixel)
+    surface = surface_at(seen.afresh(), ray, pixel)[0]  # frames of one size share a depth image
+    cut = slice_along(built, subject.technique, subject.light, ray, surface)
     canvas.target.bind()
     if np.isfinite(cut.surface):
         hit, turns = cut.ray.at(cut.surface), np.linspace(0, 2 * np.pi, 24, endpoint=False)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import define, field, frozen
 
@@ -18,9 +18,6 @@ from volumes.techniques.base import ShadowTerm, Technique, Workings
 from volumes.techniques.registry import is_users
 from volumes.techniques.shadow_map.light_views import MapTerm
 from volumes.techniques.stencil.optimized import Stencil
-
-if TYPE_CHECKING:
-    from volumes.render.overlays.pixel import Ray
 
 Part: TypeAlias = Literal["sides", "near caps", "far caps"]
 PARTS: tuple[Part, ...] = ("sides", "near caps", "far caps")
@@ -94,7 +91,7 @@ class Subject:
     light_index: int = 0
     parts: Collection[Part] = PARTS
     scale: float = 1
-    ray: "Ray | None" = None  # of the slice; by default, through the middle of the picture
+    clicked: tuple[Frame, tuple[int, int]] | None = None  # the slice's pixel; by default, the middle one
     truth: Technique | None = None  # for errors; by default, the rays that `compare` sends
     findings: Findings = field(factory=Findings, init=False)
 
