@@ -328,10 +328,12 @@ def test_what_the_other_techniques_do(small, technique):
     assert_close(small.scattered(scene, technique), between(scene, 0 if technique == "none" else 5, WALL))
 
 
-@pytest.mark.parametrize(("haze_intensity", "share"), [(0.5, 0.5), (3, 1)])
-def test_with_no_shadows_the_air_is_not_brightened(small, haze_intensity, share):
-    scene = hall([roof(-1, 5)], [sv.DirectionalLight((0, -1, 0), haze_intensity=haze_intensity)])
-    assert_close(small.scattered(scene, "none"), share * between(scene, 0, WALL))
+@pytest.mark.parametrize("haze_intensity", [0.5, 3])
+@pytest.mark.parametrize("shadow_intensity", [0.4, 1])
+def test_with_no_shadows_all_the_air_is_lit(small, haze_intensity, shadow_intensity):
+    sun = sv.DirectionalLight((0, -1, 0), haze_intensity=haze_intensity, shadow_intensity=shadow_intensity)
+    scene = hall([roof(-1, 5)], [sun])
+    assert_close(small.scattered(scene, "none"), haze_intensity * between(scene, 0, WALL))
 
 
 def test_rays_to_a_light_with_a_size_soften_its_beams(small):

@@ -63,3 +63,14 @@ def test_a_control_that_sets_the_haze_takes_it_back_from_the_panel():
 def test_bad_values(setting, words):
     with pytest.raises(sv.InputError, match=words):
         picture(two_slabs(), **setting)
+
+
+def test_bright_beams_do_not_turn_a_view_with_no_shadows_white():
+    def sky(haze_intensity):
+        sun = sv.DirectionalLight((0, -1, 0), intensity=0.5, haze_intensity=haze_intensity)
+        scene = sv.Scene([], [sun], sv.Camera((0, 0, 1), (0, 0, 0)), haze=sv.Haze(1), srgb=False)
+        glow = picture(scene, technique="none")[24, 32, 0] / 255
+        assert scene.haze.color == (1, 1, 1)
+        return glow
+
+    assert [sky(0.5), sky(4)] == pytest.approx([0.25, 0.5], abs=0.01)

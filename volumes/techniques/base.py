@@ -121,8 +121,7 @@ class NoShadows(Technique):
         return ShadowTerm()
 
     def scattered(self, frame: Frame, light: FrameLight, rays: Rays) -> Float32s:
-        """A `haze_intensity` above 1 is there to bring out beams. With none, it would turn the air white."""
-        return unshadowed(frame, light, rays) / np.float32(max(light.source.haze_intensity, 1))
+        return unshadowed(frame, light, rays)
 
     def suits_multisampling(self, frame: Frame) -> bool:
         return True

@@ -20,13 +20,13 @@ from volumes.gl.targets import Target
 from volumes.render.canvas import Canvas, most_samples
 from volumes.render.overlays import OVERLAYS, draw_overlays, optimisations_for
 from volumes.render.overlays.maps import as_built_for
-from volumes.render.overlays.pixel import ray_through
 from volumes.render.overlays.steps import draw_image_pass, draw_up_to, is_count, is_image, with_image_passes
 from volumes.render.overlays.subject import Findings, Subject
 from volumes.render.passes import draw_frame
 from volumes.scene.camera import Camera
 from volumes.scene.scene import Scene
-from volumes.techniques.base import Technique
+from volumes.scene.surroundings import Haze
+from volumes.techniques.base import NoShadows, Technique
 from volumes.techniques.registry import RAYTRACED, entry_of, is_users
 from volumes.view.description import Probe, View
 from volumes.view.drafts import Drafts
@@ -176,6 +176,8 @@ class Painter:
         frame.background = view.backdrop or frame.background
         frame.stepping = view.step is not None
         frame.haze_effort = haze
+        if isinstance(technique, NoShadows):
+            frame.scene.haze = _without_beams(frame.scene)
         built = self._frame(view, view.fitted(view.frozen), canvas.size, enabled) if view.frozen else frame
         drafted = drafts.instead_of(technique) if drafts else technique
         shown = as_built_for(drafted, built) if view.frozen else drafted
@@ -193,7 +195,7 @@ class Painter:
         subject = Subject(frame, canvas, drafted, built, view.light, view.parts, scale)
         subject.truth = drafts.truth() if drafts else None
         if view.probe and "slice" in names:
-            subject.ray = ray_through(self._clicked_frame(view, view.probe), *view.probe.pixel)
+            subject.clicked = self._clicked_frame(view, view.probe), view.probe.pixel
         findings = draw_overlays(subject, names)
         if is_image(last_pass):
             draw_image_pass(subject, drawn, len(steps) - 1)
@@ -214,3 +216,9 @@ class Painter:
     def _frame(self, view: View, camera: Camera, size: tuple[int, int], enabled: frozenset[str]) -> Frame:
         scene, carrier = view.shown_scene, view.carrier
         return Frame(self._device, scene, size, camera=camera, optimisations=enabled, carrier=carrier)
+
+
+def _without_beams(scene: Scene) -> Haze | None:
+    """A `haze_intensity` above 1 brings out beams. With no shadows, it would turn the whole view white."""
+    most = max([1, *(light.haze_intensity for light in scene.lights if light.on)])
+    return scene.haze and Haze(scene.haze.density, [share / most for share in scene.haze.color])
