@@ -328,6 +328,12 @@ def test_a_shadow_on_a_plane_is_cast_only_by_the_lights_own_objects():
     assert shadow.bounds == pytest.approx((4.5, -0.5, 5.5, 0.5))
 
 
+@pytest.mark.parametrize("kind, place", [(sv.DirectionalLight, (0, -1, 0)), (sv.PointLight, (0, 1, 2))])
+def test_a_light_without_shadows_throws_none_on_a_plane(kind, place):
+    cube = sv.Object(creation.box(), translation_matrix((0, 1, 0)))
+    assert sv.shadow_on_plane(cube, kind(place, shadows=False)).is_empty
+
+
 def test_a_scenes_camera_carries_the_light_of_a_shadow_on_a_plane():
     cube = sv.Object(creation.box(), translation_matrix((0, 0.5, 0)))
     scene = sv.Scene([cube], [], sv.Camera((-5, 5, 0), (0, 0, 0)))

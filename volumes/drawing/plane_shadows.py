@@ -64,7 +64,7 @@ def shadow_on_plane(
         reached = set(list_of(light.objects, Object, f"{type(light).__name__} objects"))
         given = [part for part in given if not isinstance(part, Object) or part in reached]
     parts = [part if isinstance(part, Object) else Object(triangles_of(part)) for part in given]
-    parts = list(filter(_stops_light, parts))
+    parts = [part for part in parts if light.shadows and _stops_light(part)]
     vertices, faces, face_counts = placed_triangles(parts)
     axes = looking_along(-checked_direction(normal, "normal"), checked_direction(up, "up"))
     start = finite_array(origin, "origin", (3,))
