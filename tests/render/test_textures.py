@@ -182,6 +182,23 @@ def test_a_mirror_shows_what_another_mirror_shows(renderer, live, order):
     assert at(renderer.render(scene, sv.Stencil())) == near((0, 1, 0))
 
 
+@pytest.mark.parametrize("live", [True, False])
+def test_each_instance_of_a_mirror_shows_its_own_surroundings(renderer, live):
+    """Straight behind the camera's plane, each has a small card of its own."""
+    places, colors = (-1.2, 0, 1.2), np.eye(3)
+    material = unlit(sv.GeneratedCubeMap(size=32, live=live))
+    mirrors = sv.Object(square(0.5), [placed((x, 0, 0)) for x in places], material=material)
+    cards = [
+        sv.Object(square(0.5), placed((x, 0, 4)), material=unlit(color=(*color, 1)))
+        for x, color in zip(places, colors, strict=True)
+    ]
+    scene = sv.Scene([cards[0], mirrors, *cards[1:]], [], sv.Camera((0, 0, 3), (0, 0, 0), height=3))
+    picture = renderer.render(scene) / 255
+    height, width, _ = picture.shape
+    for x, color in zip(places, colors, strict=True):
+        assert picture[height // 2, round(width / 2 + x * height / 3)] == near(color)
+
+
 @pytest.mark.parametrize("trilinear", [True, False])
 def test_a_shrunk_picture_is_blended_only_if_it_is_trilinear(renderer, trilinear):
     def shown(stripes, texels):

@@ -38,7 +38,6 @@ from volumes.gl.device import Device
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 from volumes.scene.camera import Camera, standpoint
-from volumes.scene.objects import Object
 from volumes.scene.projectors import ParallelProjector
 from volumes.scene.scene import Scene
 from volumes.scene.surroundings import Background
@@ -68,7 +67,7 @@ class Frame:
     """What a technique is given. `size`, `eye` and the methods under "For techniques" are public.
 
     `layer` holds the rows that are being lit: the opaque ones in view, or later the translucent ones.
-    Of those, the frame shows one `peel` at a time. The `hidden` objects cast, but are not seen.
+    Of those, the frame shows one `peel` at a time. The `hidden` rows cast, but are not seen.
     Lights that follow a camera follow the `carrier`, which by default is the frame's own.
     """
 
@@ -80,7 +79,7 @@ class Frame:
         *,
         camera: Camera | None = None,
         optimisations: frozenset[str] = ALL,
-        hidden: Sequence[Object] = (),
+        hidden: Sequence[int] = (),
         carrier: Camera | None = None,
     ) -> None:
         self.device, self.scene, self.size, self.hidden = device, scene, size, hidden
@@ -361,7 +360,7 @@ class Frame:
 
     def _culling_of(self, camera: Camera) -> Culling:
         table = self.table
-        shown = table.visible & ~table.rows_of(self.hidden, "hidden") if self.hidden else table.visible
+        shown = table.visible & ~np.isin(np.arange(len(table)), self.hidden) if self.hidden else table.visible
         flags = np.array([shown, table.masked, table.translucent, table.double_sided]).tobytes()
         middle, half, orthographic = camera.image_plane(self.size)
         pose = np.concatenate([camera.eye, camera.target, camera.up, middle, half]).tobytes()

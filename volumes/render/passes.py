@@ -24,7 +24,6 @@ from volumes.render.shading import once_where, shade
 from volumes.render.shadows import shadows_of, shining_lights, stencil_passes
 from volumes.render.single_pass import ambient_with_light
 from volumes.scene.camera import Camera
-from volumes.scene.objects import Object
 from volumes.scene.textures import CUBE_VIEWS, CubeMap, GeneratedCubeMap
 from volumes.techniques.base import NoShadows, Technique
 from volumes.techniques.stencil.counting import make_counts_one
@@ -140,31 +139,32 @@ def add_light(
 
 
 def generate_cube_maps(frame: Frame, technique: Technique) -> None:
-    """Fills `frame.drawer.generated` with the scene around each object that wears such a map.
+    """Fills `frame.drawer.generated` with the scene around each instance that has such a map.
 
     A mirror is left out of the others' maps until it has its own. So all but the last are drawn twice.
     """
     table, generated = frame.table, frame.drawer.generated
     if not table.material_table.mirrors:
         return
-    rows = table.visible & np.isin(table.material_of, table.material_table.mirrors)
-    entries = np.unique(table.entry_of[rows]).tolist()
-    for turn, entry in enumerate(entries + entries[:-1]):
-        mirror, bounds = table.objects[entry], table.bounds[table.entry_of == entry]
-        hidden = [mirror, *(table.objects[later] for later in entries[turn + 1 :])]
-        for stage in table.materials[table.entry_materials[entry]].textures:
+    rows = np.flatnonzero(table.visible & np.isin(table.material_of, table.material_table.mirrors)).tolist()
+    for turn, row in enumerate(rows + rows[:-1]):
+        entry = table.entry_of[row]
+        instance = table.objects[entry], row - int(table.entry_of.searchsorted(entry))
+        for stage in table.material(row).textures:
             if isinstance(wanted := stage.texture, GeneratedCubeMap):
-                generated[mirror][wanted] = frame.device.keep(
-                    (mirror, wanted, turn < len(entries)),
-                    partial(_around, frame, hidden, bounds, wanted.size, technique),
+                generated[row][wanted] = frame.device.keep(
+                    (instance, wanted, turn < len(rows)),
+                    partial(
+                        _around, frame, [row, *rows[turn + 1 :]], table.bounds[row], wanted.size, technique
+                    ),
                     stamp=object() if wanted.live else (wanted.size, repr(frame.scene.haze)),
                 )
 
 
-def _around(frame: Frame, hidden: list[Object], bounds: Floats, side: int, technique: Technique) -> CubeMap:
+def _around(frame: Frame, hidden: list[int], bounds: Floats, side: int, technique: Technique) -> CubeMap:
     device, scene, size = frame.device, frame.scene, (side, side)
     canvas = device.keep(("cube face", side, scene.srgb), lambda: Canvas(device, size, srgb=scene.srgb))
-    near, middle = 1e-2 * float(np.ptp(bounds, axis=1).max()) or scene.camera.near, bounds.mean(axis=(0, 1))
+    near, middle = 1e-2 * float(np.ptp(bounds, axis=0).max()) or scene.camera.near, bounds.mean(axis=0)
     faces = []
     for forward, up in CUBE_VIEWS:
         camera = Camera(middle, middle + forward, up, fov=90, near=near)

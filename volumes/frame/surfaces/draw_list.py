@@ -137,18 +137,17 @@ class DrawList:
             triangles[kind] += count * len(kind[0].faces)
 
         groups: dict[Hashable, list[int]] = defaultdict(list)
+        is_mirror = [material in materials.mirrors for material in table.entry_materials]
         for entry, (shape, variant) in enumerate(kinds):
-            is_mirror = table.entry_materials[entry] in materials.mirrors  # each shows its own surroundings
-            if is_mirror or not merging:
+            if is_mirror[entry] or not merging:
                 groups[entry].append(entry)
             else:  # merging copies a mesh for each instance, which only a small one is worth
                 groups[shape if triangles[shape, variant] >= LARGE else shape.variant, variant].append(entry)
 
-        draw_of_entry = np.zeros(len(shapes), np.int64)
+        group_of_entry = np.zeros(len(shapes), np.int64)
         for number, entries in enumerate(groups.values()):
-            draw_of_entry[entries] = number
-        self._draw_of = draw_of_entry[table.entry_of]
-        self.order: Ints = np.argsort(self._draw_of, kind="stable")
+            group_of_entry[entries] = number
+        self.order: Ints = np.argsort(group_of_entry[table.entry_of], kind="stable")
         self.places: Ints = np.argsort(self.order)  # of each row, in that order
         self.triangle_counts = np.array([len(shape.faces) for shape in shapes], int)[table.entry_of]
         signs = [shape.source.caster.solid_sign for shape in shapes]
@@ -163,8 +162,13 @@ class DrawList:
             key = members[0] if len(set(members)) == 1 else (members, instances)
             batch = self._batches.get(key) or uploaded.get(key) or Batch(table.device, members, instances)
             self._batches[key] = batch
-            self._draws.append(Draw(batch, self.order[first : first + sum(instances)], first))
-            first += sum(instances)
+            # Each instance of a mirror shows its own surroundings, so it is drawn by itself.
+            for count in [1] * sum(instances) if is_mirror[entries[0]] else [sum(instances)]:
+                self._draws.append(Draw(batch, self.order[first : first + count], first))
+                first += count
+        self._draw_of = np.arange(len(self._draws)).repeat([len(draw.rows) for draw in self._draws])[
+            self.places
+        ]
 
     def draws(self, rows: Bools) -> Iterator[Draw]:
         """The draws that hold any of these rows."""

@@ -21,7 +21,6 @@ from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.programs import defines, glsl, program
 from volumes.gl.state import switch
-from volumes.scene.objects import Object
 from volumes.scene.textures import CubeMap, GeneratedCubeMap
 
 PLACED = 8  # the attribute, as in place.glsl, for a position that is already measured from the eye
@@ -48,14 +47,14 @@ USUAL = {
 
 
 class Drawer:
-    """`generated` holds the cube maps that have been drawn for each object that mirrors its surroundings."""
+    """`generated` holds the cube maps that have been drawn for each row that mirrors its surroundings."""
 
     def __init__(
         self, table: SceneTable, draw_list: DrawList, culling: Culling, *, srgb: bool, constants: bool
     ) -> None:
         self._table, self._draw_list, self._culling = table, draw_list, culling
         self._srgb, self._constants, self._shifted = srgb, constants, False
-        self.generated: dict[Object, dict[GeneratedCubeMap, CubeMap]] = defaultdict(dict)
+        self.generated: dict[int, dict[GeneratedCubeMap, CubeMap]] = defaultdict(dict)
         self._shaders: dict[int, tuple[str, dict[str, Any], frozenset[str]]] = {}
 
     def through(self, view: CameraView, samples: int) -> Self:
@@ -147,7 +146,7 @@ class Drawer:
         """All but the fragment shader's own text, the draw's uniforms, and those that are `_usual`."""
         if draw.first not in self._shaders:
             table, shape = self._table, draw.batch.shape
-            generated = self.generated[table.objects[table.entry_of[draw.rows[0]]]]
+            generated = self.generated[int(draw.rows[0])]
             coloring, values = base_color(table, draw, self._srgb, generated)
             switches = defines(POSED=shape.rig is not None, FACETED=shape.faceted and self._constants)
             text = switches + glsl(__package__, "place.glsl") + coloring
