@@ -106,6 +106,14 @@ def test_meshopt_streams_give_what_meshoptimizer_gives(name):
     assert decode_meshopt(stream, *how) == expected
 
 
+@pytest.mark.parametrize("count", [1, 2, 16, 17])
+def test_a_short_meshopt_stream_may_have_a_filter(count):
+    item = bytes([3, 0, 0, 1, 5, 0, 0, 255])  # 3 times 2, and 5 halves
+    stream = b"\xa0" + bytes(8) + item.rjust(32, b"\0")  # no item differs from the one in the tail
+    decoded = decode_meshopt(stream, count, 8, "ATTRIBUTES", "EXPONENTIAL")
+    assert np.frombuffer(decoded, "<f4").tolist() == [6, 2.5] * count
+
+
 @pytest.mark.parametrize("name", STREAMS)
 def test_a_damaged_meshopt_stream_is_refused_or_keeps_its_size(name):
     (stream, how, expected), rng = STREAMS[name], random.Random(0)

@@ -81,7 +81,7 @@ def _attributes(data: bytes, count: int, stride: int) -> Bytes:
         else:
             raise _damaged()
         items[:, 4 * index : 4 * index + 4] = channel
-    return items[1:]
+    return np.ascontiguousarray(items[1:])  # a filter views each row's bytes as wider numbers
 
 
 def _differences(data: bytes, count: int, stride: int, version: int) -> Bytes:
