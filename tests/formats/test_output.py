@@ -76,6 +76,20 @@ def test_a_process_that_is_told_to_end_leaves_nothing_behind(tmp_path, name):
     assert (done.returncode, path.read_text(), list(tmp_path.iterdir())) == (-number, "old", [path])
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process with no signal")
+def test_handlers_that_are_set_in_c_or_during_a_write_stay(tmp_path):
+    program = """
+import faulthandler, signal
+from volumes.formats.temporary import temporary_folder
+faulthandler.register(signal.SIGTERM)
+with temporary_folder():
+    signal.signal(signal.SIGHUP, print)
+signal.raise_signal(signal.SIGTERM)
+signal.raise_signal(signal.SIGHUP)
+"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True).returncode == 0
+
+
 @pytest.mark.parametrize("handler", [signal.SIG_DFL, signal.SIG_IGN, print])
 def test_a_program_keeps_its_own_way_with_signals(tmp_path, handler):
     before = signal.signal(signal.SIGTERM, handler)

@@ -1,5 +1,6 @@
 """Temporary folders that are removed even if the process is told to end."""
 
+import ctypes
 import os
 import secrets
 import shutil
@@ -13,6 +14,8 @@ from pathlib import Path
 
 # Sent by `kill` and `timeout`, and when the terminal closes. Unlike Ctrl-C, they skip every `finally`.
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# None for the default. `signal.getsignal` would miss a handler that was set in C, as by `faulthandler`.
+_handler_address = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_int)(("PyOS_getsig", ctypes.pythonapi))
 _makers: dict[Path, int] = {}  # the process that made each folder. A forked child must leave its parent's.
 
 
@@ -36,10 +39,15 @@ def _removing_on_signals() -> Iterator[None]:
     """A signal that the program handles or ignores is left to it. Only the main thread can take one."""
     with ExitStack() as stack:
         for number in _ENDING_SIGNALS if threading.current_thread() is threading.main_thread() else ():
-            if signal.getsignal(number) is signal.SIG_DFL:
-                stack.callback(signal.signal, number, signal.SIG_DFL)
+            if _handler_address(number) is None:
+                stack.callback(_give_back, number)
                 signal.signal(number, _remove_and_end)
         yield
+
+
+def _give_back(number: int) -> None:
+    if signal.getsignal(number) is _remove_and_end:  # the program may have set its own meanwhile
+        signal.signal(number, signal.SIG_DFL)
 
 
 def _remove_and_end(number: int, frame: object) -> None:
