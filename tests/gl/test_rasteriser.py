@@ -9,6 +9,7 @@ import volumes as sv
 from tests.support import oracle
 from tests.support.stages import SIZE, floor, placed, world_meshes
 from volumes.gl import rasteriser
+from volumes.gl.api import GL, checking
 
 CRATE = sv.Object(creation.box(), placed((0, 0.5, 0)))
 LEVEL = sv.Camera((0.25, 2, 6), (0.25, 2, 0), fov=70, near=0.05)  # over an edge of the floor
@@ -60,3 +61,13 @@ def test_a_wall_with_the_sun_in_its_plane_gets_no_light(renderer, technique):
     sun = sv.DirectionalLight(-wall.transform[:3, 1])
     scene = sv.Scene([wall], [sun], sv.Camera(wall.transform[:3, :3] @ (2, -0.3, 4), (0, 0, 0)))
     assert np.nanmax(renderer.visibility(scene, technique)) == 0
+
+
+def test_a_trial_hides_no_error_of_the_frame_that_it_interrupts(renderer, monkeypatch):
+    def refuse_a_call(*arguments):
+        GL.glEnable(0)
+
+    monkeypatch.setattr(rasteriser, "_answers", {})
+    monkeypatch.setattr("volumes.frame.camera_view.CameraView._fit_depths", refuse_a_call)
+    with checking(False), pytest.raises(sv.GraphicsError, match="GL_INVALID_ENUM"):
+        renderer.draw(sv.Scene([CRATE], [], sv.Camera((1, 2, 7), (0, 0, 0))))

@@ -12,6 +12,7 @@ from volumes.gl.api import GL
 from volumes.gl.buffers import VertexArray
 from volumes.gl.callers_state import preserved
 from volumes.gl.device import Device
+from volumes.gl.failures import raise_errors
 from volumes.gl.programs import cover_screen, program
 from volumes.gl.state import configure
 from volumes.gl.targets import Target
@@ -77,6 +78,7 @@ def blends_srgb(device: Device) -> bool:
 def _tried_once(device: Device, question: str, trial: Callable[[Device, Target], bool]) -> bool:
     """The `trial` draws on a small black target. Its answer holds for the driver's later devices too."""
     if (key := (device.driver, question)) not in _answers:
+        raise_errors()  # of the frame so far, which `preserved` would drop
         scratch = Device()
         try:
             with preserved(scratch):

@@ -41,6 +41,8 @@ class StencilMarker:
         claim_driver()
         self._context = CallersContext()
         self._device: Device | None = Device()
+        with guarded(self._context.current(), preserved(self._device)):
+            self._clips_first = clips_first(self._device)
 
     def mark(self, casters: CasterBatch, light: Light, view: MatrixLike, projection: MatrixLike) -> None:
         """Makes the stencil 0 where the light reaches the surface in the depth buffer, and not 0 elsewhere.
@@ -58,7 +60,7 @@ class StencilMarker:
         require_bits("stencil", 8)
         greater_wins = state.integer(GL.GL_DEPTH_FUNC) in (GL.GL_GREATER, GL.GL_GEQUAL)
         camera = CallersView(view, projection, greater_wins=greater_wins)
-        camera.clips_first = clips_first(self._device)
+        camera.clips_first = self._clips_first
         caster_set, position, rows = casters_of(
             casters, light, (camera.eye, np.linalg.inv(camera.axes).T), camera.eye, for_shaders=True
         )
