@@ -71,8 +71,9 @@ class GuestImages:
         if self._drawn is not None:
             self._drawn.append(image)
         self._latest, colors = image, image.target.colors[0]
-        before, colors.stamp = colors.stamp, stamp
-        return stamp is None or stamp != before
+        if is_new := stamp is None or stamp != colors.stamp:
+            colors.stamp, colors.version = stamp, object()
+        return is_new
 
     def drawing_over(self, *, from_light: bool = False) -> None:
         """Notes that more is drawn into the latest image."""
@@ -120,9 +121,12 @@ def _checked_fragment(
 
 def _stamp_of(text: str, uniforms: Mapping[str, Any]) -> object:
     """For a pass that filters images whose contents are known, such as a light's depth. Otherwise None."""
-    images = [value.stamp for value in uniforms.values() if isinstance(value, Image)]
+    images = [value for value in uniforms.values() if isinstance(value, Image)]
+    if not images or any(image.stamp is None for image in images):
+        return None
     numbers = [value.tobytes() for value in uniforms.values() if isinstance(value, np.ndarray)]
-    return (text, images, numbers) if images and None not in images else None
+    # Not the images' own stamps: if each frame reads the last one's image, those would nest without end.
+    return text, [image.version for image in images], numbers
 
 
 def draw_casters(

@@ -74,6 +74,7 @@ class Image(GpuTexture):
         super().__init__(device, GL.GL_TEXTURE_2D_MULTISAMPLE if samples > 1 else target)
         self.size, self.internal, self.samples = size, internal, samples
         self.stamp: object = None  # what it was drawn from, if that is known
+        self.version = object()  # a new one comes with each new stamp
         self._sheets = layers or (6 if target == GL.GL_TEXTURE_CUBE_MAP else 1)
         self._note_memory(mipmaps=False)
         if samples > 1:

@@ -169,3 +169,16 @@ def test_a_filtered_map_that_is_drawn_over_starts_afresh(renderer):
     scene = yard(LIGHTS["sun"])
     first, *_, last = (renderer.render(scene, Deepened()) for _ in range(4))
     assert np.array_equal(first, last)
+
+
+def test_filters_may_feed_each_other_without_end(renderer):
+    class Fed(sv.Technique):
+        def shadow(self, frame, light):
+            views = sv.LightViews(frame, light, 16)
+            image = views.draw_depth()
+            for turn in range(1200):  # as over many frames, if each reads the last one's image
+                image = frame.draw_into(f"copy {turn % 2}", image.size, COPY, depths=image)
+            return views.term(HARD, depths=image)
+
+    scene = yard(LIGHTS["sun"])
+    assert np.array_equal(renderer.render(scene, Fed()), renderer.render(scene, Fed()))
