@@ -40,9 +40,8 @@ class LayerTargets:
         light, shadowed, logarithms = (Image(device, size, GL.GL_RGBA32F) for _ in range(3))
         places, normals = offscreen.g_buffer_images(device, size)
         self.depth = Image(device, size, GL.GL_DEPTH24_STENCIL8)
-        self.scratch = np.empty(
-            16 * size[0] * size[1], np.uint8
-        )  # pixels are read into it, since new memory is slow
+        # Pixels are read into this, since new memory is slow.
+        self.scratch = np.empty(16 * size[0] * size[1], np.uint8)
 
         def of(*images: Image) -> Target:
             return Target(device, images, self.depth)
