@@ -1,6 +1,7 @@
 """Images on the graphics card."""
 
 import ctypes
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -120,12 +121,19 @@ class Image(GpuTexture):
         self.set(GL.GL_TEXTURE_SWIZZLE_G, GL.GL_RED)
         self.set(GL.GL_TEXTURE_SWIZZLE_B, GL.GL_RED)
 
-    def smooth(self, *, mipmaps: bool) -> None:
+    def smooth(self, *, mipmaps: bool, levels: Iterable[NDArray[Any]] | None = None) -> None:
+        """The driver makes the mipmaps, unless `levels` gives them all, from the largest to one texel."""
         self.set(GL.GL_TEXTURE_MAG_FILTER, GL.GL_LINEAR)
         self.set(GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR if mipmaps else GL.GL_LINEAR)
-        if mipmaps:
+        if not mipmaps:
+            return
+        if levels is None:
             GL.glGenerateMipmap(self.target)
-            self._note_memory(mipmaps=True)
+        for level, texels in enumerate(levels or (), 1):
+            size = texels.shape[1::-1]
+            GL.glTexImage2D(self.target, level, self.internal, *size, 0, *LAYOUTS[self.internal], None)
+            self.write(texels, level=level, rectangle=np.array([(0, 0), size]))
+        self._note_memory(mipmaps=True)
 
     def _note_memory(self, *, mipmaps: bool) -> None:
         """What was asked for. A driver may add padding."""

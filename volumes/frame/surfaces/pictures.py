@@ -15,6 +15,7 @@ from volumes.scene.textures import CubeMap, Texture
 
 # OpenGL's cube is left-handed. Ours fits it unmirrored once z is negated, which swaps back and front.
 GL_FACES = 0, 1, 2, 3, 5, 4
+_FEW_TEXELS = 256 * 256  # we average so few in less time than a software driver needs to get ready for it
 CUBE_LOOKUP = "vec4 look_up(samplerCube cube, vec3 way) { return texture(cube, vec3(way.xy, -way.z)); }\n"
 
 
@@ -24,11 +25,7 @@ def picture(device: Device, texture: Texture | CubeMap, srgb: bool, *, has_holes
     def upload() -> Image:
         internal = GL.GL_SRGB8_ALPHA8 if srgb else GL.GL_RGBA8
         if isinstance(texture, Texture):
-            image = _flat(device, texture, internal)
-            if has_holes and texture.smooth and texture.image[..., 3].min() < 255:
-                for level, texels in enumerate(_weighted_mipmaps(texture.image[::-1], srgb), 1):
-                    image.write(texels, level=level, rectangle=np.array([(0, 0), texels.shape[1::-1]]))
-            return image
+            return _flat(device, texture, internal, has_holes)
         side = max(max(face.shape[:2]) for face in texture.faces)
         return cube(device, [squared(face, side) for face in texture.faces], internal)
 
@@ -53,12 +50,15 @@ def cube(
     return image
 
 
-def _flat(device: Device, texture: Texture, internal: int) -> Image:
+def _flat(device: Device, texture: Texture, internal: int, has_holes: bool) -> Image:
     height, width = texture.image.shape[:2]
     image = Image(device, (width, height), internal)
     image.write(texture.image[::-1])
     if texture.smooth:
-        image.smooth(mipmaps=True)
+        is_opaque = texture.image[..., 3].min() == 255
+        by_hand = width * height <= _FEW_TEXELS if is_opaque else has_holes
+        levels = _weighted_mipmaps(texture.image[::-1], internal == GL.GL_SRGB8_ALPHA8)
+        image.smooth(mipmaps=True, levels=levels if by_hand else None)
         if not texture.trilinear:
             image.set(GL.GL_TEXTURE_MIN_FILTER, GL.GL_NEAREST_MIPMAP_NEAREST)
     for k, axis in enumerate((GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T)):
