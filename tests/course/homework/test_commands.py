@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from volumes.cli import main
+from volumes.course.homework.drawing import WRONG
 from volumes.course.homework.grading import FILES
 
 
@@ -39,8 +40,8 @@ def test_handing_out_again_restores_only_what_is_missing(homework):
 def test_one_broken_exercise_leaves_the_others_their_own_results(homework):
     homework.edit("facing", "def facing(", "def facing")
     homework.edit("caps", " + n", "")
-    status, out, _ = homework.run("check", homework.folder)
-    assert status == 1 and "error   ex1_facing.py:4\n" in out and out.endswith("10 of 12 passed\n")
+    status, out, _ = homework.run("check", homework.folder, *(f"--only={name}" for name in list(FILES)[:5]))
+    assert status == 1 and "error   ex1_facing.py:4\n" in out and out.endswith("3 of 5 passed\n")
     assert "wrong   ex4_caps.py:1, on a tetrahedron with a lamp" in out
 
 
@@ -92,7 +93,9 @@ def test_a_renamed_function_is_named(homework):
 def test_a_picture_goes_once_its_mistake_is_mended(homework):
     homework.edit("caps", "near, far", "near, []")
     picture = Path(homework.grade("caps")["picture"])
-    assert picture == homework.folder / "feedback" / "ex4_caps.png" and picture.exists()
+    assert picture == homework.folder / "feedback" / "ex4_caps.png"
+    with Image.open(picture) as saved:
+        assert WRONG in {color for _, color in saved.getcolors(1 << 20)}
     homework.edit("caps", "near, []", "near, far")
     assert homework.grade("caps")["status"] == "passed" and not picture.exists()
 

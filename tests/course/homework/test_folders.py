@@ -10,6 +10,8 @@ import pytest
 import volumes as sv
 from volumes.course.homework.grading import FILES
 
+pytestmark = pytest.mark.usefixtures("trusted")
+
 SEVEN, LATER = list(FILES)[:7], list(FILES)[7:]
 
 

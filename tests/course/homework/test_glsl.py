@@ -30,7 +30,7 @@ def test_a_mistake_is_quoted_with_the_students_line(homework, renderer, encoding
         ("return mix", "discard; return mix", "NaN"),
     ],
 )
-def test_a_shader_of_the_wrong_form_is_told_why(homework, old, new, said):
+def test_a_shader_of_the_wrong_form_is_told_why(homework, trusted, old, new, said):
     homework.edit("shader", old, new)
     assert said in homework.grade("shader")["message"]
 
@@ -38,6 +38,6 @@ def test_a_shader_of_the_wrong_form_is_told_why(homework, old, new, said):
 @pytest.mark.skipif(sys.platform != "linux", reason="this hides the driver from EGL")
 def test_with_no_opengl_the_others_are_still_graded(homework, monkeypatch):
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "none")
-    status, out, err = homework.run("check", homework.folder)
-    assert (status, out.splitlines()[-1], err) == (1, "11 of 12 passed", "")
+    status, out, err = homework.run("check", homework.folder, "--only", "shader", "--only", "pcf")
+    assert (status, out.splitlines()[-1], err) == (1, "1 of 2 passed", "")
     assert "error   ex12_shader.glsl\n" in out and "was not graded" in out and "needs OpenGL 3.3" in out

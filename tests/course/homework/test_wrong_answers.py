@@ -3,7 +3,10 @@
 import pytest
 from PIL import Image
 
+from volumes.course.homework import grading
 from volumes.course.homework.drawing import WRONG
+
+pytestmark = pytest.mark.usefixtures("trusted")
 
 SIDES = "(b, a, a + n), (b, a + n, b + n)"
 REPEAT = "for _ in range(runs[a, b] - runs[b, a])"
@@ -222,18 +225,20 @@ SHORTCUTS = [
 
 
 @pytest.mark.parametrize(("name", "old", "new"), SHORTCUTS)
-def test_an_answer_that_is_right_only_for_some_inputs_fails(homework, name, old, new):
+def test_an_answer_that_is_right_only_for_some_inputs_fails(homework, monkeypatch, name, old, new):
+    monkeypatch.setattr(grading, "_saved", lambda pixels, path: None)
     homework.edit(name, old, new)
     assert homework.grade(name)["status"] == "wrong"
 
 
 @pytest.mark.parametrize(("name", "old", "new", "example", "said"), MISTAKES)
-def test_the_mistake_is_named_and_drawn(homework, name, old, new, example, said):
+def test_the_mistake_is_named_and_drawn(homework, monkeypatch, name, old, new, example, said):
+    drawn = []
+    monkeypatch.setattr(grading, "save_picture", lambda pixels, path: drawn.append(pixels))
     homework.edit(name, old, new)
     result = homework.grade(name)
     assert result["status"] == "wrong" and said in result["message"] and example in result["example"], result
-    with Image.open(result["picture"]) as picture:
-        panels = picture.crop((0, 130, picture.width, picture.height - 40))
+    panels = Image.fromarray(drawn[0][130:-40])
     assert any(abs(r - WRONG[0]) + abs(g - WRONG[1]) < 40 for _, (r, g, _) in panels.getcolors(1 << 20))
 
 
