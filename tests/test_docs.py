@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -19,7 +20,8 @@ from volumes.cli import main
 
 def commands(page):
     lines = re.findall(r"^\$ volumes (.*)", code(page, "console"), re.MULTILINE)
-    return [shlex.split(line, comments=True) for line in lines if not line.startswith("demo")]
+    # `demo` needs a window, and tests/cli runs `doctor`.
+    return [shlex.split(line, comments=True) for line in lines if not re.match("demo|doctor$", line)]
 
 
 @pytest.fixture
@@ -61,19 +63,23 @@ def test_every_public_name_has_a_docstring_and_is_in_the_reference():
     assert [name for name in sv.__all__ if not getattr(sv, name).__doc__ or name not in listed] == []
 
 
-@pytest.mark.parametrize("script", DEMOS, ids=lambda script: script.name)
-def test_demos_run(script, tmp_path):
-    if "moderngl" in script.name:
-        pytest.importorskip("moderngl")  # it has no wheel for Linux on Arm
+# tests/demos runs each of these from start to end, and checks what it makes.
+CHECKED = {"composite", "own_moderngl", "own_pyopengl", "shadow_data_set"}
+
+
+@pytest.mark.parametrize(
+    "script", [each for each in DEMOS if each.stem not in CHECKED], ids=lambda script: script.name
+)
+def test_demos_run(script, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     if "--frames" in script.read_text(encoding="utf-8"):
         with virtual_display() as environment:
-            done = subprocess.run(
-                [sys.executable, script, "--frames", "3"], cwd=tmp_path, env=environment, timeout=120
+            subprocess.run(
+                [sys.executable, script, "--frames", "3"], env=environment, check=True, timeout=120
             )
     else:
-        few = ["--count", "2"] * (script.name == "shadow_data_set.py")
-        done = subprocess.run([sys.executable, script, *few], cwd=tmp_path, timeout=120)
-    assert done.returncode == 0
+        monkeypatch.setattr(sys, "argv", [str(script)])
+        runpy.run_path(str(script), run_name="__main__")
 
 
 def documented_signatures():

@@ -25,16 +25,16 @@ def assert_shows_true_shadows(pixels, objects, lamp):
 
 
 LAST_FRAME = """
-import pickle, runpy, sys, pyglet
+import pickle, sys, pyglet
 from OpenGL import GL
 
 def keep(window):
     pixels = bytes(GL.glReadPixels(0, 0, *window.get_framebuffer_size(), GL.GL_RGB, GL.GL_UNSIGNED_BYTE))
     pickle.dump((pixels, demo["batch"].objects, demo["lamp"]), open("frame", "wb"))
 
-demo, sys.argv[1:] = runpy.run_path(sys.argv[1]), ["--frames", "4"]
+demo, sys.argv[1:] = {"__name__": "__main__", "__file__": sys.argv[1]}, ["--frames", "4"]
 pyglet.window.Window.flip = keep
-demo["main"]()
+exec(compile(open(demo["__file__"], "rb").read(), demo["__file__"], "exec"), demo)
 """
 
 

@@ -6,6 +6,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,17 +20,26 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def started(folder, *arguments):
+def started(folder, *arguments, script=demo.__file__):
     """In a session of its own, with its workers. Its output ends only once they all have."""
-    command = [sys.executable, demo.__file__, folder, *arguments]
+    command = [sys.executable, script, folder, *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a job in the background ignores Ctrl-C
     return subprocess.Popen(command, cwd=folder, text=True, start_new_session=True, preexec_fn=heed, **pipes)
 
 
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    """The files of a whole run."""
+    with started(folder := tmp_path_factory.mktemp("shadows"), "--count", "3") as program:
+        said = program.communicate(timeout=120)[0]
+    assert program.returncode == 0, said
+    return contents(folder)
+
+
 @pytest.mark.parametrize("seed", [0, 1, 2])
-def test_the_labels_are_what_rays_find(seed):
-    arrays, scene = np.load(io.BytesIO(demo.labelled([seed])[seed])), demo.random_scene(seed)
+def test_the_labels_are_what_rays_find(made, seed):
+    arrays, scene = np.load(io.BytesIO(made[f"{seed:06}.npz"])), demo.random_scene(seed)
     pixels = np.random.default_rng(0).choice(np.prod(demo.SIZE), 3000, replace=False)
     truth = cast_labels(scene, demo.SIZE, pixels)
     assert len(set(truth["caster"])) > 2
@@ -39,8 +49,10 @@ def test_the_labels_are_what_rays_find(seed):
 
 
 @pytest.mark.parametrize("killed", [False, True], ids=["Ctrl-C", "killed"])
-def test_it_goes_on_where_it_was_stopped(tmp_path, killed):
-    with started(tmp_path, "--count", "1000", "--workers", "1") as program:
+def test_it_goes_on_where_it_was_stopped(tmp_path, tmp_path_factory, killed):
+    script = tmp_path_factory.mktemp("copy") / "short_tasks.py"  # it stops only between tasks
+    script.write_text(Path(demo.__file__).read_text().replace(f"BATCH = {demo.BATCH}", "BATCH = 2"))
+    with started(tmp_path, "--count", "1000", "--workers", "1", script=script) as program:
         while not any(tmp_path.glob("*.npz")) and program.poll() is None:
             time.sleep(0.01)
         if killed:

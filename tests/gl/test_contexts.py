@@ -40,6 +40,7 @@ gc.collect()
 assert forgotten.context is None and not pyglet.app.windows
 window = pyglet.window.Window(64, 48)
 assert sv.Renderer()._context.callers
+window.close()
 """
 
 BESIDE_A_WINDOW = """
@@ -66,39 +67,7 @@ with sv.Renderer((64, 48), samples=4, headless=True) as renderer:
 assert platform.GetCurrentContext() == handle
 """
 
-
-@pytest.fixture(scope="module")
-def display():
-    with virtual_display() as env:
-        yield env
-
-
-def run(script, env):
-    return subprocess.run(
-        [sys.executable, "-c", script], env=env, capture_output=True, text=True, timeout=200
-    )
-
-
-@pytest.mark.parametrize(
-    ("script", "has_egl"),
-    [
-        (ALONE, False),
-        (BESIDE_A_WINDOW + BESIDE_ANOTHER_TOOLKIT, False),
-        (BESIDE_A_WINDOW + BESIDE_ANOTHER_TOOLKIT, True),
-    ],
-    ids=["hidden windows alone", "a hidden window beside others", "EGL beside others"],
-)
-def test_own_contexts_draw_alike_and_disturb_no_other(display, script, has_egl):
-    done = run(START.format(has_egl=has_egl) + script, display)
-    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
-
-
-def test_a_hidden_window_on_an_old_driver_gets_one_message(display):
-    script = "from volumes.gl.contexts.windows import HiddenWindowContext; HiddenWindowContext()"
-    done = run(script, display | {"MESA_GL_VERSION_OVERRIDE": "2.1"})
-    assert "GraphicsError: drawing needs OpenGL 3.3" in done.stderr.splitlines()[-1]
-
-
+# A forked child is told to spawn, and leaves its parent drawing.
 FORK = """
 import os, signal
 def refused(draw):
@@ -123,10 +92,29 @@ assert os.wait()[1] == 0 and all(picture(renderer) == expected for renderer in i
 """
 
 
-@pytest.mark.parametrize("has_egl", [True, False])
-def test_a_forked_child_is_told_to_spawn_and_leaves_its_parent_drawing(display, has_egl):
-    done = run(START.format(has_egl=has_egl) + FORK, display)
+@pytest.fixture(scope="module")
+def display():
+    with virtual_display() as env:
+        yield env
+
+
+def run(script, env):
+    return subprocess.run(
+        [sys.executable, "-c", script], env=env, capture_output=True, text=True, timeout=200
+    )
+
+
+@pytest.mark.parametrize("has_egl", [False, True], ids=["hidden windows", "EGL"])
+def test_own_contexts_draw_alike_and_disturb_no_other_even_in_a_fork(display, has_egl):
+    start = START.format(has_egl=has_egl) + ("" if has_egl else ALONE)
+    done = run(start + BESIDE_A_WINDOW + BESIDE_ANOTHER_TOOLKIT + FORK, display)
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
+
+
+def test_a_hidden_window_on_an_old_driver_gets_one_message(display):
+    script = "from volumes.gl.contexts.windows import HiddenWindowContext; HiddenWindowContext()"
+    done = run(script, display | {"MESA_GL_VERSION_OVERRIDE": "2.1"})
+    assert "GraphicsError: drawing needs OpenGL 3.3" in done.stderr.splitlines()[-1]
 
 
 # The hook does what pyglet/app/cocoa.py does on import.

@@ -78,7 +78,8 @@ def test_the_watchmen_start_far_off_and_keep_to_the_streets():
 
 @pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 def test_a_player_rolls_into_the_sun_melts_and_leaves():
-    with virtual_display() as env, subprocess.Popen(PLAY, env=env, stdout=subprocess.PIPE, text=True) as game:
+    hot = [*PLAY[:-1], f"from volumes.shade_game import rules; rules.MELTING *= 10; {PLAY[-1]}"]
+    with virtual_display() as env, subprocess.Popen(hot, env=env, stdout=subprocess.PIPE, text=True) as game:
 
         def xdotool(*words):
             return subprocess.check_output(["xdotool", *words], env=env, text=True, timeout=90).strip()
