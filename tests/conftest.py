@@ -1,9 +1,11 @@
 import gc
 import os
 import runpy
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer.main
 
 import volumes as sv
 
@@ -15,6 +17,9 @@ os.environ.setdefault("GALLIVM_PERF", "nopt")  # Mesa would take longer to tune 
 STARTUP = Path(__file__).parent / "support/startup"
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(STARTUP)]))
 runpy.run_path(str(STARTUP / "sitecustomize.py"))
+
+# Typer would build the same parser again for each of the hundreds of commands that tests run.
+typer.main.get_command = cache(typer.main.get_command)
 
 
 def pytest_collection_finish():

@@ -15,7 +15,13 @@ from playwright.sync_api import expect, sync_playwright
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 PATIENCE = 240  # seconds for any one condition; a busy machine may also have kernels to compile
 SETTINGS = {
-    "ServerApp": {"ip": "127.0.0.1", "port": 0, "allow_root": True, "open_browser": False},
+    "ServerApp": {
+        "ip": "127.0.0.1",
+        "port": 0,
+        "allow_root": True,
+        "open_browser": False,
+        "jpserver_extensions": {"jupyter_lsp": False, "jupyter_server_terminals": False},  # slow to start
+    },
     # Each of these would otherwise use the network.
     "LabApp": {
         "news_url": None,

@@ -6,6 +6,10 @@ again, and three more times at the end, would take a third of a short program's 
 
 import atexit
 import gc
+import sys
 
 gc.set_threshold(50_000)
 atexit.register(gc.freeze)
+
+# Jupyter's jsonschema would load this optional checker of web addresses, which takes seconds.
+sys.modules["rfc3987_syntax"] = None
