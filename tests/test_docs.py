@@ -35,7 +35,8 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if code(page, "python") or commands(page)], ids=lambda p: p.name
 )
-def test_code_runs(page, folder):
+def test_code_runs(page, folder, monkeypatch):
+    monkeypatch.setattr("volumes.comparing.comparison.TIMED_FRAMES", 1)  # nobody reads these times
     exec(compile(code(page, "python"), page, "exec"), {"__name__": "__main__"})
     for arguments in commands(page):
         with pytest.raises(SystemExit) as stop:

@@ -55,7 +55,7 @@ def test_preparing_a_mesh(name, monkeypatch):
 @pytest.mark.parametrize("name", ["setting sun", "wall through a panel", "ball in a wall"])
 def test_a_soft_shadow_with_glass(name, monkeypatch):
     meshes, light = hard_case(name)
-    seen, tints = Traced(meshes, CAMERA, (36, 24)), [(0.9, 0.3, 0.0), *[(0.0, 0.0, 0.0)] * 5]
+    seen, tints = Traced(meshes, CAMERA, (24, 16)), [(0.9, 0.3, 0.0), *[(0.0, 0.0, 0.0)] * 5]
 
     def shade():
         topologies = [Topology(mesh.vertices, mesh.faces) for mesh in meshes]

@@ -13,15 +13,18 @@ from volumes.view.opening import open_view
 
 
 def test_better_blobs_overlap_more_of_the_robots_true_shadow(renderer):
+    setup = LESSONS["blobs"].build()
+    for thing in setup.scene.objects:
+        thing.casts = thing.rig is not None
+    truths = {
+        time: [renderer.visibility(setup.scene, each, time) for each in (sv.RayTraced(), sv.NoShadows())]
+        for time in (0, 3, 6, 17)
+    }
+
     def overlap(choice):
-        setup = set_to("blobs", choice)
-        for thing in setup.scene.objects:
-            thing.casts = thing.rig is not None
+        LESSONS["blobs"].control.apply(setup, choice)
         both = either = 0
-        for time in (0, 3, 6, 17):
-            truth, bare = (
-                renderer.visibility(setup.scene, t, time) for t in (sv.RayTraced(), sv.NoShadows())
-            )
+        for time, (truth, bare) in truths.items():
             blob, true = ((image <= 0.5) & (bare == 1) for image in (seen(renderer, setup, time), truth))
             both, either = both + (blob & true).sum(), either + (blob | true).sum()
         return both / either

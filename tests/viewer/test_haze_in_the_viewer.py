@@ -37,7 +37,7 @@ def shafts(**fields):
 
 def test_compare_finds_the_signed_sum_and_marching_wrong_and_crossings_in_order_right(tmp_path):
     techniques = {name: set_to("shafts", name).technique for name in LESSONS["shafts"].control.choices}
-    comparison = sv.compare(sv.load_scene("shafts"), techniques, size=(80, 60))
+    comparison = sv.compare(sv.load_scene("shafts"), techniques, size=(80, 60), repeats=1)
     summed, ordered, marched = (comparison[name] for name in techniques)
     assert summed.haze_error > 0.05 and marched.haze_error > 0.01 and ordered.haze_error < 5e-4
     assert (summed.picture <= ordered.picture).all()

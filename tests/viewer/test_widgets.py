@@ -26,9 +26,15 @@ from volumes.viewer.session import Session
 SIZE, HALF = (650, 540), (325, 270)
 
 
+@pytest.fixture(scope="module")
+def painter():
+    with headless():
+        yield Painter()
+
+
 @pytest.fixture(autouse=True)
-def gui():
-    with headless(), closing(theme.ImGui()) as gui:
+def gui(painter):
+    with closing(theme.ImGui()) as gui:
         gui.io.display_size = SIZE
         yield
 
@@ -53,9 +59,9 @@ def test_a_maps_light_size_is_unticked_while_it_follows_the_light(monkeypatch):
 
 
 @pytest.fixture
-def cards(monkeypatch):
+def cards(painter, monkeypatch):
     """Lays out the labels over a session's picture, and returns the box of each card and inset."""
-    painter, boxes, names, begin, end = Painter(), {}, [], imgui.begin, imgui.end
+    boxes, names, begin, end = {}, [], imgui.begin, imgui.end
 
     def measured_end():
         (x, y), (width, height) = imgui.get_window_pos(), imgui.get_window_size()
@@ -126,13 +132,13 @@ def test_a_pixels_card_moves_away_when_the_camera_brings_its_point_under_it(card
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_a_lessons_labels_leave_its_shadows_in_sight(name, cards):
+def test_a_lessons_labels_leave_its_shadows_in_sight(name, painter, cards):
     session = Session(change(open_view(name), size=HALF, samples=1, haze=0))
-    view, renderer = session.view, Painter()
+    view = session.view
     for time in np.arange(3 if view.overlays else 1) / 3 * view.scene.duration:
         view.time = time
         bare, shadowed = (
-            renderer.paint(evolve(view, overlays=set(), technique=each)).sides[0].target.read().astype(int)
+            painter.paint(evolve(view, overlays=set(), technique=each)).sides[0].target.read().astype(int)
             for each in (sv.NoShadows(), sv.Stencil())
         )
         rows, columns = np.nonzero((bare - shadowed).max(axis=2) > 20)

@@ -194,27 +194,30 @@ def test_a_users_technique_that_fails_at_first_is_taken_up_once_it_is_mended(scr
         user.sees_scene("a pixel's card", lambda scene: differing(scene[:80], before[:80]) > 0.3)
 
 
-def test_keys_that_come_faster_than_pictures_each_step_one_pass(screen, ring):
-    options = "--paused", "--size", "640x400", "--samples", "1", "--technique", "map"
-    with running(screen, ring.parent, ring.name, *options) as user:
-        whole = user.sees_scene("a picture", lambda scene: scene.std() > 10)
-        user.xdotool("key", "Down")
-        ambient = user.sees_scene("the first pass", lambda scene: differing(scene, whole) > 0.3)
-        user.xdotool("key", "Up")
-        user.sees_scene("the whole frame", lambda scene: differing(scene, whole) < 0.1)
-        user.xdotool("key", "--delay", 0, "Down", "Down")
-        user.sees_scene(
-            "the map", lambda scene: min(differing(scene, each) for each in (whole, ambient)) > 0.3
-        )
-
-
 def test_a_window_without_opengl_3_3_gives_one_line(screen, ring):
     environment = {**screen, "MESA_GL_VERSION_OVERRIDE": "2.1", "LIBGL_ALWAYS_SOFTWARE": "1"}
     done = subprocess.run([*COMMAND, ring], env=environment, capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 1 and len(messages(done.stderr)) == 1 and "needs OpenGL 3.3" in done.stderr
 
 
-def test_soft_shadows_by_key_and_a_light_resized_by_key_and_wheel(screen, ring):
+def step_through_a_map(user):
+    """Keys that come faster than pictures each step one pass."""
+
+    def change(one, other):
+        return differing(one[90:], other[90:])  # below the message
+
+    user.xdotool("key", "3")
+    user.sees_title("Shadow map")
+    whole = user.scene()
+    user.xdotool("key", "Down")
+    ambient = user.sees_scene("the first pass", lambda scene: change(scene, whole) > 0.3)
+    user.xdotool("key", "Up")
+    user.sees_scene("the whole frame", lambda scene: change(scene, whole) < 0.1)
+    user.xdotool("key", "--delay", 0, "Down", "Down")
+    user.sees_scene("the map", lambda scene: min(change(scene, each) for each in (whole, ambient)) > 0.3)
+
+
+def test_soft_shadows_a_light_resized_by_key_and_wheel_and_passes_by_fast_keys(screen, ring):
     with running(screen, ring.parent, ring.name, "--paused", "--size", "640x400", "--samples", "1") as user:
         user.sees_scene("a picture", lambda scene: scene.std() > 10)
 
@@ -232,6 +235,7 @@ def test_soft_shadows_by_key_and_a_light_resized_by_key_and_wheel(screen, ring):
         user.xdotool("click", "--repeat", 22, "--delay", 5, 5)  # button 5 is the wheel, downwards
         user.xdotool("mousemove", "--window", user.window, 100, 380)  # away from the tooltip
         user.sees_scene("a hard shadow again", lambda scene: soft_pixels(scene) < narrow / 3)
+        step_through_a_map(user)
 
 
 def test_on_a_new_install_the_window_answers_while_soft_shadows_compile(screen, tmp_path):

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import cache
 
 import numpy as np
 import pytest
@@ -17,6 +18,11 @@ from volumes.view import painter
 def small():
     with sv.Renderer(size=(160, 108), headless=True) as renderer:
         yield renderer
+
+
+@pytest.fixture(scope="module")
+def traced(small):
+    return cache(lambda name: small.visibility(sv.load_scene(name), sv.RayTraced()))
 
 
 def drawn(renderer, scene, technique):
@@ -61,9 +67,8 @@ CASES = [
 
 
 @pytest.mark.parametrize(("scene", "name", "exercise", "old", "new"), CASES)
-def test_a_wrong_answer_is_further_from_ray_tracing(homework, small, scene, name, exercise, old, new):
-    scene = sv.load_scene(scene)
-    truth = small.visibility(scene, sv.RayTraced())
+def test_a_wrong_answer_is_further_from_ray_tracing(homework, small, traced, scene, name, exercise, old, new):
+    scene, truth = sv.load_scene(scene), traced(scene)
 
     def error():
         return np.nanmean(abs(drawn(small, scene, homework.technique(name)) - truth))

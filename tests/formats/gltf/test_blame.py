@@ -15,6 +15,7 @@ from tests.support.files import saved
 from tests.support.gltf import Gltf
 from volumes.formats.gltf import materials
 from volumes.formats.scenes import read_model
+from volumes.formats.staging import bounds
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*skipped the refraction of solid glass")
 
@@ -77,7 +78,8 @@ def chosen(text, keep):
 
 
 @pytest.fixture
-def path(tmp_path):
+def path(tmp_path, monkeypatch):
+    monkeypatch.setattr(bounds, "_TIMES", 3)  # staging poses each of these hundreds of files so often
     Image.new("RGBA", (2, 2), "red").save(tmp_path / "a.png")
     return tmp_path / "a.gltf"
 
