@@ -39,3 +39,10 @@ def machine_code():
 def renderer():
     with sv.Renderer(size=(480, 360), headless=True) as shared:
         yield shared
+
+
+@pytest.fixture(scope="session")
+def smaller():
+    """A quarter of the pixels, for tests that draw often and whose bounds do not count pixels."""
+    with sv.Renderer(size=(240, 180), headless=True) as shared:
+        yield shared

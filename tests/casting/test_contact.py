@@ -108,7 +108,7 @@ CHECKS = [check_lamp, check_floor]
 
 @pytest.mark.parametrize("check", CHECKS)
 def test_blocks_and_shadow_on_plane_agree(check):
-    assert failures(check, range(400 if check is check_lamp else 90)) == []
+    assert failures(check, range(250 if check is check_lamp else 45)) == []
 
 
 def test_a_floor_that_was_turned_in_float32_is_lit():

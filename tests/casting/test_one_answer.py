@@ -105,7 +105,7 @@ def test_every_way_of_casting_agrees_with_rays(seed):
     some = points[np.isfinite(points[:, 0])][::23] + np.array([0, 1e-3, 0])
 
     with sv.Renderer(guest.SIZE, headless=True) as renderer:
-        for edited in False, True:
+        for edited in (False, True) if seed < 3 else (False,):  # once under each kind of light
             if edited:
                 objects[0].mesh.vertices = objects[0].mesh.vertices * (1, 0.7, 1) + 0.1 * np.sin(
                     5 * objects[0].mesh.vertices

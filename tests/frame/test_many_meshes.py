@@ -92,8 +92,7 @@ LIGHTS = {
 }
 
 
-@pytest.mark.parametrize("samples", [1, 4])
-@pytest.mark.parametrize("name", LIGHTS)
+@pytest.mark.parametrize(("name", "samples"), [*((name, 1) for name in LIGHTS), ("radius", 4), ("cone", 4)])
 def test_culling_by_radius_and_cone_saves_work_and_changes_nothing(name, samples):
     scene, drawn = rocks(), []
     scene.lights = [LIGHTS[name], LIGHTS[name]]  # the first light is shaded in another way

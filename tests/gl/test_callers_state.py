@@ -56,8 +56,8 @@ def disarrange():
     GL.glScissor(1, 2, 3, 4)
 
 
-def picture(scene, technique, samples=1):
-    with sv.Renderer(SIZE, samples=samples, headless=True) as renderer:
+def picture(scene, technique):
+    with sv.Renderer(SIZE, headless=True) as renderer:
         return renderer.render(scene, technique)
 
 
@@ -73,9 +73,10 @@ def glass_and_stripes():
 )
 def test_each_technique_ignores_the_state_and_leaves_it(technique, samples):
     """The second scene binds textures where the first did not, and the third where others have."""
+    with sv.Renderer(SIZE, samples=samples, headless=True) as own:
+        plain, striped = (own.render(scene, technique) for scene in (two_slabs(), glass_and_stripes()))
     with headless(), sv.Renderer(SIZE, samples=samples) as renderer:
-        for scene in two_slabs(), glass_and_stripes(), two_slabs():
-            expected = picture(scene, technique, samples)
+        for scene, expected in (two_slabs(), plain), (glass_and_stripes(), striped), (two_slabs(), plain):
             disarrange()
             with leaving_the_state():
                 assert np.array_equal(renderer.render(scene, technique), expected)

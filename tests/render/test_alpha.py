@@ -20,12 +20,14 @@ def small():
         yield renderer
 
 
-def errors(renderer, scene, color, technique="stencil"):
-    shot = Image.fromarray(renderer.render(scene, technique, alpha=True))
-    laid = np.array(Image.alpha_composite(Image.new("RGBA", SIZE, color), shot), int)[..., :3]
-    color = np.array(color) / 255
-    scene.background = sv.Background(to_linear(color) if scene.srgb else color)
-    return abs(laid - renderer.render(scene, technique))
+def errors(renderer, scene, *colors, technique="stencil"):
+    shot, found = Image.fromarray(renderer.render(scene, technique, alpha=True)), []
+    for color in colors:
+        laid = np.array(Image.alpha_composite(Image.new("RGBA", SIZE, color), shot), int)[..., :3]
+        shares = np.array(color) / 255
+        scene.background = sv.Background(to_linear(shares) if scene.srgb else shares)
+        found.append(abs(laid - renderer.render(scene, technique)))
+    return np.array(found)
 
 
 def grey_things(srgb):
@@ -44,9 +46,8 @@ def grey_things(srgb):
 
 
 @pytest.mark.parametrize("technique", ["stencil", "soft", "map", "raytraced"])
-@pytest.mark.parametrize("color", [BLACK, WHITE])
-def test_edges_leaves_glass_and_shadows_are_right_on_black_and_on_white(small, color, technique):
-    assert errors(small, grey_things(srgb=True), color, technique).max() <= 1
+def test_edges_leaves_glass_and_shadows_are_right_on_black_and_on_white(small, technique):
+    assert errors(small, grey_things(srgb=True), BLACK, WHITE, technique=technique).max() <= 1
 
 
 @pytest.mark.parametrize("color", [(128, 128, 128), (200, 60, 10)])

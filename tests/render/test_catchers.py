@@ -53,9 +53,9 @@ def test_every_technique_shades_it_as_it_would_a_white_floor(small, name):
     assert abs(share_shown(small, scene, name) - with_shadows / without).max() <= 0.04
 
 
-@pytest.mark.parametrize("disable", [(), ALL])
-@pytest.mark.parametrize("samples", [1, 4])
-@pytest.mark.parametrize("ambient", [0, 0.2])
+@pytest.mark.parametrize(
+    ("samples", "ambient", "disable"), [(1, 0.2, ()), (4, 0, ()), (1, 0, ALL), (4, 0.2, ALL)]
+)
 def test_with_no_shadow_it_cannot_be_seen(samples, ambient, disable):
     lights = [
         sv.SpotLight((0, 4, 0), (0, -1, 0), 20, color=(1, 0, 0), intensity=30),

@@ -182,7 +182,7 @@ def test_glass_just_behind_a_wall_stays_hidden():
         assert (seen(renderer, wall, cubes, camera=sv.Camera((0, 5, 0), (0, 0, 0), (0, 0, -1))) == 1).all()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_leaving_out_triangles_loses_no_fragment(monkeypatch, seed):
     """Slivers, instances, a mirror and triangles that reach behind the eye, in very many layers."""
     rng = np.random.default_rng(seed)

@@ -77,45 +77,45 @@ def test_a_headlight_turns_with_the_camera(renderer):
     ("options", "left"),
     [({}, 0), ({"shadow_intensity": 0.75}, 0.2), ({"shadows": False}, 0.8), ({"ambient": 0.1}, 0.1)],
 )
-def test_what_a_shadow_leaves(renderer, technique, first, options, left):
+def test_what_a_shadow_leaves(smaller, technique, first, options, left):
     light = sv.DirectionalLight(AHEAD, intensity=0.8, **options)
     scene = facing(WHITE, [light] if first else [sv.DirectionalLight(AHEAD, intensity=0), light])
     scene.objects.append(blocker((0, 0, 1)))
-    picture = renderer.render(scene, technique)
+    picture = smaller.render(scene, technique)
     assert at(picture) == near(left)
     assert at(picture, 1) == near(0.8 + light.ambient)
 
 
 @SHADOWING
-def test_objects_that_do_not_cast_or_receive(renderer, technique):
+def test_objects_that_do_not_cast_or_receive(smaller, technique):
     scene = facing(WHITE, [sv.DirectionalLight(AHEAD)])
     scene.objects += [blocker((0, 0, 1)), blocker((1, 0, 1))]
     scene.objects[2].casts = False
-    picture = renderer.render(scene, technique)
+    picture = smaller.render(scene, technique)
     assert (at(picture), at(picture, 1)) == (near(0), near(1))
     scene.objects[0].receives = False
-    assert at(renderer.render(scene, technique)) == near(1)
+    assert at(smaller.render(scene, technique)) == near(1)
 
 
 @SHADOWING
-def test_a_local_light_reaches_and_is_blocked_by_only_its_objects(renderer, technique):
+def test_a_local_light_reaches_and_is_blocked_by_only_its_objects(smaller, technique):
     tile, shade = square(0.9), square(0.2)
     tiles = [sv.Object(tile, placed((x, 0, 0)), material=WHITE) for x in (-2, 0, 2)]
     shades = [sv.Object(shade, placed((x, 0, 1)), visible=False) for x in (-2, 0)]
     scene = facing(WHITE, [sv.DirectionalLight(AHEAD, objects=[*tiles[:2], shades[0]])])
     scene.objects = tiles + shades
-    picture = renderer.render(scene, technique)
+    picture = smaller.render(scene, technique)
     assert [at(picture, x) for x in (-2, -2.6, 0, 2)] == [near(0), near(1), near(1), near(0)]
 
 
 @SHADOWING
-def test_twelve_lights_cast_twelve_shadows(renderer, technique):
+def test_twelve_lights_cast_twelve_shadows(smaller, technique):
     ways = [(math.cos(a), math.sin(a)) for a in np.arange(12) * math.tau / 12]
     scene = facing(
         WHITE, [sv.DirectionalLight((*way, -1), intensity=20 / 255 * math.sqrt(2)) for way in ways]
     )
     scene.objects.append(blocker((0, 0, 2)))
-    picture = renderer.render(scene, technique)
+    picture = smaller.render(scene, technique)
     assert at(picture) == near(240 / 255)
     assert [at(picture, 2 * x, 2 * y) for x, y in ways] == [near(220 / 255)] * 12
 
@@ -132,13 +132,13 @@ def projectors():
 
 @SHADOWING
 @pytest.mark.parametrize("projector", projectors())
-def test_projectors_throw_their_picture_upright_and_are_blocked(renderer, technique, projector):
+def test_projectors_throw_their_picture_upright_and_are_blocked(smaller, technique, projector):
     parallel = isinstance(projector, sv.ParallelProjector)
     cosine = 1 if parallel else 2 / math.sqrt(6)
     scene = facing(WHITE, [projector])
     behind = blocker((0, 0, 3), 4)
     scene.objects += [blocker((1, -1, 1) if parallel else (0.5, -0.5, 1), 0.15), behind]
-    picture = renderer.render(scene, technique)
+    picture = smaller.render(scene, technique)
     corners = [at(picture, x, y) for y in (1, -1) for x in (-1, 1)]
     assert corners == [near(np.multiply(color, cosine / 255)) for color in (*SIX_COLORS[:3], (0, 0, 0))]
     assert at(picture, 1.5, -1.5)[:2].min() > 0.6
@@ -146,11 +146,11 @@ def test_projectors_throw_their_picture_upright_and_are_blocked(renderer, techni
 
 
 @SHADOWING
-def test_a_parallel_projector_inside_a_room_is_blocked_only_by_what_is_ahead(renderer, technique):
+def test_a_parallel_projector_inside_a_room_is_blocked_only_by_what_is_ahead(smaller, technique):
     scene = facing(WHITE, projectors()[1:2])
     ramp = raw([(-2, 0.5, 1), (2, 0.5, 3), (2, 1.5, 3), (-2, 1.5, 1)], [(0, 1, 2), (0, 2, 3)])
     scene.objects += [sv.Object(creation.box((9, 9, 9)), visible=False), sv.Object(ramp, visible=False)]
-    picture = renderer.render(scene, technique)
+    picture = smaller.render(scene, technique)
     assert [at(picture, -1, 1), at(picture, 1, 1), at(picture, -1, -1)] == [
         near(0),
         near((0, 1, 0)),
@@ -247,7 +247,7 @@ def test_a_scan_is_smoothed_more_than_a_machined_part(renderer):
 @SHADOWING
 @pytest.mark.parametrize("receives", [True, False])
 @pytest.mark.parametrize("alpha", [1, 0.5])
-def test_faces_that_coincide_are_lit_once(renderer, technique, receives, alpha):
+def test_faces_that_coincide_are_lit_once(smaller, technique, receives, alpha):
     material = sv.Material((1, 1, 1), alpha=alpha, translucent=alpha < 1)
     lights = [sv.DirectionalLight(AHEAD, intensity=0.2, shadow_intensity=0.5) for _ in range(3)]
     scene = facing(material, lights, background=sv.Background((0, 0, 0)))
@@ -255,6 +255,6 @@ def test_faces_that_coincide_are_lit_once(renderer, technique, receives, alpha):
     sheet.mesh = raw(sheet.mesh.vertices, [*sheet.mesh.faces, *sheet.mesh.faces[:, ::-1]])
     sheet.receives = receives
     scene.objects.append(blocker((0, 0, 1)))
-    picture = renderer.render(scene, technique)
+    picture = smaller.render(scene, technique)
     assert at(picture, 1) == near(0.6 * alpha)
     assert at(picture) == near((0.3 if receives else 0.6) * alpha)

@@ -136,13 +136,11 @@ def ball_over_a_wall(material):
 
 
 @pytest.mark.parametrize("technique", ["stencil", "map", "per-triangle", "raytraced"])
-def test_a_normal_map_moves_no_shadow(renderer, technique):
+def test_a_normal_map_moves_no_shadow(smaller, technique):
     smooth, bumpy = ball_over_a_wall(sv.Material()), ball_over_a_wall(sv.Material(normal_texture=bumps()))
-    lit = renderer.visibility(smooth, technique)[0]
-    assert np.array_equal(lit, renderer.visibility(bumpy, technique)[0], equal_nan=True)
-    changed = (
-        abs(renderer.render(smooth, technique).astype(int) - renderer.render(bumpy, technique)).max(2) > 1
-    )
+    lit = smaller.visibility(smooth, technique)[0]
+    assert np.array_equal(lit, smaller.visibility(bumpy, technique)[0], equal_nan=True)
+    changed = abs(smaller.render(smooth, technique).astype(int) - smaller.render(bumpy, technique)).max(2) > 1
     assert (lit == 0).mean() > 0.05
     assert changed[lit == 1].mean() > 0.8
     assert not changed[lit == 0].any()

@@ -104,22 +104,25 @@ def balls_under_a_roof():
     return sv.Scene(things, [sv.PointLight((0, 12, 0))], sv.Camera((0, 2, 9), (0, 0.5, 0)))
 
 
-def work(scene, technique, disable):
+def work(figure, scene, technique, disable):
     """What a second frame does, counted by the renderer, by the driver, and at the calls between them."""
     with headless(), sv.Renderer(SIZE, disable=disable) as renderer:
         with counted_calls() as first_calls, spying_on(Kernel, "in_python") as in_python:
             renderer.render(scene, technique)
-        GL.glGenQueries(1, query := np.zeros(1, np.uint32))
-        GL.glBeginQuery(GL.GL_SAMPLES_PASSED, int(query[0]))
+        if figure == "fragments":  # only then, as Mesa compiles each shader again to count them
+            GL.glGenQueries(1, query := np.zeros(1, np.uint32))
+            GL.glBeginQuery(GL.GL_SAMPLES_PASSED, int(query[0]))
+            renderer.render(scene, technique)
+            GL.glEndQuery(GL.GL_SAMPLES_PASSED)
+            return answer(GL.glGetQueryObjectiv, int(query[0]), GL.GL_QUERY_RESULT)
         with counted_calls() as calls:
             renderer.render(scene, technique)
-        GL.glEndQuery(GL.GL_SAMPLES_PASSED)
-        return asdict(renderer.stats) | {
+        figures = asdict(renderer.stats) | {
             "kernels run as Python": in_python.call_count,
             "uniforms": first_calls["glGetActiveUniform"],
             "draw calls": sum(n for name, n in calls.items() if re.match("gl(Multi)?Draw[AE]", name)),
-            "fragments": answer(GL.glGetQueryObjectiv, int(query[0]), GL.GL_QUERY_RESULT),
         }
+        return figures[figure]
 
 
 def spying_on(owner, name):
@@ -158,7 +161,7 @@ def test_it_saves_work(name, monkeypatch):
         monkeypatch.setattr(rounds, "LEAST_RATIO", 0)
         monkeypatch.setattr(rounds, "REST", 0)
     figure, make, technique = SAVINGS[name]
-    assert work(make(), technique, ())[figure] < work(make(), technique, name)[figure]
+    assert work(figure, make(), technique, ()) < work(figure, make(), technique, name)
 
 
 def test_a_still_light_over_still_casters_rebuilds_and_uploads_nothing(renderer, monkeypatch):

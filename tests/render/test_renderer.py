@@ -1,4 +1,5 @@
 import gc
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -171,7 +172,8 @@ def test_misuse_is_named(renderer):
 def test_a_machine_without_opengl_gets_one_message(fault, tmp_path):
     creation.box().export(tmp_path / "box.stl")
     command = [sys.executable, "-m", "volumes", "render", "box.stl", "-o", "box.png"]
-    done = subprocess.run(command, env=fault, cwd=tmp_path, capture_output=True, text=True)
+    bare = {name: os.environ[name] for name in ("PYTHONPATH", "OPENBLAS_NUM_THREADS")}
+    done = subprocess.run(command, env=bare | fault, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1 and len(messages(done.stderr)) == 1
     assert "OpenGL 3.3" in done.stderr and "install" in done.stderr
 

@@ -48,13 +48,15 @@ def picture(scene, technique, disable=()):
         return renderer.render(scene, technique).astype(int), renderer.stats
 
 
-@pytest.mark.parametrize("technique", ["stencil", "per-triangle"])
 @pytest.mark.parametrize("casters", CASTERS)
-def test_the_picture_is_that_of_the_plain_order_and_of_rays(casters, technique):
+def test_the_picture_is_that_of_the_plain_order_and_of_rays(casters):
     scene = scene_with(CASTERS[casters]())
-    got = picture(scene, technique)[0]
-    assert abs(got - picture(scene, technique, "single-pass")[0]).max() <= 2
-    assert (abs(got - picture(scene, "raytraced")[0]).max(axis=2) > 2).mean() < 2e-3
+    with sv.Renderer(SIZE) as usual, sv.Renderer(SIZE, disable="single-pass") as plain:
+        truth = usual.render(scene, "raytraced")
+        for technique in "stencil", "per-triangle":
+            got = usual.render(scene, technique).astype(int)
+            assert abs(got - plain.render(scene, technique)).max() <= 2, technique
+            assert (abs(got - truth).max(axis=2) > 2).mean() < 2e-3, technique
 
 
 def test_the_surfaces_are_drawn_once():

@@ -33,13 +33,13 @@ def test_normals_that_lean_far_do_not_light_a_face_that_is_turned_away(renderer,
 )
 @pytest.mark.parametrize("mesh", [floor(3), creation.icosphere(2, 1.5)], ids=["floor", "ball"])
 def test_a_surface_takes_nothing_from_a_light_that_is_partly_below_its_horizon(
-    renderer, technique, light, mesh
+    smaller, technique, light, mesh
 ):
     scene = sv.Scene([sv.Object(mesh, material=WHITE)], [light], CAMERA)
-    share = renderer.visibility(scene, technique)[0]
-    assert ((share > 0.5) & (share < 0.9)).sum() > 1000  # for `visibility`, that part is still blocked
-    apart = abs(renderer.render(scene, technique).astype(int) - renderer.render(scene, "none")).max(axis=2)
-    assert (apart > 1).sum() <= 5
+    share = smaller.visibility(scene, technique)[0]
+    assert ((share > 0.5) & (share < 0.9)).sum() > 250  # for `visibility`, that part is still blocked
+    apart = abs(smaller.render(scene, technique).astype(int) - smaller.render(scene, "none")).max(axis=2)
+    assert (apart > 1).sum() <= 1
 
 
 @pytest.mark.parametrize("wide", [0.5, 30], ids=["small shadow", "large shadow"])

@@ -4,11 +4,12 @@ import ctypes
 import math
 from collections import Counter
 from contextlib import contextmanager
+from functools import cache
 from unittest.mock import patch
 
 from volumes.gl import api
 from volumes.gl.api import GL, checking
-from volumes.gl.state import TEXTURE_UNITS, integer, integers
+from volumes.gl.state import TEXTURE_UNITS, integer, integers, text
 
 
 @contextmanager
@@ -32,16 +33,26 @@ def _blank():
     return (ctypes.c_float * 256)(math.nan)
 
 
+@cache
+def _names_of_state(version):
+    """Most numbers name nothing. Which do depends on the kind of context."""
+    numbers = {*range(0x0B00, 0x0E00), *range(0x2A00, 0x3008), *range(0x8000, 0x8E00), 0x8E51, 0x8F9D}
+    names, values = [], _blank()
+    for number in sorted(numbers - {*range(0x87FB, 0x87FE)}):  # those tell the free memory
+        GL.glGetFloatv(number, values)
+        if GL.glGetError() != GL.GL_INVALID_ENUM:
+            names.append(number)
+    return names
+
+
 def whole_state():
     """Each piece of state that the driver will tell, whether we think that we change it or not."""
     found, values, active = {}, _blank(), integer(GL.GL_ACTIVE_TEXTURE)
-    with checking(False):  # most numbers name nothing
-        for name in [*range(0x0B00, 0x0E00), *range(0x2A00, 0x3008), *range(0x8000, 0x8E00), 0x8E51, 0x8F9D]:
+    with checking(False):  # some have no value in some states
+        for name in _names_of_state(text(GL.GL_VERSION)):
             GL.glGetFloatv(name, values)
             if not math.isnan(values[0]):
                 found[hex(name)], values = bytes(values), _blank()
-        for name in range(0x87FB, 0x87FE):  # these tell the free memory
-            found.pop(hex(name), None)
         GL.glGetError()
     for index in range(integer(GL.GL_MAX_DRAW_BUFFERS)):
         found["mask", index] = integers(GL.GL_COLOR_WRITEMASK, 4, index=index)

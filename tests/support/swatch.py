@@ -33,7 +33,7 @@ def facing(material, lights=(), *, half=4, **options):
 
 def at(picture, x=0.0, y=0.0):
     """The colour, from 0 to 1, that `facing` shows at (x, y)."""
-    row, column = round(180 - 60 * y), round(240 + 60 * x)
+    row, column = (round(len(picture) / 6 * units) for units in (3 - y, 4 + x))
     return picture[row - 1 : row + 1, column - 1 : column + 1].mean(axis=(0, 1)) / 255
 
 

@@ -50,14 +50,14 @@ def test_alpha_zero_casts_nothing(renderer, technique):
 
 @pytest.mark.parametrize("name", ["bowl", "mixed-winding", "double-sided", "overlapping"])
 @pytest.mark.parametrize("eye", [(0, 4, 7), (-0.6, 0.3, -0.1)], ids=["outside", "in shadow"])
-def test_broken_glass_agrees_with_ray_tracing(renderer, name, eye):
+def test_broken_glass_agrees_with_ray_tracing(smaller, name, eye):
     mesh = awkward_meshes(np.random.default_rng(0))[name]
     things = [
         sv.Object(mesh, placed((0, 1.8, 0)), material=sv.Material(transmission=RED)),
         sv.Object(floor()),
     ]
     scene = sv.Scene(things, [sv.PointLight((2, 6, 1))], sv.Camera(eye, (-1, 0, -1)))
-    got, truth = (renderer.transmittance(scene, technique)[0] for technique in ("stencil", "raytraced"))
+    got, truth = (smaller.transmittance(scene, technique)[0] for technique in ("stencil", "raytraced"))
     assert (truth[..., 2] < 0.5).mean() > 0.01 and (abs(got - truth) > 0.01).any(axis=2).mean() < 2e-3
 
 

@@ -17,13 +17,13 @@ EXACT, TEXTBOOK = sv.GeometryShaderStencil(), sv.GeometryShaderStencil(rule="tex
 
 
 @pytest.mark.parametrize("name", MESHES)
-def test_exact_on_any_mesh(renderer, name):
+def test_exact_on_any_mesh(smaller, name):
     """Each mesh takes two of the five stages, in turn."""
     index = list(MESHES).index(name)
     stages = list(staged_scenes(MESHES[name], np.random.default_rng(index)))
     for stage, scene, parts, _ in stages[index % 3], stages[3 + index % 2]:
-        truth = truth_for(parts, scene.lights[0], scene.camera, renderer.size)
-        assert_exact(renderer.visibility(scene, EXACT)[0], truth, stage)
+        truth = truth_for(parts, scene.lights[0], scene.camera, smaller.size)
+        assert_exact(smaller.visibility(scene, EXACT)[0], truth, stage)
 
 
 def test_the_textbook_rule_is_exact_only_on_a_sound_mesh(renderer):
@@ -39,15 +39,15 @@ def test_the_textbook_rule_is_exact_only_on_a_sound_mesh(renderer):
 
 @pytest.mark.parametrize("light", [sv.PointLight((0.5, 4, 0.5)), sv.DirectionalLight((1, -1, 0))])
 @pytest.mark.parametrize("camera", [CAMERA, sv.Camera((3, 4, 5), (0, 0, 0), height=6)])
-def test_touching_and_mirrored_instances_follow_their_moves(renderer, light, camera):
+def test_touching_and_mirrored_instances_follow_their_moves(smaller, light, camera):
     boxes = sv.Object(box((0, 0.5, 0)))
     scene = sv.Scene([boxes, sv.Object(floor())], [light], camera)
     for x in 1, -1:
         boxes.transform = [placed(), placed((x, 0, 0), (-1, 1, 1)), placed((0, 1, 0))]
-        truth = renderer.visibility(scene, sv.RayTraced())[0]
+        truth = smaller.visibility(scene, sv.RayTraced())[0]
         if camera.height is None:  # the oracle also knows the faces that the light only grazes
-            truth = truth_for(world_meshes(scene), light, camera, renderer.size)
-        assert_exact(renderer.visibility(scene, EXACT)[0], truth)
+            truth = truth_for(world_meshes(scene), light, camera, smaller.size)
+        assert_exact(smaller.visibility(scene, EXACT)[0], truth)
 
 
 def test_a_skinned_caster_casts_its_pose(renderer):

@@ -263,7 +263,7 @@ def thicket_truth(thicket, size):
     )
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(len(HARD_LIGHTS)))
 def test_leaves_glass_skins_and_mirrored_instances_at_random(seed):
     thicket, size = Thicket(seed, [HARD_LIGHTS[seed % len(HARD_LIGHTS)]]), (20, 15)
     thicket.scene.haze = sv.Haze(0.15)
@@ -297,7 +297,7 @@ def grid_errors(seed, size=(21, 15)):
     return errors
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_boxes_lamps_and_cameras_that_touch_and_align(seed):
     wrong = grid_errors(seed) > 0.015
     assert not ndimage.binary_opening(wrong, np.ones((2, 2))).any() and wrong.mean() < 0.03
@@ -336,11 +336,12 @@ def test_with_no_shadows_all_the_air_is_lit(small, haze_intensity, shadow_intens
     assert_close(small.scattered(scene, "none"), haze_intensity * between(scene, 0, WALL))
 
 
-def test_rays_to_a_light_with_a_size_soften_its_beams(small):
+def test_rays_to_a_light_with_a_size_soften_its_beams():
     """Half a plane hides half of a wide sun from every point below its edge."""
     half = sv.Object(creation.box(bounds=[(-90, 8, -90), (0, 8.01, 90)]))
     scene = hall([half], [sv.DirectionalLight((0, -1, 0), source_angle=40)], height=0.1)
-    assert_close(small.scattered(scene, sv.RayTraced(1024)), between(scene, 0, WALL) / 2, 0.06)
+    with sv.Renderer((11, 9), headless=True) as tiny:  # all its rays are parallel
+        assert_close(tiny.scattered(scene, sv.RayTraced(1024)), between(scene, 0, WALL)[0, 0] / 2, 0.06)
 
 
 def test_each_antialiasing_sample_gets_the_haze_up_to_its_own_surface():

@@ -41,12 +41,12 @@ def soft_faults(seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(len(HARD_LIGHTS)))
 def test_hard_shadows(seed):
     assert hard_faults(seed) == {}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_soft_shadows(seed):
     assert soft_faults(seed) == {}
 

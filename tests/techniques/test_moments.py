@@ -23,12 +23,12 @@ MOMENTS = pytest.mark.parametrize("moments", [2, 4])
 
 @MOMENTS
 @pytest.mark.parametrize("name", LIGHTS)
-def test_every_kind_of_light_is_close_to_rays(renderer, moments, name):
+def test_every_kind_of_light_is_close_to_rays(smaller, moments, name):
     ball = creation.icosphere(2, 0.5).apply_translation((1.5, 1, 0))
     meshes = [ball, box((-1.2, 0.5, 0.5)), box((0, 1, -1.5), (2, 0.5, 0.3)), floor(3)]
     scene = sv.Scene(list(map(sv.Object, meshes)), [LIGHTS[name]], CAMERA)
-    truth = truth_for(meshes, LIGHTS[name], CAMERA, renderer.size)
-    got = renderer.visibility(scene, sv.MomentShadowMap(moments=moments, blur=1))[0]
+    truth = truth_for(meshes, LIGHTS[name], CAMERA, smaller.size)
+    got = smaller.visibility(scene, sv.MomentShadowMap(moments=moments, blur=1))[0]
     anywhere, interior = wrong_shares(got, truth)
     assert (truth == 0).mean() > 0.03 and anywhere < 0.008 and interior < 0.004
 

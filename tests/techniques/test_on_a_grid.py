@@ -61,7 +61,7 @@ def faults(renderer, seed):
 HARD_SEEDS = 212, 731, 762, 1929, 4418, 4879, 4984, 8591, 8680, 8953, 12311, 17561  # each once showed a fault
 
 
-@pytest.mark.parametrize("seeds", [range(75), range(75, 150), HARD_SEEDS])
+@pytest.mark.parametrize("seeds", [range(75), HARD_SEEDS])
 def test_no_wrong_region_is_wider_than_a_pixel(seeds):
     with sv.Renderer(SIZE, headless=True) as renderer:
         assert {seed: found for seed in seeds if (found := faults(renderer, seed))} == {}

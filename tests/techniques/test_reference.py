@@ -24,9 +24,9 @@ def test_it_is_exact_on_broken_meshes(renderer, name):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_stencil_draws_the_same_picture(renderer, seed):
+def test_stencil_draws_the_same_picture(smaller, seed):
     scene = random_scene(np.random.default_rng(seed))
-    plain, fast = (renderer.render(scene, t).astype(int) for t in (sv.ReferenceStencil(), sv.Stencil()))
+    plain, fast = (smaller.render(scene, t).astype(int) for t in (sv.ReferenceStencil(), sv.Stencil()))
     assert (abs(plain - fast).max(axis=2) > 2).mean() < 1e-3
 
 

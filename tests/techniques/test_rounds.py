@@ -59,20 +59,20 @@ def assert_as_traced(renderer, scene, methods=("auto", "zfail")):
 
 @pytest.mark.parametrize("camera", CAMERAS)
 @pytest.mark.parametrize("light", LIGHTS)
-def test_a_level_in_one_mesh_casts_what_an_independent_tracer_finds(always, renderer, light, camera):
+def test_a_level_in_one_mesh_casts_what_an_independent_tracer_finds(always, smaller, light, camera):
     meshes, light, camera = [level(1), floor(9)], LIGHTS[light], CAMERAS[camera]
     scene = sv.Scene([sv.Object(mesh) for mesh in meshes], [light], camera)
     if camera.height:
-        assert_as_traced(renderer, scene)
+        assert_as_traced(smaller, scene)
         return
-    truth = oracle.truth_for(meshes, light, camera, renderer.size)
+    truth = oracle.truth_for(meshes, light, camera, smaller.size)
     for method in "auto", "zfail":
-        oracle.assert_exact(renderer.visibility(scene, sv.Stencil(method))[0], truth, method)
+        oracle.assert_exact(smaller.visibility(scene, sv.Stencil(method))[0], truth, method)
 
 
 @pytest.mark.parametrize("light", LIGHTS)
 @pytest.mark.parametrize("camera", ["outside", "in shadow"])
-def test_mirrored_unseen_one_sided_and_skinned_casters(always, renderer, light, camera):
+def test_mirrored_unseen_one_sided_and_skinned_casters(always, smaller, light, camera):
     puppet = dumbbell(transform=placed((0, 1.5, 2)))
     puppet.joint_matrices = swung(70)
     things = [
@@ -82,33 +82,33 @@ def test_mirrored_unseen_one_sided_and_skinned_casters(always, renderer, light, 
         puppet,
         sv.Object(floor(9)),
     ]
-    assert_as_traced(renderer, sv.Scene(things, [LIGHTS[light]], CAMERAS[camera]))
+    assert_as_traced(smaller, sv.Scene(things, [LIGHTS[light]], CAMERAS[camera]))
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_scenes_with_nothing_arranged(always, renderer, seed):
-    assert_as_traced(renderer, random_scene(np.random.default_rng(seed)))
+def test_scenes_with_nothing_arranged(always, smaller, seed):
+    assert_as_traced(smaller, random_scene(np.random.default_rng(seed)))
 
 
-def test_boxes_that_share_only_an_edge_or_a_corner_are_one_component(always, renderer):
+def test_boxes_that_share_only_an_edge_or_a_corner_are_one_component(always, smaller):
     cells = [
         (x, y, z) for x in range(-3, 3) for y in (1, 2) for z in range(-3, 3) if (x + y + z) % 2 and x * z < 3
     ]
     boxes = util.concatenate([creation.box(transform=placed(cell)) for cell in cells])
     for light in LIGHTS["lamp"], LIGHTS["sun"]:
         assert_as_traced(
-            renderer, sv.Scene([sv.Object(boxes), sv.Object(floor(9))], [light], CAMERAS["outside"])
+            smaller, sv.Scene([sv.Object(boxes), sv.Object(floor(9))], [light], CAMERAS["outside"])
         )
 
 
 @pytest.mark.parametrize("count", [254, 255, 256, 257, 512, 2560])
-def test_no_number_of_layers_wraps_the_count_over_the_rounds(always, renderer, count):
+def test_no_number_of_layers_wraps_the_count_over_the_rounds(always, smaller, count):
     cards = [card(0.5, 1 + i / count) for i in range(count)]
     # Turned, they leave lit corners in the box around their shadow, so none is left out.
     stack = util.concatenate(cards).apply_transform(transformations.rotation_matrix(0.5, (0, 1, 0)))
     things = [sv.Object(stack, visible=False), sv.Object(floor(), casts=False)]
     scene = sv.Scene(things, [LIGHTS["noon"]], sv.Camera((0, 4, 3), (0, 0, 0)))
-    assert renderer.visibility(scene)[0, 180, 240] == 0
+    assert smaller.visibility(scene)[0, 90, 120] == 0
 
 
 @pytest.mark.parametrize("light", ["sun", "noon", "lamp"])

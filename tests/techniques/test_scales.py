@@ -42,7 +42,7 @@ def test_a_huge_floor_does_not_move_its_shadows(renderer, half, light):
 
 
 @pytest.mark.parametrize("technique", ["stencil", "zfail", "reference", "map", "raytraced", "soft"])
-def test_a_lamp_on_a_wall_does_not_shine_through_it(renderer, technique):
+def test_a_lamp_on_a_wall_does_not_shine_through_it(smaller, technique):
     wall = creation.box((0.2, 3, 6))
     for x in 0.1, 0.3, 0.7, 1.1:
         things = [sv.Object(floor(), casts=False), sv.Object(wall, placed((x, 1.5, 0)))]
@@ -54,15 +54,15 @@ def test_a_lamp_on_a_wall_does_not_shine_through_it(renderer, technique):
             )
             for gap in (0, 1e-3)
         )
-        truth = renderer.render(clear, "raytraced")
+        truth = smaller.render(clear, "raytraced")
         assert (
-            wide_differences(renderer.render(on, technique), truth)
+            wide_differences(smaller.render(on, technique), truth)
             <= (technique == "map") * 0.01 * truth[..., 0].size
         )
 
 
 @pytest.mark.parametrize("technique", ["stencil", "zfail", "reference", "raytraced"])
-def test_a_lamp_on_a_sheet_lights_both_sides(renderer, technique):
+def test_a_lamp_on_a_sheet_lights_both_sides(smaller, technique):
     sheet = sv.Object(floor(1), placed((0.3, 1.1, 0.7)), visible=False)
     scene = sv.Scene([sheet, sv.Object(floor())], [sv.PointLight(np.float32([0.4, 1.1, 0.5]))], CAMERAS[0])
-    assert np.nanmin(renderer.visibility(scene, technique)) == 1
+    assert np.nanmin(smaller.visibility(scene, technique)) == 1

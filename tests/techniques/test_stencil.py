@@ -14,8 +14,8 @@ CAPPED = ("auto", "zfail")
 LIGHTS = [sv.PointLight((2, 6, 1)), sv.DirectionalLight((-0.4, -1, -0.2))]
 
 
-def truth_of(scene):
-    return oracle.truth_for(world_meshes(scene), scene.lights[0], scene.camera, SIZE)
+def truth_of(scene, size=SIZE):
+    return oracle.truth_for(world_meshes(scene), scene.lights[0], scene.camera, size)
 
 
 def assert_exact(renderer, scene, methods=("auto", "zpass", "zfail"), truth=None):
@@ -37,12 +37,12 @@ def shadow_area(renderer, objects, light, technique):
 
 
 @pytest.mark.parametrize("name", MESHES)
-def test_awkward_meshes_cast_exactly(renderer, name):
+def test_awkward_meshes_cast_exactly(smaller, name):
     rng = np.random.default_rng(list(MESHES).index(name))
     for view, scene, parts, methods in staged_scenes(MESHES[name], rng):
-        truth = oracle.truth_for(parts, scene.lights[0], scene.camera, SIZE)
+        truth = oracle.truth_for(parts, scene.lights[0], scene.camera, smaller.size)
         for method in methods:
-            oracle.assert_exact(renderer.visibility(scene, sv.Stencil(method))[0], truth, f"{view} {method}")
+            oracle.assert_exact(smaller.visibility(scene, sv.Stencil(method))[0], truth, f"{view} {method}")
 
 
 def test_zpass_fails_in_shadow_and_auto_turns_to_zfail_for_that_caster_alone(renderer):
@@ -143,9 +143,9 @@ def test_hundreds_of_layers_with_antialiasing(samples):
     ("scale", "offset", "near"), [(1e-4, 0, 1e-6), (1e4, 0, 0.1), (1, 5e6, 0.1), (0.01, 3e6, 1e-3)]
 )
 @pytest.mark.parametrize("in_vertices", [False, True])
-def test_any_scale_and_distance_from_the_origin(renderer, scale, offset, near, in_vertices):
+def test_any_scale_and_distance_from_the_origin(smaller, scale, offset, near, in_vertices):
     for _, scene, parts, methods in staged_scenes(MESHES["holed"], np.random.default_rng(3)):
-        truth, move = truth_of(scene), placed((offset, -offset, offset), scale)
+        truth, move = truth_of(scene, smaller.size), placed((offset, -offset, offset), scale)
         things = [
             sv.Object(raw(p.vertices * scale + move[:3, 3], p.faces)) if in_vertices else sv.Object(p, move)
             for p in parts
@@ -155,20 +155,25 @@ def test_any_scale_and_distance_from_the_origin(renderer, scale, offset, near, i
             light.position = light.position * scale + move[:3, 3]
         eye, target = (point * scale + move[:3, 3] for point in (scene.camera.eye, scene.camera.target))
         assert_exact(
-            renderer, sv.Scene(things, [light], sv.Camera(eye, target, fov=50, near=near)), methods, truth
+            smaller, sv.Scene(things, [light], sv.Camera(eye, target, fov=50, near=near)), methods, truth
         )
+
+
+@pytest.fixture(scope="module")
+def unclamped(smaller):
+    with sv.Renderer(smaller.size, headless=True, disable="clamp") as renderer:
+        yield renderer
 
 
 @pytest.mark.parametrize("light", [*LIGHTS, sv.PointLight((0, 2.2, 0.4)), sv.DirectionalLight((0, -4, -7))])
 @pytest.mark.parametrize("eye", [(0, 4, 7), (2, 6, 1), (0.5, 1.2, 0.5)])
-@pytest.mark.parametrize("disable", [(), ("clamp",)])
-def test_an_orthographic_camera(light, eye, disable):
+def test_an_orthographic_camera(smaller, unclamped, light, eye):
     camera = sv.Camera(eye, (0, 0, 0), height=6)
     scene = over_floor([sv.Object(MESHES["holed"], placed((0, 1.6, 0)))], light, camera)
-    with sv.Renderer((240, 180), disable=disable) as small:
-        truth = small.visibility(scene, sv.RayTraced())[0]
+    truth = smaller.visibility(scene, sv.RayTraced())[0]
+    for renderer in smaller, unclamped:
         for method in CAPPED:
-            oracle.assert_exact(small.visibility(scene, sv.Stencil(method))[0], truth, method)
+            oracle.assert_exact(renderer.visibility(scene, sv.Stencil(method))[0], truth, method)
 
 
 @pytest.mark.parametrize("method", ["auto", "zfail"])

@@ -12,7 +12,8 @@ HARD_SEEDS = 42, 71, 128, 194, 254, 322, 328, 1092
 
 
 @pytest.mark.parametrize("seed", [*range(20), *HARD_SEEDS])
-def test_agrees_with_ray_tracing(renderer, seed):
+def test_agrees_with_ray_tracing(renderer, smaller, seed):
+    renderer = renderer if seed in HARD_SEEDS else smaller
     scene = random_scene(np.random.default_rng(seed))
     truth = renderer.visibility(scene, sv.RayTraced())[0]
     for method in ("auto", "zfail"):

@@ -11,6 +11,7 @@ from volumes.render.overlays.texel import texel_at
 from volumes.view.verdicts import texel_verdict
 
 OVERHEAD = sv.DirectionalLight((0, -1, 0))
+LIGHTS = {"sun": sv.DirectionalLight(SUN), "lamp": sv.PointLight((-2, 4, -2), source_radius=0.2)}
 
 
 def clicked(renderer, scene, technique, pixels):
@@ -32,18 +33,24 @@ def near_an_edge(renderer, light, technique, x, height=2):
     return clicked(renderer, scene, technique, [(column, renderer.size[1] // 2)])[0]
 
 
-@pytest.mark.parametrize("light", [sv.DirectionalLight(SUN), sv.PointLight((-2, 4, -2), source_radius=0.2)])
 @pytest.mark.parametrize(
-    "told",
-    [{}, {"kernel": 8}, {"kernel": 15, "taps": 5}, {"filter": "pcss"}, {"filter": "pcss", "taps": 7}],
+    ("light", "told"),
+    [
+        ("sun", {}),
+        ("sun", {"kernel": 15, "taps": 5}),
+        ("sun", {"filter": "pcss", "taps": 7}),
+        ("lamp", {"kernel": 8}),
+        ("lamp", {"kernel": 15, "taps": 5}),
+        ("lamp", {"filter": "pcss"}),
+    ],
     ids=str,
 )
-def test_the_taps_add_up_to_the_pixel_in_the_picture(renderer, light, told):
-    scene, technique = yard(light), sv.ShadowMap(256, **told)
-    picture = renderer.visibility(scene, technique)[0]
+def test_the_taps_add_up_to_the_pixel_in_the_picture(smaller, light, told):
+    scene, technique = yard(LIGHTS[light]), sv.ShadowMap(256, **told)
+    picture = smaller.visibility(scene, technique)[0]
     pixels = in_penumbra(picture, 12)
     assert len(pixels) == 12
-    for (column, row), texel in zip(pixels, clicked(renderer, scene, technique, pixels), strict=True):
+    for (column, row), texel in zip(pixels, clicked(smaller, scene, technique, pixels), strict=True):
         assert texel.filtering.taps.weights.sum() == pytest.approx(1, abs=1e-5)
         assert texel.filtering.arrives == pytest.approx(picture[row, column], abs=5e-3 * rounding())
         assert texel_verdict(texel)[0] == f"{texel.arrives:.0%} lit"

@@ -19,24 +19,24 @@ def light_of(kind):
 
 
 @pytest.mark.parametrize("name", ["box", "bowl", "holed", "mixed-winding", "fins", "double-sided"])
-def test_awkward_meshes_on_every_stage(renderer, name):
+def test_awkward_meshes_on_every_stage(smaller, name):
     for view, scene, parts, _ in staged_scenes(MESHES[name], np.random.default_rng(len(name))):
-        truth = truth_for(parts, scene.lights[0], scene.camera, renderer.size)
-        assert_close(renderer.visibility(scene, sv.ShadowMap())[0], truth, view)
+        truth = truth_for(parts, scene.lights[0], scene.camera, smaller.size)
+        assert_close(smaller.visibility(scene, sv.ShadowMap())[0], truth, view)
 
 
 @each_light
 @pytest.mark.parametrize("scale, shift", [(1e-4, 0), (1e5, 0), (1, 1e7)])
-def test_any_scale_and_place(renderer, kind, scale, shift):
+def test_any_scale_and_place(smaller, kind, scale, shift):
     scene = yard(light_of(kind))
-    truth = truth_for(world_meshes(scene), scene.lights[0], scene.camera, renderer.size)
+    truth = truth_for(world_meshes(scene), scene.lights[0], scene.camera, smaller.size)
     for thing in scene.objects:
         thing.transform = placed([shift] * 3, scale) @ thing.transform
     if kind == "lamp":
         scene.lights[0].position = scene.lights[0].position * scale + shift
     camera = scene.camera
     scene.camera = sv.Camera(camera.eye * scale + shift, camera.target * scale + shift, near=0.1 * scale)
-    assert_close(renderer.visibility(scene, sv.ShadowMap())[0], truth)
+    assert_close(smaller.visibility(scene, sv.ShadowMap())[0], truth)
 
 
 @each_light
@@ -78,12 +78,12 @@ def test_a_caster_behind_the_camera(renderer, light):
 @each_light
 @pytest.mark.parametrize("options", [{}, {"stable": False, "cascades": 4}])
 @pytest.mark.parametrize("eye", [(100, 400, 600), (0, 20, 0)])
-def test_an_orthographic_camera(renderer, kind, options, eye):
+def test_an_orthographic_camera(smaller, kind, options, eye):
     scene = yard(light_of(kind))
     scene.camera = sv.Camera(eye, (0, 0, 0), height=6)
-    truth = renderer.visibility(scene, sv.RayTraced())[0]
+    truth = smaller.visibility(scene, sv.RayTraced())[0]
     assert (truth == 0).mean() > 0.02
-    assert_close(renderer.visibility(scene, sv.ShadowMap(**options))[0], truth)
+    assert_close(smaller.visibility(scene, sv.ShadowMap(**options))[0], truth)
 
 
 def test_a_crowd_of_instances(renderer):
@@ -93,11 +93,11 @@ def test_a_crowd_of_instances(renderer):
         assert_matches_rays(renderer, sv.Scene(things, [light], sv.Camera((0, 5, 6), (0, 0, 0))))
 
 
-def test_lights_that_take_turns_with_one_set_of_maps(renderer, monkeypatch):
+def test_lights_that_take_turns_with_one_set_of_maps(smaller, monkeypatch):
     monkeypatch.setattr("volumes.techniques.shadow_map.depth_maps.KEPT_TEXELS", 0)
     scene = yard(sv.DirectionalLight(SUN))
     scene.lights.append(sv.DirectionalLight((-1, -1, -0.5)))
-    got, truth = (renderer.visibility(scene, technique) for technique in (sv.ShadowMap(), sv.RayTraced()))
+    got, truth = (smaller.visibility(scene, technique) for technique in (sv.ShadowMap(), sv.RayTraced()))
     for index in range(2):
         assert_close(got[index], truth[index])
 
@@ -105,15 +105,15 @@ def test_lights_that_take_turns_with_one_set_of_maps(renderer, monkeypatch):
 @each_light
 @pytest.mark.parametrize("stable", [True, False])
 @pytest.mark.filterwarnings("error")
-def test_scenes_with_nothing_to_fit(renderer, kind, stable):
+def test_scenes_with_nothing_to_fit(smaller, kind, stable):
     technique = sv.ShadowMap(stable=stable)
     away = yard(light_of(kind))
     away.camera = sv.Camera((0, 5, 0), (0, 9, 1))
-    assert np.isnan(renderer.visibility(away, technique)).all()
+    assert np.isnan(smaller.visibility(away, technique)).all()
 
     ground = sv.Object(floor(), casts=False)
     for scale in 0, 1:  # a point, and a card that is edge-on to the light
         card = sv.Object(floor(1), placed((0, 1, 0), (0, scale, scale)))
         overhead = sv.DirectionalLight((0, -1, 0)) if kind == "sun" else sv.PointLight((0, 5, 0))
         scene = sv.Scene([ground, card], [overhead], sv.Camera((0, 5, 3), (0, 0, 0)))
-        assert np.nanmin(renderer.visibility(scene, technique)) == 1
+        assert np.nanmin(smaller.visibility(scene, technique)) == 1

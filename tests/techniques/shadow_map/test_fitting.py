@@ -58,14 +58,14 @@ BEAMS = {
 
 
 @pytest.mark.parametrize("name", BEAMS)
-def test_beams_are_shadowed_wherever_they_shine(renderer, name):
+def test_beams_are_shadowed_wherever_they_shine(smaller, name):
     scene = yard(BEAMS[name])
-    lit = renderer.render(scene, sv.NoShadows())
+    lit = smaller.render(scene, sv.NoShadows())
     scene.lights[0].intensity = 0
-    shines = (lit != renderer.render(scene, sv.NoShadows())).any(axis=-1)
+    shines = (lit != smaller.render(scene, sv.NoShadows())).any(axis=-1)
     scene.lights[0].intensity = 1
-    got, truth = (renderer.visibility(scene, technique)[0] for technique in (sv.ShadowMap(), sv.RayTraced()))
-    assert (truth[shines] == 0).sum() > 2000
+    got, truth = (smaller.visibility(scene, technique)[0] for technique in (sv.ShadowMap(), sv.RayTraced()))
+    assert (truth[shines] == 0).sum() > 500
     assert_close(np.where(shines, got, truth), truth)
 
 
@@ -80,25 +80,25 @@ def test_a_projector_is_mapped_by_its_own_picture(renderer):
 
 
 @pytest.mark.parametrize("filter_", ["hard", "pcf", "pcss"])
-def test_a_cube_has_no_seams(renderer, filter_):
+def test_a_cube_has_no_seams(smaller, filter_):
     """Around a corner of the cube, a room is lit all over, and dark all over once the lamp is in a shell."""
     room = sv.Object(BOX, placed(scale=(8, 9, 10)))
     shell = sv.Object(creation.icosphere(1, 0.5), visible=False)
     technique = sv.ShadowMap(128, filter=filter_)
     for corner in (1, 1, 1), (-1, -1, -1):
         scene = sv.Scene([room], [sv.PointLight((0, 0, 0))], sv.Camera((0.1, 0, 0), corner, fov=110))
-        assert renderer.visibility(scene, technique).min() > 0.5
+        assert smaller.visibility(scene, technique).min() > 0.5
         scene.objects.append(shell)
-        assert renderer.visibility(scene, technique).max() == 0
+        assert smaller.visibility(scene, technique).max() == 0
 
 
-def test_a_sun_is_fitted_to_the_objects_that_it_is_limited_to(renderer):
+def test_a_sun_is_fitted_to_the_objects_that_it_is_limited_to(smaller):
     scene = yard(sv.DirectionalLight((0, -1, 0)))
     scene.objects.append(sv.Object(creation.icosphere(1, 50), placed((0, 200, 0))))
     scene.lights[0].objects = scene.objects[:3]
-    (view,) = term_for(renderer, scene, sv.ShadowMap(cascades=1)).views
+    (view,) = term_for(smaller, scene, sv.ShadowMap(cascades=1)).views
     assert np.ptp(view.corners[:, ::2], axis=0).max() < 14
-    assert_close(*(renderer.visibility(scene, t)[0] for t in (sv.ShadowMap(cascades=1), sv.RayTraced())))
+    assert_close(*(smaller.visibility(scene, t)[0] for t in (sv.ShadowMap(cascades=1), sv.RayTraced())))
 
 
 @pytest.mark.parametrize("stable", [True, False])
@@ -205,8 +205,8 @@ def test_footprints_hold_hulls_that_pass_behind_the_lamp():
 
 @pytest.mark.parametrize("half", [2, 6, 40, 1000])
 @pytest.mark.parametrize("count", [3, 8])
-def test_no_two_automatic_cascades_are_the_same_map(renderer, half, count):
+def test_no_two_automatic_cascades_are_the_same_map(smaller, half, count):
     scene = yard(sv.DirectionalLight(SUN), half=half)
-    windows = [view.window.tobytes() for view in term_for(renderer, scene, sv.ShadowMap(64, count)).views]
+    windows = [view.window.tobytes() for view in term_for(smaller, scene, sv.ShadowMap(64, count)).views]
     assert len(set(windows)) == len(windows)
-    assert_close(*(renderer.visibility(scene, t)[0] for t in (sv.ShadowMap(cascades=count), sv.RayTraced())))
+    assert_close(*(smaller.visibility(scene, t)[0] for t in (sv.ShadowMap(cascades=count), sv.RayTraced())))

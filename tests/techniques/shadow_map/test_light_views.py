@@ -40,8 +40,8 @@ class Hard(sv.MapTechnique):
 
 @pytest.mark.parametrize("fit", ["casters", "view"])
 @pytest.mark.parametrize("name", LIGHTS)
-def test_every_kind_of_light_is_close_to_rays(renderer, name, fit):
-    assert_matches_rays(renderer, yard(LIGHTS[name]), Hard(fit=fit))
+def test_every_kind_of_light_is_close_to_rays(smaller, name, fit):
+    assert_matches_rays(smaller, yard(LIGHTS[name]), Hard(fit=fit))
 
 
 @pytest.mark.parametrize("options", [{"cascades": 4, "blend": 0.2}, {"cascades": 3, "warp": "lispsm"}])
@@ -50,9 +50,9 @@ def test_cascades_reach_from_near_to_far(renderer, options):
 
 
 @pytest.mark.parametrize("name", LIGHTS)
-def test_the_exponential_map_of_the_demos_is_close_to_rays(renderer, name):
+def test_the_exponential_map_of_the_demos_is_close_to_rays(smaller, name):
     scene = yard(LIGHTS[name])
-    got, truth = (renderer.visibility(scene, each)[0] for each in (Exponential(), sv.RayTraced()))
+    got, truth = (smaller.visibility(scene, each)[0] for each in (Exponential(), sv.RayTraced()))
     assert np.nanmean(truth == 0) > 0.05 and np.nanmean(abs(got - truth) > 0.5) < 0.02
 
 
@@ -83,21 +83,21 @@ def test_the_matrices_draw_what_the_depth_image_holds(renderer):
         assert np.nanmean(truth == 0) > 0.02 and np.nanmean(abs(got - truth) > 0.5) < 0.002
 
 
-def test_its_names_are_its_own(renderer):
+def test_its_names_are_its_own(smaller):
     clashing = "float turned(float x) { return x; } const float map_size = 2.0, ROUNDING = 1.0;\n" + HARD
     scene = yard(LIGHTS["sun"])
-    assert np.array_equal(*(renderer.render(scene, Hard(glsl)) for glsl in (HARD, clashing)))
+    assert np.array_equal(*(smaller.render(scene, Hard(glsl)) for glsl in (HARD, clashing)))
 
 
 @pytest.mark.parametrize("name", ["sun", "lamp among the casters"])
-def test_it_casts_shadows_on_haze(renderer, name):
+def test_it_casts_shadows_on_haze(smaller, name):
     scene = yard(LIGHTS[name])
     scene.haze = sv.Haze(0.1)
-    got, truth, unshadowed = (renderer.scattered(scene, each) for each in (Hard(), "stencil", "none"))
+    got, truth, unshadowed = (smaller.scattered(scene, each) for each in (Hard(), "stencil", "none"))
     assert abs(got - truth).mean() < 0.3 * abs(unshadowed - truth).mean()
 
 
-def test_glsl_and_state_that_work_on_surfaces_work_in_haze(renderer):
+def test_glsl_and_state_that_work_on_surfaces_work_in_haze(smaller):
     class Untidy(Hard):
         def shadow(self, frame, light):
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
@@ -110,7 +110,7 @@ def test_glsl_and_state_that_work_on_surfaces_work_in_haze(renderer):
     own = "#define FILTER_RADIUS 3\n" + HARD.replace(
         "step(depth,", "step(depth + 0.0 * texture(depths, uv, 0.0).r,"
     )
-    tidy, untidy = (renderer.render(scene, each).astype(int) for each in (Hard(), Untidy(own)))
+    tidy, untidy = (smaller.render(scene, each).astype(int) for each in (Hard(), Untidy(own)))
     assert abs(tidy - untidy).max() <= 1
 
 
@@ -156,7 +156,7 @@ def test_a_map_is_filtered_again_only_when_it_has_changed(monkeypatch):
         assert filter_passes() == 2
 
 
-def test_a_filtered_map_that_is_drawn_over_starts_afresh(renderer):
+def test_a_filtered_map_that_is_drawn_over_starts_afresh(smaller):
     class Deepened(sv.MapTechnique):
         def shadow(self, frame, light):
             views = sv.LightViews(frame, light, 64)
@@ -167,11 +167,11 @@ def test_a_filtered_map_that_is_drawn_over_starts_afresh(renderer):
             return views.term(HARD, depths=image)
 
     scene = yard(LIGHTS["sun"])
-    first, *_, last = (renderer.render(scene, Deepened()) for _ in range(4))
+    first, *_, last = (smaller.render(scene, Deepened()) for _ in range(4))
     assert np.array_equal(first, last)
 
 
-def test_filters_may_feed_each_other_without_end(renderer):
+def test_filters_may_feed_each_other_without_end(smaller):
     class Fed(sv.Technique):
         def shadow(self, frame, light):
             views = sv.LightViews(frame, light, 16)
@@ -181,4 +181,4 @@ def test_filters_may_feed_each_other_without_end(renderer):
             return views.term(HARD, depths=image)
 
     scene = yard(LIGHTS["sun"])
-    assert np.array_equal(renderer.render(scene, Fed()), renderer.render(scene, Fed()))
+    assert np.array_equal(smaller.render(scene, Fed()), smaller.render(scene, Fed()))

@@ -24,8 +24,8 @@ def bare_floor(light):
     "light",
     [sv.DirectionalLight((0, -1, 0)), sv.DirectionalLight((1, -0.05, 0.8)), sv.PointLight((-7, 0.5, 1))],
 )
-def test_defaults_leave_no_acne(renderer, filter_, light):
-    assert np.nanmin(renderer.visibility(bare_floor(light), sv.ShadowMap(filter=filter_))) == 1
+def test_defaults_leave_no_acne(smaller, filter_, light):
+    assert np.nanmin(smaller.visibility(bare_floor(light), sv.ShadowMap(filter=filter_))) == 1
 
 
 @pytest.mark.parametrize("name", BIASES)
@@ -64,8 +64,8 @@ def test_hard_is_all_or_nothing_and_pcf_is_a_ramp_across_the_same_edge(renderer)
 
 @pytest.mark.parametrize("height", [1, 3])
 @pytest.mark.parametrize("light", [sv.DirectionalLight((0, -1, 0)), sv.PointLight((0, 8, 0))])
-def test_pcss_gives_the_penumbra_of_a_disc(renderer, light, height):
-    x, got = edge_profile(renderer, light, height, sv.ShadowMap(filter="pcss", light_size=10))
+def test_pcss_gives_the_penumbra_of_a_disc(smaller, light, height):
+    x, got = edge_profile(smaller, light, height, sv.ShadowMap(filter="pcss", light_size=10))
     cut = np.clip(x / (height * np.tan(np.radians(5))), -1, 1)
     uncovered = 0.5 + (cut * np.sqrt(1 - cut**2) + np.arcsin(cut)) / np.pi
     assert abs(got.mean(axis=0) - uncovered).max() < 0.08
@@ -81,17 +81,17 @@ def test_pcss_gives_the_penumbra_of_a_disc(renderer, light, height):
         (sv.RectLight((0, 4, 0), (0, -1, 0), (0.6, 0.6)), 2, 0.6 / np.sqrt(np.pi)),
     ],
 )
-def test_pcss_takes_its_width_from_the_light(renderer, light, height, half_width):
-    x, got = edge_profile(renderer, light, height, sv.ShadowMap(filter="pcss"))
+def test_pcss_takes_its_width_from_the_light(smaller, light, height, half_width):
+    x, got = edge_profile(smaller, light, height, sv.ShadowMap(filter="pcss"))
     cut = np.clip(x / half_width, -1, 1)
     uncovered = 0.5 + (cut * np.sqrt(1 - cut**2) + np.arcsin(cut)) / np.pi
     assert abs(got.mean(axis=0) - uncovered).max() < 0.08
 
 
-def test_a_light_size_that_is_given_wins_even_if_it_equals_the_default(renderer):
+def test_a_light_size_that_is_given_wins_even_if_it_equals_the_default(smaller):
     def edge(source_radius, **told):
         light, technique = sv.PointLight((0, 4, 0), source_radius=source_radius), sv.ShadowMap(**told)
-        return edge_profile(renderer, light, 2, deepcopy(with_options(technique, {"filter": "pcss"})))[1]
+        return edge_profile(smaller, light, 2, deepcopy(with_options(technique, {"filter": "pcss"})))[1]
 
     usual = edge(0, light_size=3)
     assert all(np.array_equal(usual, same) for same in (edge(0), edge(0.3, light_size=3.0)))
@@ -101,24 +101,24 @@ def test_a_light_size_that_is_given_wins_even_if_it_equals_the_default(renderer)
     assert description(deepcopy(sv.ShadowMap())) == "ShadowMap()"
 
 
-def test_blending_fades_each_cascade_into_the_next(renderer):
+def test_blending_fades_each_cascade_into_the_next(smaller):
     roof = sv.Object(floor(40), placed((0, 9, 0)), visible=False)
     camera = sv.Camera((0, 3, 0), (0, 0, -6))
     scene = sv.Scene([sv.Object(floor(40)), roof], [sv.DirectionalLight((0, -1, 0))], camera)
-    got = renderer.visibility(scene, sv.ShadowMap(splits=(6, 16), blend=0.5))[0]
-    depth = (camera.eye - floor_points(camera, renderer.size)) @ camera.axes()[2]
+    got = smaller.visibility(scene, sv.ShadowMap(splits=(6, 16), blend=0.5))[0]
+    depth = (camera.eye - floor_points(camera, smaller.size)) @ camera.axes()[2]
     seen = np.isfinite(got)
     assert got[seen] == pytest.approx(np.clip((depth[seen] - 11) / 5, 0, 1), abs=1e-3)
 
 
-def test_inside_a_blend_the_answer_lies_between_two_cascades(renderer):
+def test_inside_a_blend_the_answer_lies_between_two_cascades(smaller):
     scene = yard(sv.DirectionalLight(SUN))
     scene.objects[1:] = [sv.Object(o.mesh, o.transform, visible=False) for o in scene.objects[1:]]
     scene.objects.append(sv.Object(BOX, placed((60, 1, 60))))
     scene.objects[0] = sv.Object(floor(80))
-    depth = (scene.camera.eye - floor_points(scene.camera, renderer.size)) @ scene.camera.axes()[2]
+    depth = (scene.camera.eye - floor_points(scene.camera, smaller.size)) @ scene.camera.axes()[2]
     near, far, blended = (
-        renderer.visibility(scene, sv.ShadowMap(128, splits=splits, blend=blend))[0]
+        smaller.visibility(scene, sv.ShadowMap(128, splits=splits, blend=blend))[0]
         for splits, blend in (((8,), 0), ((1e-3, 400), 0), ((8, 400), 0.5))
     )
     band = (depth > 4) & (depth < 8)
@@ -152,15 +152,15 @@ def test_masked_leaves_cut_holes_in_maps_and_cast_as_cards_only_in_counted_volum
 
 
 @pytest.mark.parametrize("light", [sv.DirectionalLight(SUN), sv.PointLight((-2, 4, -2))])
-def test_maps_are_kept_until_something_they_show_changes(renderer, light):
+def test_maps_are_kept_until_something_they_show_changes(smaller, light):
     scene, technique = yard(light), sv.ShadowMap(256, 1)
-    with sv.Renderer(renderer.size, headless=True, disable=["reuse"]) as forgetful:
+    with sv.Renderer(smaller.size, headless=True, disable=["reuse"]) as forgetful:
 
         def redrawn():
-            kept = renderer.visibility(scene, technique)
+            kept = smaller.visibility(scene, technique)
             assert np.nanmean(abs(kept - forgetful.visibility(scene, technique))) < 1e-4
             assert forgetful.stats.shadow_triangles > 0
-            return renderer.stats.shadow_triangles > 0
+            return smaller.stats.shadow_triangles > 0
 
         assert redrawn()
         assert not redrawn()

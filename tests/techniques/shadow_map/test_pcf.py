@@ -43,21 +43,21 @@ def across_edge(renderer, technique):
 
 
 @pytest.mark.parametrize("kernel", [2, 3, 4, 9, 16, 32])
-def test_a_kernel_gives_the_ramp_of_its_tent(renderer, kernel):
-    x, got = across_edge(renderer, sv.ShadowMap(96, 1, kernel=kernel, stable=False))
+def test_a_kernel_gives_the_ramp_of_its_tent(smaller, kernel):
+    x, got = across_edge(smaller, sv.ShadowMap(96, 1, kernel=kernel, stable=False))
     assert abs(got - under_tent(x / ((kernel - 1) / 2))).max() < 2e-3
     assert got.min() == 0 and got.max() == 1
 
 
-def test_a_kernel_of_one_texel_is_the_hard_filter(renderer):
+def test_a_kernel_of_one_texel_is_the_hard_filter(smaller):
     one, hard = (
-        across_edge(renderer, sv.ShadowMap(96, 1, **told))[1] for told in ({"kernel": 1}, {"filter": "hard"})
+        across_edge(smaller, sv.ShadowMap(96, 1, **told))[1] for told in ({"kernel": 1}, {"filter": "hard"})
     )
     assert np.array_equal(one, hard)
 
 
-def test_a_kernel_is_at_most_half_a_map_wide(renderer):
-    less, half, more = (across_edge(renderer, sv.ShadowMap(16, 1, kernel=wide))[1] for wide in (7, 8, 32))
+def test_a_kernel_is_at_most_half_a_map_wide(smaller):
+    less, half, more = (across_edge(smaller, sv.ShadowMap(16, 1, kernel=wide))[1] for wide in (7, 8, 32))
     assert np.array_equal(half, more) and not np.array_equal(less, half)
 
 
@@ -71,9 +71,9 @@ def test_taps_give_the_ramp_of_a_disc_and_more_give_less_noise(renderer):
     assert noise[0] > 2 * noise[1] > 4 * noise[2]
 
 
-def test_pcss_takes_the_taps_and_no_kernel(renderer):
+def test_pcss_takes_the_taps_and_no_kernel(smaller):
     def edge(**told):
-        return across_edge(renderer, sv.ShadowMap(256, 1, filter="pcss", light_size=10, **told))[1]
+        return across_edge(smaller, sv.ShadowMap(256, 1, filter="pcss", light_size=10, **told))[1]
 
     assert np.array_equal(edge(), edge(taps=32, kernel=15))
     assert np.isin(edge(taps=4), np.arange(5) / 4).mean() > 0.98 > np.isin(edge(), np.arange(5) / 4).mean()
@@ -109,53 +109,53 @@ def test_a_wide_kernel_shows_no_seam_between_cube_faces(renderer, card):
     "light",
     [sv.DirectionalLight((1, -0.6, 0.3)), sv.DirectionalLight((1, -0.05, 0.8)), sv.PointLight((-7, 1, 1))],
 )
-def test_a_wide_kernel_leaves_no_acne_on_a_slope(renderer, light, told):
+def test_a_wide_kernel_leaves_no_acne_on_a_slope(smaller, light, told):
     scene = sv.Scene([sv.Object(floor())], [light], sv.Camera((0, 5, 3), (0, 0, 0)))
-    assert np.nanmin(renderer.visibility(scene, sv.ShadowMap(128, **told))) == 1
+    assert np.nanmin(smaller.visibility(scene, sv.ShadowMap(128, **told))) == 1
 
 
 @pytest.mark.parametrize("told", WIDE, ids=str)
-def test_a_wide_kernel_leaves_no_acne_in_a_bowl_or_on_a_ball(renderer, told):
+def test_a_wide_kernel_leaves_no_acne_in_a_bowl_or_on_a_ball(smaller, told):
     radii = np.linspace(0, 3, 30)
     bowl = creation.revolve(np.c_[radii, 0.08 * radii**2][::-1], sections=64)
     bowl.vertices = bowl.vertices[:, [1, 2, 0]]
     for mesh in bowl, creation.icosphere(3, 3):
         scene = sv.Scene([sv.Object(mesh)], [sv.DirectionalLight((0.3, -1, 0))], from_above(3))
-        assert np.nanmin(renderer.visibility(scene, sv.ShadowMap(64, 1, **told))) == 1
+        assert np.nanmin(smaller.visibility(scene, sv.ShadowMap(64, 1, **told))) == 1
 
 
-def test_taps_past_the_edge_of_a_map_leave_no_acne(renderer):
+def test_taps_past_the_edge_of_a_map_leave_no_acne(smaller):
     """The floor goes on past the one cascade's window."""
     things = [sv.Object(floor(60)), sv.Object(creation.box(), placed((0, -1, 0)))]
     scene = sv.Scene(things, [sv.DirectionalLight((1, -0.5, 0.3))], from_above(30))
     for told in (*WIDE, {"filter": "pcss", "light_size": 20}):
-        assert np.nanmin(renderer.visibility(scene, sv.ShadowMap(128, 1, **told))) == 1
+        assert np.nanmin(smaller.visibility(scene, sv.ShadowMap(128, 1, **told))) == 1
 
 
 @pytest.mark.parametrize("told", WIDE, ids=str)
-def test_glass_and_antialiased_pictures_get_the_same_ramp(renderer, told):
+def test_glass_and_antialiased_pictures_get_the_same_ramp(smaller, told):
     scene, technique = under_an_edge(from_above(2)), sv.ShadowMap(96, 1, **told)
 
     def ramp(by):
         return (by.render(scene, technique)[..., 1] / 255).mean(axis=0)
 
     scene.objects[0].material = sv.Material()
-    plain = ramp(renderer)
-    with sv.Renderer(renderer.size, headless=True, samples=4) as smooth:
+    plain = ramp(smaller)
+    with sv.Renderer(smaller.size, headless=True, samples=4) as smooth:
         assert abs(ramp(smooth) - plain).max() < 0.01
     scene.objects[0] = sv.Object(floor(4), material=sv.Material(alpha=0.99, translucent=True), casts=False)
-    assert abs(ramp(renderer) - plain).max() < 0.02 and np.ptp(plain) > 0.3
+    assert abs(ramp(smaller) - plain).max() < 0.02 and np.ptp(plain) > 0.3
 
 
-def test_haze_is_the_same_under_any_kernel(renderer):
+def test_haze_is_the_same_under_any_kernel(smaller):
     scene = under_an_edge(sv.Camera((0, 1, 5), (0, 1, 0)))
     scene.objects[0].material, scene.haze = sv.Material((0, 0, 0)), sv.Haze(0.1)
-    usual, wide = (renderer.render(scene, sv.ShadowMap(96, 1, **told)) for told in ({}, WIDE[1]))
-    assert np.array_equal(usual, wide) and not np.array_equal(usual, renderer.render(scene, sv.NoShadows()))
+    usual, wide = (smaller.render(scene, sv.ShadowMap(96, 1, **told)) for told in ({}, WIDE[1]))
+    assert np.array_equal(usual, wide) and not np.array_equal(usual, smaller.render(scene, sv.NoShadows()))
 
 
-def test_haze_is_the_same_under_pcss(renderer):
+def test_haze_is_the_same_under_pcss(smaller):
     scene = under_an_edge(sv.Camera((0, 1, 5), (0, 1, 0)))
     scene.haze = sv.Haze(0.1)
     usual, soft = (sv.ShadowMap(96, 1, filter=name, light_size=20) for name in ("pcf", "pcss"))
-    assert np.array_equal(renderer.scattered(scene, usual), renderer.scattered(scene, soft))
+    assert np.array_equal(smaller.scattered(scene, usual), smaller.scattered(scene, soft))

@@ -29,13 +29,13 @@ def test_it_helps_under_a_sun_from_the_side(renderer):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_any_camera_and_any_sun_are_close_to_rays(renderer, seed):
+def test_any_camera_and_any_sun_are_close_to_rays(smaller, seed):
     rng = np.random.default_rng(seed)
     scene = yard(sv.DirectionalLight(rng.uniform((-1, -1, -1), (1, -0.5, 1))))
     bearing = rng.uniform(0, 7)
     scene.camera = sv.Camera((5 * np.sin(bearing), rng.uniform(2, 5), 5 * np.cos(bearing)), (0, 0.3, 0))
     options = {"cascades": 1 + seed % 3, "filter": ("hard", "pcf")[seed % 2], "blend": 0.2 * (seed % 4 == 1)}
-    assert_matches_rays(renderer, scene, sv.ShadowMap(warp="lispsm", **options))
+    assert_matches_rays(smaller, scene, sv.ShadowMap(warp="lispsm", **options))
 
 
 @pytest.mark.parametrize("camera", [sv.Camera(-7 * np.array(SUN), (0, 0, 0)), from_above(8)])
@@ -58,20 +58,20 @@ def test_skewed_texels_give_no_acne(renderer, direction, filter_):
 
 
 @pytest.mark.parametrize("options", [{"warp": "lispsm"}, {"stable": False}])
-def test_a_close_view_of_a_penumbra_keeps_its_width(renderer, options):
+def test_a_close_view_of_a_penumbra_keeps_its_width(smaller, options):
     card = sv.Object(BOX, placed((0, 2, 0), (2, 0.01, 2)), visible=False)
     camera = sv.Camera((1.6, 0.35, 0), (1.08, 0, 0), fov=15, near=0.01)
     sun = sv.DirectionalLight((0, -1, 0), source_angle=20)
     scene = sv.Scene([sv.Object(floor(), casts=False), card], [sun], camera)
-    truth = renderer.visibility(scene, sv.RayTraced(64))
+    truth = smaller.visibility(scene, sv.RayTraced(64))
     tight, stable = (
-        abs(renderer.visibility(scene, sv.ShadowMap(filter="pcss", **each)) - truth).mean()
+        abs(smaller.visibility(scene, sv.ShadowMap(filter="pcss", **each)) - truth).mean()
         for each in (options, {})
     )
     assert np.ptp(truth) > 0.3 and tight < 1.2 * stable < 0.06  # what remains is the noise of 32 taps
 
 
-def test_a_penumbra_is_as_wide_as_in_a_plain_map(renderer):
+def test_a_penumbra_is_as_wide_as_in_a_plain_map(smaller):
     """At the side of the view, where texels are skewed the most."""
     card = sv.Object(BOX, placed((4, 3, -5), (2, 0.01, 2)), visible=False)
     posts = sv.Object(BOX, [placed((x, 0.5, z)) for x, z in ((-9, -30), (9, -30), (-1, -1))], visible=False)
@@ -81,7 +81,7 @@ def test_a_penumbra_is_as_wide_as_in_a_plain_map(renderer):
         [sv.DirectionalLight((0, -1, 0), source_angle=12)],
         camera,
     )
-    truth = renderer.visibility(scene, sv.RayTraced(256))[0]
-    penumbra = (truth > 0.05) & (truth < 0.95) & (np.arange(truth.shape[1]) > 300)
-    got = renderer.visibility(scene, sv.ShadowMap(cascades=1, filter="pcss", warp="lispsm"))[0]
-    assert penumbra.sum() > 500 and abs(got - truth)[penumbra].mean() < 0.045
+    truth = smaller.visibility(scene, sv.RayTraced(256))[0]
+    penumbra = (truth > 0.05) & (truth < 0.95) & (np.arange(truth.shape[1]) > 150)
+    got = smaller.visibility(scene, sv.ShadowMap(cascades=1, filter="pcss", warp="lispsm"))[0]
+    assert penumbra.sum() > 125 and abs(got - truth)[penumbra].mean() < 0.045
