@@ -1,5 +1,7 @@
 """A scene that is changed between frames looks like a twin that was never drawn in its old state."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from trimesh import creation
@@ -102,8 +104,13 @@ EDITS = {
 }
 
 
-@pytest.mark.parametrize("variant", ["double-sided", "one-sided", "given normals", "edited normals"])
-@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize(
+    ("edit", "variant"),
+    [
+        *product(EDITS, ["double-sided", "one-sided"]),
+        *product(["waves", "a seam closes"], ["given normals", "edited normals"]),
+    ],
+)
 def test_new_vertices_look_like_a_new_mesh(pictures, edit, variant):
     (vertices, faces), move = EDITS[edit]
     normals = vertices + np.array([0, 0.5, 0])

@@ -68,13 +68,21 @@ def glass_and_stripes():
     return scene
 
 
+@pytest.fixture(scope="module")
+def undisturbed():
+    """Renderers with contexts of their own, by the number of samples."""
+    with sv.Renderer(SIZE, headless=True) as one, sv.Renderer(SIZE, samples=4, headless=True) as four:
+        yield {1: one, 4: four}
+
+
 @pytest.mark.parametrize(
     ("technique", "samples"), [*((name, 1) for name in TECHNIQUES), ("stencil", 4), ("map", 4)]
 )
-def test_each_technique_ignores_the_state_and_leaves_it(technique, samples):
+def test_each_technique_ignores_the_state_and_leaves_it(undisturbed, technique, samples):
     """The second scene binds textures where the first did not, and the third where others have."""
-    with sv.Renderer(SIZE, samples=samples, headless=True) as own:
-        plain, striped = (own.render(scene, technique) for scene in (two_slabs(), glass_and_stripes()))
+    plain, striped = (
+        undisturbed[samples].render(scene, technique) for scene in (two_slabs(), glass_and_stripes())
+    )
     with headless(), sv.Renderer(SIZE, samples=samples) as renderer:
         for scene, expected in (two_slabs(), plain), (glass_and_stripes(), striped), (two_slabs(), plain):
             disarrange()

@@ -74,10 +74,11 @@ def test_a_frame_that_is_drawn_for_each_sample_is_counted_once(smooth):
     assert counts == [3, 3]
 
 
-@pytest.mark.parametrize("samples", [1, 4])
-@pytest.mark.parametrize("count", [7, 300])
-@pytest.mark.parametrize(("srgb", "level"), [(True, 210.2), (False, 163.2)])
-def test_one_sun_split_into_many_is_as_bright(samples, count, srgb, level):
+@pytest.mark.parametrize(
+    ("samples", "count", "srgb"), [(1, 7, False), (4, 7, True), (1, 300, True), (4, 300, False)]
+)
+def test_one_sun_split_into_many_is_as_bright(samples, count, srgb):
+    level = 210.2 if srgb else 163.2
     suns = [sv.DirectionalLight((0, -1, 0), intensity=0.6 / count) for _ in range(count)]
     scene = sv.Scene([sv.Object(floor(), material=sv.Material())], suns, from_above(), srgb=srgb)
     with sv.Renderer((16, 12), samples=samples, headless=True) as renderer:

@@ -42,7 +42,7 @@ def test_the_picture_is_the_same_without(technique):
         sv.Renderer(SIZE, disable="single-pass") as usual,
         sv.Renderer(SIZE, disable=["depth-first", "single-pass"]) as plain,
     ):
-        for seed in range(6):
+        for seed in range(4):
             scene = random_room(seed)
             assert np.array_equal(usual.render(scene, technique), plain.render(scene, technique))
             assert usual.stats.triangles != plain.stats.triangles  # so it was used

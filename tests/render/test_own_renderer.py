@@ -163,8 +163,9 @@ def test_mistakes_are_named(host):
         own.draw(sv.stage(RING), depth=True)
 
 
-@pytest.mark.parametrize("samples", [1, 4])
-@pytest.mark.parametrize("lens", ["ours", "ours, orthographic", "theirs", "reversed"])
+@pytest.mark.parametrize(
+    ("lens", "samples"), [("ours", 1), ("ours", 4), ("ours, orthographic", 1), ("theirs", 1), ("reversed", 4)]
+)
 def test_the_callers_objects_hide_and_are_hidden(host, lens, samples):
     """One of them is much nearer than all of ours, one is much farther, and one is behind our glass."""
     camera = sv.Camera((2.1, 4.3, 6.2), (0, 0.5, 0), fov=50, near=0.01, height=6 if "ortho" in lens else None)

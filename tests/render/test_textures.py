@@ -91,6 +91,7 @@ def test_the_mesh_s_own_colours_come_out_as_they_went_in(renderer, kind):
 
 
 # A ball of radius 2, turned a quarter about z and seen at (0.6, 0.8) in the camera's frame.
+BALL = creation.icosphere(4, 2)
 NORMAL = np.array([0.3, 0.4, 0.75**0.5])
 LOCAL_NORMAL = np.array([0.4, -0.3, 0.75**0.5])
 REFLECTED = 2 * NORMAL[2] * NORMAL - (0, 0, 1)
@@ -120,7 +121,7 @@ def test_generated_coordinates(renderer, name, parameters, expected):
     )
     turned = np.array([(0, -1, 0, 0), (1, 0, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)])
     scene = facing(None)
-    scene.objects = [sv.Object(creation.icosphere(4, 2), turned, material=unlit(stage))]
+    scene.objects = [sv.Object(BALL, turned, material=unlit(stage))]
     assert at(renderer.render(scene, sv.NoShadows()), 0.6, 0.8) == near((*(expected[:2] / 2 + 0.5), 0))
 
 

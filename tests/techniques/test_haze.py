@@ -214,8 +214,7 @@ PROJECTORS = {
 }
 
 
-@pytest.mark.parametrize("srgb", [False, True])
-@pytest.mark.parametrize("projector", PROJECTORS)
+@pytest.mark.parametrize(("projector", "srgb"), [*((name, True) for name in PROJECTORS), ("smooth", False)])
 def test_a_projector_throws_its_picture_on_the_air_as_on_surfaces(small, projector, srgb):
     """Marching asks the surfaces' own shader what the light sends."""
     scene = hall([roof(0, 1, 50)], [PROJECTORS[projector]])

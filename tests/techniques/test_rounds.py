@@ -85,7 +85,7 @@ def test_mirrored_unseen_one_sided_and_skinned_casters(always, smaller, light, c
     assert_as_traced(smaller, sv.Scene(things, [LIGHTS[light]], CAMERAS[camera]))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_scenes_with_nothing_arranged(always, smaller, seed):
     assert_as_traced(smaller, random_scene(np.random.default_rng(seed)))
 

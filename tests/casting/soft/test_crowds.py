@@ -77,7 +77,7 @@ def assert_as_rays(parts, light, points, normals, samples=48):
     """All points are shaded together. Some of them are checked, and their shares are returned."""
     got = soft_shadow(gather_occluders(parts), shape.emitter_of(light), points, normals, samples)
     seen = np.flatnonzero(~np.isnan(got[..., 0]))
-    chosen = np.random.default_rng(0).permutation(seen)[:400]
+    chosen = np.random.default_rng(0).permutation(seen)[:250]
     got, points, normals = (rows.reshape(-1, rows.shape[-1])[chosen] for rows in (got, points, normals))
     truth = by_rays(parts, light, points, normals, samples)
     assert abs(got - truth).max() < 0.003

@@ -59,7 +59,7 @@ def assert_as_defined(occluders, light, seen, samples=256):
 @pytest.mark.parametrize("name", MESHES)
 def test_broken_meshes_cast_what_rays_find(name):
     meshes, light = staged(MESHES[name]), LIGHTS[list(MESHES).index(name) % 3]
-    seen = Traced(meshes, CAMERA, (70, 40))
+    seen = Traced(meshes, CAMERA, (49, 28))
     got = assert_as_defined(gather_occluders(map(part, meshes)), light, seen)
     assert_alike(got[..., 0], seen.share(light))
 

@@ -45,12 +45,12 @@ def near_an_edge(renderer, light, technique, x, height=2):
     ],
     ids=str,
 )
-def test_the_taps_add_up_to_the_pixel_in_the_picture(smaller, light, told):
+def test_the_taps_add_up_to_the_pixel_in_the_picture(renderer, light, told):
     scene, technique = yard(LIGHTS[light]), sv.ShadowMap(256, **told)
-    picture = smaller.visibility(scene, technique)[0]
+    picture = renderer.visibility(scene, technique)[0]
     pixels = in_penumbra(picture, 12)
     assert len(pixels) == 12
-    for (column, row), texel in zip(pixels, clicked(smaller, scene, technique, pixels), strict=True):
+    for (column, row), texel in zip(pixels, clicked(renderer, scene, technique, pixels), strict=True):
         assert texel.filtering.taps.weights.sum() == pytest.approx(1, abs=1e-5)
         assert texel.filtering.arrives == pytest.approx(picture[row, column], abs=5e-3 * rounding())
         assert texel_verdict(texel)[0] == f"{texel.arrives:.0%} lit"
