@@ -210,3 +210,11 @@ def test_a_shrunk_picture_is_blended_only_if_it_is_trilinear(renderer, trilinear
     assert np.isin(shown(4, 32), (0, 255)).all() != trilinear
     assert np.ptp(shown(512, 1)) < 3  # either way, it has mipmaps
     assert len(np.unique(shown(1, 1))) > 20  # and it is smooth from close up
+
+
+@pytest.mark.parametrize("rows", [3, 128], ids=["averaged by us", "averaged by the driver"])
+def test_fine_stripes_shrink_to_half_of_the_light(renderer, rows):
+    stripes = sv.Texture(np.tile(np.uint8([0, 255]), (rows, 512)))
+    scene = facing(sv.Material((1, 1, 1), textures=[stripes], unlit=True), half=1.1)
+    for scene.srgb, grey in (True, 188), (False, 128):
+        assert renderer.render(scene, "none")[180, 190:290] == pytest.approx(grey, abs=2)

@@ -29,6 +29,7 @@ assert comparison["no far cap"].wrong > 0.01
 assert count(short, camera.eye, (camera.eye + 3 * np.array(behind)) / 4) == 1  # on the way, it is inside
 assert sorted(silhouette(lit_faces).tolist()) == sorted(sv.Caster(cube).silhouette(lamp).edges.tolist())
 """
+HURRY = "\nsv.comparing.comparison.TIMED_FRAMES = 1"  # for the later runs
 # What each thing to try must show, by the button that it names or the code that it puts in.
 OUTCOMES = {
     "Volumes": """
@@ -61,8 +62,14 @@ def run(tmp_path_factory):
 
     def run(cells, checks):
         client.reset_execution_trackers()
-        notebook.cells = [*cells, nbformat.v4.new_code_cell(checks)]
-        for index, cell in enumerate(notebook.cells):
+        earlier, notebook.cells = notebook.cells, [*cells, nbformat.v4.new_code_cell(checks + HURRY)]
+        last = max(index for index, cell in enumerate(cells) if cell.cell_type == "code")
+        # Like a reader, run only the widget again if nothing above it has changed.
+        if kept := last * (
+            [cell.source for cell in earlier[:last]] == [cell.source for cell in cells[:last]]
+        ):
+            cells[:kept] = earlier[:kept]
+        for index, cell in enumerate(notebook.cells[kept:], kept):
             client.execute_cell(cell, index)
         outputs = [output for cell in cells for output in cell.get("outputs", [])]
         assert not [output.text for output in outputs if output.get("name") == "stderr"]
