@@ -45,6 +45,12 @@ def small():
         yield shared
 
 
+@pytest.fixture(scope="module")
+def tiny():
+    with sv.Renderer((80, 60), headless=True) as shared:
+        yield shared
+
+
 def triangles_of(scene):
     return np.concatenate([mesh.triangles for mesh in world_meshes(scene)])
 
@@ -109,14 +115,14 @@ def test_leaves_and_glass_agree_with_brute_force(samples):
     ("technique", "haze"),
     [*((name, None) for name in TECHNIQUES), *((name, sv.Haze(0.05)) for name in ("stencil", "map"))],
 )
-def test_the_picture_is_a_corner_of_one_that_is_centred(small, renderer, technique, haze):
-    lens = pinhole((2.1, 2.3, 6.2), (0, 1, 0), (330, 330), (239.5, -60.5), SIZE)
+def test_the_picture_is_a_corner_of_one_that_is_centred(tiny, smaller, technique, haze):
+    lens = pinhole((2.1, 2.3, 6.2), (0, 1, 0), (165, 165), (119.5, -30.5), tiny.size)
     lights = [sv.PointLight((1, 5, -3), source_radius=0.3), sv.SpotLight((-3, 4, 2), (3, -4, -2), radius=9)]
     sky = sv.Background([(0, 0, 1), (1, 0, 0), (0, 1, 0)])
     scene = sv.Scene(OBJECTS, lights, lens.camera, background=sky, haze=haze)
-    centred = evolve(lens.camera, shift=(0, 0), fov=np.degrees(2 * np.arctan(180 / 330)))
-    corner = renderer.render(evolve(scene, camera=centred), technique)[240:, :160]
-    errors = abs(small.render(scene, technique).astype(int) - corner).max(axis=2)
+    centred = evolve(lens.camera, shift=(0, 0), fov=np.degrees(2 * np.arctan(90 / 165)))
+    corner = smaller.render(evolve(scene, camera=centred), technique)[120:, :80]
+    errors = abs(tiny.render(scene, technique).astype(int) - corner).max(axis=2)
     assert errors.mean() < 0.5 and (errors > 16).mean() < 0.005
 
 

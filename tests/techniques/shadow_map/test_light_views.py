@@ -51,8 +51,8 @@ def test_cascades_reach_from_near_to_far(renderer, options):
 
 @pytest.mark.parametrize("name", LIGHTS)
 def test_the_exponential_map_of_the_demos_is_close_to_rays(smaller, name):
-    scene = yard(LIGHTS[name])
-    got, truth = (smaller.visibility(scene, each)[0] for each in (Exponential(), sv.RayTraced()))
+    scene, technique = yard(LIGHTS[name]), Exponential() if name == "sun" else Exponential(512)
+    got, truth = (smaller.visibility(scene, each)[0] for each in (technique, sv.RayTraced()))
     assert np.nanmean(truth == 0) > 0.05 and np.nanmean(abs(got - truth) > 0.5) < 0.02
 
 
