@@ -169,8 +169,7 @@ def test_a_penumbra_names_an_object_that_hides_some_of_the_light(small, light):
     points, named = (truth["point"] + 1e-6 * truth["normal"])[outer], buffers.caster.ravel()[outer]
     triangles, owners = triangles_of(scene, lambda thing: thing.casts)
     right = np.zeros(len(outer), bool)
-    for spot in (np.arange(144)[:, None] * (1, 89) % 144 + 0.5) / 144:
-        rays, far = rays_to(light, points, *spot)
+    for rays, far in rays_to(light, points, (np.arange(144)[:, None] * (1, 89) % 144 + 0.5) / 144):
         right |= ((cast.along(triangles, points, rays) < far[:, None]) & (owners == named[:, None])).any(
             axis=1
         )

@@ -222,7 +222,7 @@ class Thicket:
         if not (isinstance(light, sv.RectLight) or getattr(light, "source_radius" if w else "source_angle")):
             return strength[:, None] * self.through(points, towards, lengths)
         spots = (np.arange(89)[:, None] * (1, 55) % 89 + 0.5) / 89  # a Fibonacci lattice
-        rays = [rays_to(light, points, *spot) for spot in spots]
+        rays = list(rays_to(light, points, spots))
         above = np.array([np.vecdot(ray, normals) > 0 for ray, _ in rays])[..., None]  # the horizon
         shares = above * [self.through(points, ray, far) for ray, far in rays]
         return strength[:, None] * shares.sum(axis=0) / above.sum(axis=0).clip(1)

@@ -23,24 +23,28 @@ def unit(vectors):
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
 
 
-def rays_to(light, points, a, b):
-    """Unit rays to the spot (a, b) in [0, 1]^2 of an even spread over the light, and their lengths."""
+def rays_to(light, points, spots):
+    """For each spot (a, b) in [0, 1]^2 of an even spread over the light: unit rays, and their lengths."""
     if isinstance(light, sv.RectLight):
         right = unit(np.cross(light.direction, light.up))
-        spot = (a - 0.5) * light.size[0] * right + (b - 0.5) * light.size[1] * unit(
-            np.cross(right, light.direction)
-        )
-        rays = light.position + spot - points
-        return unit(rays), np.where(rays @ light.direction < 0, np.linalg.norm(rays, axis=1) - 1e-4, np.nan)
+        up, to_centre = unit(np.cross(right, light.direction)), light.position - points
+        ahead = np.where(to_centre @ light.direction < 0, 1, np.nan)
+        for a, b in spots:
+            rays = to_centre + ((a - 0.5) * light.size[0] * right + (b - 0.5) * light.size[1] * up)
+            lengths = np.sqrt(np.einsum("ij,ij->i", rays, rays))
+            yield rays / lengths[:, None], ahead * (lengths - 1e-4)
+        return
     sun = isinstance(light, sv.DirectionalLight)
     ahead = -unit(light.direction) + 0 * points if sun else light.position - points
     radius = np.sin(np.radians(light.source_angle / 2)) if sun else light.source_radius
-    distance = np.linalg.norm(ahead, axis=1, keepdims=True)
-    z = 1 - a * (1 - np.sqrt(np.maximum(1 - (radius / distance) ** 2, 0)))
+    distance = np.linalg.norm(ahead, axis=1)
+    cap = 1 - np.sqrt(np.maximum(1 - (radius / distance) ** 2, 0))
     x = unit(np.cross(ahead, (0.3, 0.1, 0.9)))
-    around = np.cos(2 * np.pi * b) * x + np.sin(2 * np.pi * b) * np.cross(unit(ahead), x)
-    length = distance * z - np.sqrt(np.maximum(radius**2 - distance**2 * (1 - z * z), 0))
-    return z * unit(ahead) + np.sqrt(1 - z * z) * around, np.where(sun, 1e9, length[:, 0])
+    ahead, x, y = (np.ascontiguousarray(axis.T) for axis in (unit(ahead), x, np.cross(unit(ahead), x)))
+    for a, b in spots:
+        z, around = 1 - a * cap, np.cos(2 * np.pi * b) * x + np.sin(2 * np.pi * b) * y
+        length = distance * z - np.sqrt(np.maximum(radius**2 - distance**2 * (1 - z * z), 0))
+        yield (z * ahead + np.sqrt(1 - z * z) * around).T, np.where(sun, 1e9, length)
 
 
 class Traced:
@@ -63,13 +67,15 @@ class Traced:
         seen, rng = ~np.isnan(self.points[..., 0]), np.random.default_rng(1)
         normals, total = self.normals[seen], np.where(seen, 0.0, np.nan)
         points = self.points[seen] + 1e-5 * normals
-        for cell in np.ndindex(side, side):
-            rays, lengths = rays_to(light, points, *((cell + rng.random(2)) / side))
-            reach = np.nan_to_num(lengths).clip(0).astype("f4")
-            given, start = (points.astype("f4"), rays.astype("f4"), reach), time.perf_counter()
+        spots = [(cell + rng.random(2)) / side for cell in np.ndindex(side, side)]
+        starts, arrived = points.astype("f4"), np.zeros(len(points))
+        for rays, lengths in rays_to(light, points, spots):
+            given = starts, rays.astype("f4", order="C"), np.fmax(lengths, 0).astype("f4")
+            start = time.perf_counter()
             clear = self._tracer.run(*given, query="OCCLUDED") < 0
             self.embree_seconds += time.perf_counter() - start
-            total[seen] += clear & (np.vecdot(rays, normals) > 0) & (lengths > 0)
+            arrived += clear & (np.einsum("ij,ij->i", rays, normals) > 0) & (lengths > 0)
+        total[seen] = arrived
         if getattr(light, "source_radius", 0):
             total[np.linalg.norm(self.points - light.position, axis=-1) < light.source_radius] = side**2
         return total / side**2

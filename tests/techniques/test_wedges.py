@@ -101,7 +101,7 @@ def test_a_wedge_is_convex_and_holds_all_of_its_edges_penumbra(light):
     edges = rng.uniform((-1, 0.2, -1), (1, 2, 1), (20, 2, 3))
     for edge, corners in zip(edges, wedge_corners(edges, emitter_of(LIGHTS[light]), bounds), strict=True):
         on_edge = edge[0] + rng.random((50, 1)).round(1) * (edge[1] - edge[0])
-        rays = rays_to(LIGHTS[light], on_edge, *rng.random(2).round(1))[0]
+        ((rays, _),) = rays_to(LIGHTS[light], on_edge, [rng.random(2).round(1)])
         behind = on_edge - rays * on_edge[:, 1:2] / rays[:, 1:2]
         wedge = Trimesh(corners, WEDGE_FACES, process=False)
         points = np.vstack([corners, behind[abs(behind).max(axis=1) < 6]])
