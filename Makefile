@@ -25,12 +25,13 @@ test-softpipe: .venv/.test
 
 # The image tests again, on a rasteriser that shares no code with Mesa's. Left out are those that need geometry
 # shaders, and those that need its multisampling to agree with a shifted view at every sample.
+NO_GEOMETRY_STAGE := geometry_shader or geometry-shader
+ROUNDED_SAMPLES := both_kinds_of_antialiasing or as_smooth_as_the_stencil or (no_light_leaks and soft)
 test-swiftshader: .venv/.test
 	@sh scripts/system-packages.sh swiftshader
 	sh scripts/on-swiftshader.sh $(BIN)/pytest -q -n auto --dist worksteal \
 		tests/techniques tests/render tests/frame tests/gl/test_rasteriser.py \
-		-k 'not (geometry_shader or geometry-shader or both_kinds_of_antialiasing or as_smooth_as_the_stencil \
-			or (no_light_leaks and soft))'
+		-k 'not ($(NO_GEOMETRY_STAGE) or $(ROUNDED_SAMPLES))'
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
