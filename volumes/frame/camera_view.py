@@ -11,6 +11,7 @@ from volumes.casting.frustum import Frustum
 from volumes.compiling import kernel
 from volumes.frame.table import SceneTable
 from volumes.geometry.aabb import aabb_corners, aabb_of, distances_to
+from volumes.geometry.clipping import side_planes
 from volumes.geometry.transforms import transformed
 from volumes.geometry.vectors import dot, point
 from volumes.gl.rasteriser import clips_first
@@ -57,11 +58,9 @@ class CameraView(Frustum):
             math.hypot(*plane.half) * (1 if self.orthographic else self.near),
         )
         # The sides and the near plane, positive inside, for points measured from the eye.
-        (x, y, z, w), (across, up) = self.to_clip, 1 - 1 / 16 / np.array(self.size)
-        self.planes = np.array([w + x, w - x, w + y, w - y, w + z])
-        self.inner_planes = np.array(
-            [across * w + x, across * w - x, up * w + y, up * w - y, (1 - 1e-6) * w + z]
-        )
+        (z, w), inner = self.to_clip[2:], 1 - 1 / 16 / np.array(self.size)
+        self.planes = np.vstack([side_planes(self.to_clip), w + z])
+        self.inner_planes = np.vstack([side_planes(self.to_clip, *inner), (1 - 1e-6) * w + z])
 
     def shifted(self, shift: tuple[float, float]) -> Self:
         """The view whose pixel centres see what lies this many pixels right of ours, and up.

@@ -9,6 +9,12 @@ from volumes.geometry.vectors import Matrix
 _CORNERS = np.arange(3)[:, None]
 
 
+def side_planes(to_clip: Floats, across: float = 1, up: float = 1) -> Floats:
+    """The four planes around what a projection shows, or around a share of that. Inside is positive."""
+    x, y, _, w = to_clip
+    return np.array([across * w + x, across * w - x, up * w + y, up * w - y])
+
+
 def clip(vertices: Floats, faces: Ints, heights: Floats) -> tuple[Floats, Ints]:
     """The part of a mesh where `heights`, one for each vertex, are not negative."""
     inside = heights >= 0

@@ -52,6 +52,12 @@ class VertexArray:
         self._buffers[None] = buffer
 
 
+def draw_by_number(device: Device, triangles: int) -> None:
+    """Draws triangles whose corners the vertex shader works out from `gl_VertexID` alone."""
+    device.keep("no attributes", lambda: VertexArray(device)).bind()
+    GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3 * triangles)
+
+
 def vertex_runs(starts: Ints, chosen: Bools) -> tuple[Ints, Ints]:
     """The firsts and counts of vertices that draw the `chosen` groups, which begin at triangles `starts`."""
     padded = np.concatenate([[False], chosen, [False]])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from volumes.errors import GraphicsError
 from volumes.gl.api import GL
-from volumes.gl.buffers import VertexArray
+from volumes.gl.buffers import draw_by_number
 from volumes.gl.device import Device
 from volumes.gl.state import answer
 
@@ -157,5 +157,4 @@ def program(device: Device, *sources: str) -> Program:
 
 def cover_screen(device: Device, source: str, *uniforms: Mapping[str, Any]) -> None:
     program(device, glsl(__package__, "screen.glsl"), "#ifdef FRAGMENT", source, "#endif").use(*uniforms)
-    device.keep("no attributes", lambda: VertexArray(device)).bind()
-    GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
+    draw_by_number(device, 1)

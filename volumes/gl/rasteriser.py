@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from volumes.gl.api import GL
-from volumes.gl.buffers import VertexArray
+from volumes.gl.buffers import draw_by_number
 from volumes.gl.callers_state import preserved
 from volumes.gl.device import Device
 from volumes.gl.failures import raise_errors
@@ -54,8 +54,7 @@ def clips_first(device: Device) -> bool:
     def trial(scratch: Device, target: Target) -> bool:
         configure()
         program(scratch, _FLOOR).use({"size": _SIZE})
-        scratch.keep("no attributes", lambda: VertexArray(scratch)).bind()
-        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
+        draw_by_number(scratch, 1)
         return bool(np.all(target.read()[_SIZE[1] // 2 :, :, 0]))
 
     return _tried_once(device, "clips first", trial)

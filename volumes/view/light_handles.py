@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from volumes.arrays import Floats
 from volumes.casting.soft.emitter import emitter_of
 from volumes.frame.camera_view import CameraView
+from volumes.geometry.clipping import side_planes
 from volumes.geometry.transforms import looking_along, unit
 from volumes.scene.camera import pivot_of
 from volumes.scene.lights import DirectionalLight, Light, PointLight, RectLight, SpotLight, has_size
@@ -94,7 +95,6 @@ def _sun_distance(frustum: CameraView) -> float:
 
 
 def _share_in_view(frustum: CameraView, start: Floats, way: Floats) -> float:
-    x, y, _, w = frustum.to_clip
-    planes = np.array([INSIDE * w + x, INSIDE * w - x, INSIDE * w + y, INSIDE * w - y])
+    planes = side_planes(frustum.to_clip, INSIDE, INSIDE)
     room, closing = planes @ np.append(start - frustum.eye, 1), -planes[:, :3] @ way
     return float(np.min(room[closing > 0] / closing[closing > 0], initial=1))

@@ -7,7 +7,7 @@ import numpy as np
 from volumes.arrays import Floats, Pixels
 from volumes.frame.frame import Frame
 from volumes.gl.api import GL
-from volumes.gl.buffers import VertexArray
+from volumes.gl.buffers import draw_by_number
 from volumes.gl.device import Device
 from volumes.gl.programs import cover_screen, glsl, program
 from volumes.gl.state import configure
@@ -33,12 +33,11 @@ def draw_lines(frame: Frame, segments: Floats, color: Color, width: float, *, hi
     ends = np.ones((len(segments), 2, 4), np.float32)
     ends[..., :3] = segments - frame.view.eye
     uniforms = {"ends": BufferTexture(device, ends), "to_clip": frame.view.to_clip, "size": frame.size}
-    device.keep("no attributes", lambda: VertexArray(device)).bind()
     for comparison, opacity in [(GL.GL_GREATER, hidden)] * bool(hidden) + [(GL.GL_LEQUAL, 1)]:
         configure(depth=comparison, blend="over", depth_clamp=frame.view.orthographic)
         look = {"ink": (*color, opacity), "width": width}
         program(device, glsl(__package__, "lines.glsl")).use(uniforms, look)
-        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 6 * len(ends))
+        draw_by_number(device, 2 * len(ends))
 
 
 def loop(points: Floats) -> Floats:

@@ -6,6 +6,7 @@ from attrs import evolve, frozen
 from volumes.arrays import Bools, Floats
 from volumes.frame.camera_view import CameraView
 from volumes.geometry.aabb import AABB_EDGES, aabb_corners, reach_inside
+from volumes.geometry.clipping import side_planes
 from volumes.geometry.transforms import UP, looking_along
 
 BORDER = 4  # texels drawn all round a window, so that a filter at its edge finds neighbours and no seam
@@ -80,8 +81,8 @@ class MapView:
 
     def sees(self, bounds: Floats, size: int) -> Bools:
         """Whether each of (n, 2, 3) boxes in the world may show in the map."""
-        x, y, _, w = self.to_clip(size, np.zeros(3))
-        return reach_inside(np.array([w + x, w - x, w + y, w - y, w]), bounds)
+        to_clip = self.to_clip(size, np.zeros(3))
+        return reach_inside(np.vstack([side_planes(to_clip), to_clip[3]]), bounds)
 
 
 def axes_along(direction: Floats, up: Floats = UP) -> Floats:
