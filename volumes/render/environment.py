@@ -28,7 +28,7 @@ def environment_light(frame: Frame) -> tuple[str, dict[str, Any]]:
     uniforms: dict[str, Any] = {
         "ground_light": tuple(ground),
         "sky_excess": tuple(sky - ground),
-        "to_environment": environment.rotation.T,
+        "to_environment": tuple(environment.rotation.T.ravel().tolist()),
     }
     if (texture := environment.texture) is not None:
         uniforms["irradiance"] = device.keep(

@@ -19,6 +19,7 @@ from volumes.gl.state import configure, scissored, undo_guest_state
 from volumes.gl.targets import Target
 from volumes.gl.textures import Image, image_of
 from volumes.techniques.base import TRANSMITTANCE, BoundedTerm, ShadowTerm, Technique
+from volumes.techniques.sampled import Mask
 
 
 @frozen(eq=False)
@@ -27,6 +28,7 @@ class Lookup:
 
     text: str = "vec3 shadow_term(vec3 position, vec3 normal) { return vec3(1.0); }\n"
     uniforms: dict[str, Any] = field(factory=dict)
+    mask: Mask | None = None  # if the function reads that and nothing else
 
 
 NO_LOOKUP = Lookup()
@@ -107,6 +109,7 @@ def lookup_of(term: ShadowTerm, frame: Frame) -> Lookup:
     return Lookup(
         f"{text}\nvec3 shadow_term(vec3 position, vec3 normal) {{ return {' * '.join(factors)}; }}\n",
         uniforms,
+        mask if isinstance(mask, Mask) and len(factors) == 1 else None,
     )
 
 

@@ -17,8 +17,10 @@ from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.aabb import aabb_around, intersection
 from volumes.gl.api import GL
-from volumes.gl.programs import cover_screen, defines, glsl
+from volumes.gl.buffers import draw_by_number
+from volumes.gl.programs import defines, glsl, program
 from volumes.gl.state import configure, scissored
+from volumes.gl.textures import BufferTexture
 from volumes.render.background import draw_background, start_picture
 from volumes.render.canvas import Canvas
 from volumes.render.shading import once_where, shade, shade_both_ways
@@ -123,9 +125,16 @@ def _take_shadowed(canvas: Canvas, rectangle: Ints, lookup: Lookup = NO_LOOKUP) 
         configure(depth=GL.GL_GREATER, stencil=GL.GL_NOTEQUAL)  # the depth test spares the background
     else:
         configure(depth=GL.GL_GREATER, blend="over")
-    source = defines(STENCILLED=stencilled) + lookup.text + glsl(__package__, "single_pass.glsl")
-    with scissored(rectangle):
-        cover_screen(canvas.device, source, {"shadowed": canvas.with_second_image.colors[1]}, lookup.uniforms)
+    device, patches = canvas.device, lookup.mask.shadowed_patches() if lookup.mask else rectangle[None]
+    if len(patches):
+        source = defines(STENCILLED=stencilled) + glsl(__package__, "single_pass.glsl")
+        own = {
+            "shadowed": canvas.with_second_image.colors[1],
+            "patches": BufferTexture(device, 2 * patches / canvas.size - 1),
+        }
+        program(device, "#ifdef FRAGMENT", lookup.text, "#endif", source).use(own, lookup.uniforms)
+        with scissored(rectangle):
+            draw_by_number(device, 2 * len(patches))
 
 
 def _fine(frame: Frame, rows: Bools) -> Bools:

@@ -6,18 +6,46 @@ from typing import TypeAlias
 
 import numpy as np
 
-from volumes.arrays import Bools, Float32s, Floats
+from volumes.arrays import Bools, Float32s, Floats, Ints
 from volumes.compiling import each, kernel
 from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.frame.shown import PixelList, Shown
 from volumes.gl.api import GL
+from volumes.gl.device import Device
 from volumes.gl.textures import Image
 from volumes.scene.lights import has_size
 
 KEPT_SAMPLES = 2**25  # over all lights
+TILE = 16  # pixels
 
 Shadow: TypeAlias = Callable[[Shown], Floats]  # gives the share that arrives at each sample: (n, 1) or (n, 3)
+
+
+class Mask(Image):
+    """An image of the share of a light that arrives at each pixel."""
+
+    def __init__(self, device: Device, size: tuple[int, int], channels: int) -> None:
+        super().__init__(device, size, GL.GL_R32F if channels == 1 else GL.GL_RGB32F)
+        if channels == 1:
+            self.show_as_grey()
+
+    def fill(self, pixels: Float32s, rectangle: Ints) -> None:
+        self._pixels, self._rectangle = pixels, rectangle
+        self.write(pixels, rectangle=rectangle)
+
+    def shadowed_patches(self) -> Ints:
+        """(n, 2, 2) rectangles, outside which all the light arrives. Each is a run of tiles."""
+        width, height = self._rectangle[1] - self._rectangle[0]
+        lines = self._pixels.reshape(height, -1)
+        bands = np.array([lines[line : line + TILE].min(axis=0) for line in range(0, height, TILE)])
+        darkest = np.minimum.reduceat(bands, np.arange(0, width, TILE) * self._pixels.shape[1], axis=1)
+        ups, acrosses = np.diff(
+            darkest < 1, prepend=False, append=False
+        ).nonzero()  # where runs start and end
+        tiles = np.c_[acrosses, ups].reshape(-1, 2, 2) + np.array([(0, 0), (0, 1)])
+        patches: Ints = np.minimum(self._rectangle[0] + TILE * tiles, self._rectangle[1])
+        return patches
 
 
 def kept_mask(
@@ -66,16 +94,9 @@ def mask_of(frame: Frame, pixels: Float32s) -> Image:
     All masks of one size share an image, since each is used before the next is made.
     """
     channels = pixels.shape[1]
-
-    def make() -> Image:
-        image = Image(frame.device, frame.size, GL.GL_R32F if channels == 1 else GL.GL_RGB32F)
-        if channels == 1:
-            image.show_as_grey()
-        return image
-
-    image = frame.device.keep(("mask", frame.size, channels), make)
-    image.write(pixels, rectangle=frame.rectangle)
-    return image
+    mask = frame.device.keep(("mask", frame.size, channels), lambda: Mask(frame.device, frame.size, channels))
+    mask.fill(pixels, frame.rectangle)
+    return mask
 
 
 @kernel(small=math.inf)

@@ -1,11 +1,10 @@
 """Drawing rows of the table with any fragment shader, in as few calls as the draw list allows."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property, lru_cache, partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,8 +14,9 @@ from volumes.frame.culling import Culling
 from volumes.frame.surfaces.base_color import base_color
 from volumes.frame.surfaces.draw_list import SLOT, Draw, DrawList, Selection
 from volumes.frame.surfaces.instance_data import instance_uniforms
+from volumes.frame.surfaces.uniforms import compiled_in, handed_on, handing_on_pays, usual_among
 from volumes.frame.table import SceneTable
-from volumes.geometry.clipping import clip_triangles
+from volumes.geometry.clipping import clip_triangles, side_planes
 from volumes.gl.api import GL
 from volumes.gl.buffers import Buffer, VertexArray
 from volumes.gl.programs import defines, glsl, program
@@ -25,25 +25,15 @@ from volumes.scene.textures import CubeMap, GeneratedCubeMap
 
 PLACED = 8  # the attribute, as in place.glsl, for a position that is already measured from the eye
 UNSHIFTED = {"sample_shift": (0, 0), "sample_width": 1}
-# Uniforms that nearly always have one value. A software driver loads every uniform again at every pixel. So
-# while one of these has its usual value it is compiled in, and the compiler drops the work that it feeds.
-USUAL = {
-    "material_color": (1, 1, 1, 1),
-    "material_metallic": 0,
-    "material_roughness": 1,
-    "normal_scale": 1,
-    "occlusion_strength": 1,
-    "material_emissive": (0, 0, 0),
-    "material_ambient": 1,
-    "material_transmission": (0, 0, 0),
-    "ground_light": (0.2, 0.2, 0.2),
-    "sky_excess": (0, 0, 0),
-    "light_color": (1, 1, 1),
-    "light_intensity": 1,
-    "light_ambient": 0,
-    "shadow_intensity": 1,
-    "viewer_position": (0, 0, 0, 1),
-}
+
+
+class _Shader(NamedTuple):
+    """What one draw gives to every pass."""
+
+    text: str  # all but the pass's own fragment shader
+    uniforms: dict[str, Any]
+    usual: frozenset[str]
+    hands_on: bool
 
 
 class Drawer:
@@ -55,7 +45,7 @@ class Drawer:
         self._table, self._draw_list, self._culling = table, draw_list, culling
         self._srgb, self._constants, self._shifted = srgb, constants, False
         self.generated: dict[int, dict[GeneratedCubeMap, CubeMap]] = defaultdict(dict)
-        self._shaders: dict[int, tuple[str, dict[str, Any], frozenset[str]]] = {}
+        self._shaders: dict[int, _Shader] = {}
 
     def through(self, view: CameraView, samples: int) -> Self:
         """The same for a shifted view, which draws one of so many antialiasing samples."""
@@ -104,13 +94,11 @@ class Drawer:
 
     def _draw_elsewhere(self, rows: Bools, to_clip: Floats, use: Callable[[Draw, bool], None]) -> int:
         cut, eye, triangles = self._culling.cut_at_eye(rows, to_clip), self._culling.view.eye, 0
-        whole = rows & ~cut
+        whole, sides = rows & ~cut, side_planes(to_clip)
         for draw in self._draw_list.draws(whole):
             use(draw, False)
             triangles += draw.batch.draw(whole[draw.rows])
         for row, slot in self._one_by_one(cut, use):
-            x, y, _, w = to_clip
-            sides = np.array([w + x, w - x, w + y, w - y])
             triangles += ClippedSurface(self._table, eye, sides, row, slot).draw()
         return triangles
 
@@ -135,27 +123,28 @@ class Drawer:
 
         def use(draw: Draw, clipped: bool) -> None:
             nonlocal current
-            text, own, own_usual = self._shader_of(draw)
-            source = _source(text, fragment, clipped, self._shifted, usual | own_usual)
+            text, own, own_usual, hands_on = self._shader_of(draw)
+            source = _source(text, fragment, clipped, self._shifted, usual | own_usual, hands_on)
             before, current = current, program(self._table.device, source)
             current.use(own, {} if current is before else shared)
 
         return use
 
-    def _shader_of(self, draw: Draw) -> tuple[str, dict[str, Any], frozenset[str]]:
-        """All but the fragment shader's own text, the draw's uniforms, and those that are `_usual`."""
+    def _shader_of(self, draw: Draw) -> _Shader:
         if draw.first not in self._shaders:
             table, shape = self._table, draw.batch.shape
             generated = self.generated[int(draw.rows[0])]
             coloring, values = base_color(table, draw, self._srgb, generated)
             switches = defines(POSED=shape.rig is not None, FACETED=shape.faceted and self._constants)
             text = switches + glsl(__package__, "place.glsl") + coloring
-            self._shaders[draw.first] = text, values | {"first_instance": draw.first}, self._usual(values)
+            triangles = int(self._draw_list.triangle_counts[draw.rows].sum())
+            hands_on = self._constants and handing_on_pays(table.device, triangles)
+            uniforms = values | {"first_instance": draw.first}
+            self._shaders[draw.first] = _Shader(text, uniforms, self._usual(values), hands_on)
         return self._shaders[draw.first]
 
     def _usual(self, uniforms: Mapping[str, Any]) -> frozenset[str]:
-        names = uniforms.keys() & USUAL.keys() if self._constants else ()
-        return frozenset(name for name in names if uniforms[name] == USUAL[name])
+        return usual_among(uniforms) if self._constants else frozenset()
 
 
 def _draw_only(side: int) -> None:
@@ -186,9 +175,9 @@ class ClippedSurface:
 
 
 @lru_cache(maxsize=256)
-def _source(text: str, fragment: str, clipped: bool, shifted: bool, constants: frozenset[str]) -> str:
+def _source(
+    text: str, fragment: str, clipped: bool, shifted: bool, usual: frozenset[str], hands_on: bool
+) -> str:
     source = f"{defines(CLIPPED=clipped, SHIFTED=shifted)}{text}\n#ifdef FRAGMENT\n{fragment}\n#endif"
-    for name in constants:
-        value = str(USUAL[name]).strip("()")
-        source = re.sub(rf"uniform (\w+) {name};", rf"const \1 {name} = \1({value});", source)
-    return source
+    source = compiled_in(source, usual)
+    return handed_on(source) if hands_on else source

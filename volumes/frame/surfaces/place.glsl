@@ -100,7 +100,9 @@ vec3 smooth_normal() {
 }
 
 vec3 flat_normal() {
-    vec3 normal = normalize(cross(normalize(dFdx(position)), normalize(dFdy(position))));
+    vec3 across = dFdx(position), up = dFdy(position), sizes = abs(across) + abs(up);
+    float unit = 1.0 / (sizes.x + sizes.y + sizes.z);  // so that a huge or a tiny scene stays within float32
+    vec3 normal = normalize(cross(across * unit, up * unit));
     // A neighbouring pixel may lie on the triangle's horizon, or past it. Then its point is behind the eye.
     normal = dot(normal, normal) > 0.5 ? normal : normalize(front_normal);  // a driver need not make NaNs
     return faceforward(normal, viewer_position.w * position - viewer_position.xyz, normal);
