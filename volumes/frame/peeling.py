@@ -6,7 +6,7 @@ Most pixels are finished after a layer or two. So the rest are kept as a list, a
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import frozen
@@ -88,6 +88,14 @@ class Peel:
         return target.read(index, self.rectangle, self.targets.scratch)[::-1]
 
 
+class _Drawn(NamedTuple):
+    """A layer whose depths have been drawn into a `target`, and not yet read."""
+
+    selection: Selection
+    target: Target
+    uniforms: dict[str, Any]
+
+
 class Peeler:
     """Peels what is `unpeeled`, in front of the depths of an `opaque` target. It counts its `triangles`."""
 
@@ -103,16 +111,46 @@ class Peeler:
         self._limits = self._waiting.taken_from(_limits(opaque, rectangle, rounding, device.snap), rectangle)
         self._starts = np.zeros(len(self._limits), np.float32)
         self._slots: Ints | None = None  # the first layer gives them out
-        self._fragments, self._is_over = 0, False
+        self._fragments = 0
         with scissored(rectangle):
             for target in targets.peeling:
                 target.clear((0, 0, 0, 0))
+        self._next = self._draw_next()
 
     def peel(self) -> Peel | None:
         """The next layer, unless it is empty."""
-        targets, pixels, rectangle = self._targets, self._waiting, self._waiting.rectangle
-        if self._is_over or not len(self._limits):
+        if not self._next:
             return None
+        (selection, target, uniforms), targets, rectangle = self._next, self._targets, self._waiting.rectangle
+        depths = self._waiting.taken_from(target.read(0, rectangle, targets.scratch)[::-1, :, 0], rectangle)
+        if not len(filled := np.flatnonzero(depths > self._starts)):
+            return None
+        pixels, depths = self._waiting.only(filled), depths.take(filled)
+        is_last = self._number > MANY_LAYERS and self._fragments > MANY_FRAGMENTS
+        self._fragments += len(filled)
+        return Peel(
+            number=self._number,
+            is_last=is_last,
+            selection=selection if is_last else self._unpeeled.at(pixels, depths),
+            pixels=pixels,
+            slots=np.arange(len(filled)) if self._slots is None else self._slots.take(filled),
+            depths=depths,
+            limits=self._limits.take(filled),
+            targets=targets,
+            uniforms=uniforms,
+        )
+
+    def go_on_at(self, layer: Peel, chosen: Ints) -> None:
+        """Only these of the layer's pixels need another. After this, it can be read but not drawn."""
+        self._waiting, self._starts = layer.pixels.only(chosen), layer.depths.take(chosen)
+        self._limits, self._slots = layer.limits.take(chosen), layer.slots.take(chosen)
+        self._next = None if layer.is_last else self._draw_next()
+
+    def _draw_next(self) -> _Drawn | None:
+        """Starts to draw the depths of the next layer, unless it must be empty."""
+        if not len(self._limits):
+            return None
+        targets, pixels, rectangle = self._targets, self._waiting, self._waiting.rectangle
         limits = self._limits.astype(np.float32) / np.float32(FAR_DEPTH << 8)
         selection = self._unpeeled.narrowed(pixels, self._starts, limits)
         if not selection.rows.any():
@@ -128,29 +166,8 @@ class Peeler:
             configure(depth=GL.GL_LESS, write_depth=True)
             fragment = _with_layer(_PEELING, has_end=False)
             self.triangles += self._drawer.draw(selection.rows, fragment, uniforms, only=selection)
-
-        depths = pixels.taken_from(target.read(0, rectangle, targets.scratch)[::-1, :, 0], rectangle)
-        if not len(filled := np.flatnonzero(depths > self._starts)):
-            return None
-        pixels, depths = pixels.only(filled), depths.take(filled)
-        self._is_over = self._number > MANY_LAYERS and self._fragments > MANY_FRAGMENTS
-        self._fragments += len(filled)
-        return Peel(
-            number=self._number,
-            is_last=self._is_over,
-            selection=selection if self._is_over else self._unpeeled.at(pixels, depths),
-            pixels=pixels,
-            slots=np.arange(len(filled)) if self._slots is None else self._slots.take(filled),
-            depths=depths,
-            limits=self._limits.take(filled),
-            targets=targets,
-            uniforms=uniforms,
-        )
-
-    def go_on_at(self, layer: Peel, chosen: Ints) -> None:
-        """Only these of the layer's pixels need another."""
-        self._waiting, self._starts = layer.pixels.only(chosen), layer.depths.take(chosen)
-        self._limits, self._slots = layer.limits.take(chosen), layer.slots.take(chosen)
+        GL.glFlush()  # the driver draws them while the caller reads the layer before
+        return _Drawn(selection, target, uniforms)
 
 
 def _with_layer(fragment: str, *, has_end: bool) -> str:

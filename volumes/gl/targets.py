@@ -85,7 +85,7 @@ class Target:
 
         The array uses the memory of `scratch`, if that is given.
         """
-        self.bind()
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.name)
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0 + index)
         pixels = self._read(*LAYOUTS[self.colors[index].internal], rectangle, scratch)
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
@@ -118,7 +118,7 @@ class Target:
         pixels: NDArray[Any] = np.ndarray(
             (height, width, 4 if layout == GL.GL_RGBA else 1), _NUMBERS[kind], scratch
         )
-        self.bind()
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.name)
         GL.glReadPixels(left, bottom, width, height, layout, kind, ctypes.c_void_p(pixels.ctypes.data))
         raise_errors()  # after one, the pixels could be anything
         return pixels[::-1]

@@ -111,15 +111,21 @@ def _shaded_layers(
     while True:
         layer = glass.peeled(peel)
         if shadows_last:
-            light, direct = _shade_unshadowed(layer, peel, canvas, lights, sums)
+            further, direct = _shade_unshadowed(layer, peel, canvas, lights, sums)
         else:
             _shade_layer(layer, peel, canvas, technique, lights)
-            light, direct = sums.added(peel, LIGHT), {}
-        shaded = Layer(light, sums.added(peel, LOGARITHMS), peel.depths, peel.slots)
-        yield _Shaded(shaded, peel.pixels, layer.fragments if shadows_last else None, direct)
-
+        logarithms = sums.added(peel, LOGARITHMS)
         log_passed = sums.totals[LOGARITHMS].take(peel.slots, axis=0)[:, :3]
         peeler.go_on_at(peel, np.flatnonzero(largest(log_passed) > math.log(HIDDEN)))
+
+        shaded = Layer(sums.added(peel, LIGHT), logarithms, peel.depths, peel.slots)
+        if shadows_last:
+            direct |= _direct(lights[0], shaded.light, peel, sums)
+            yield _Shaded(
+                shaded._replace(light=sum(further, shaded.light)), peel.pixels, layer.fragments, direct
+            )
+        else:
+            yield _Shaded(shaded, peel.pixels, None, {})
         if not (deeper := peeler.peel()):
             return
         peel = deeper
@@ -170,26 +176,37 @@ def _can_shadow_last(glass: Frame, technique: Technique, lights: list[FrameLight
 
 def _shade_unshadowed(
     layer: Frame, peel: Peel, canvas: Canvas, lights: list[FrameLight], sums: _Sums
-) -> tuple[Float32s, dict[FrameLight, Float32s]]:
-    """The layer's light with no shadows, and its `_Shaded.direct`. This also fills the G-buffer."""
-    total, direct = np.empty(0, np.float32), {}
-    for light in lights:
-        base = light is lights[0]
-        if not base and not (light.lit & peel.selection.rows).any():
-            continue
+) -> tuple[list[Float32s], dict[FrameLight, Float32s]]:
+    """Draws each light with no shadows. The first comes last, with the G-buffer, and is not read yet.
+
+    Returns what each further light adds, and their `_Shaded.direct`.
+    """
+
+    def draw(light: FrameLight, *, base: bool) -> None:
         (peel.targets.everything if base else peel.targets.both_ways).bind()
         with scissored(peel.rectangle):
             configure(depth=GL.GL_GEQUAL if peel.is_last else GL.GL_EQUAL, blend="add")
             for image in G_BUFFER:  # it is written, not added to
                 GL.glDisablei(GL.GL_BLEND, image)
             shade_both_ways(layer, canvas, light, base=base, g_buffer=base)
-        lit = sums.added(peel, LIGHT)
-        total, shadowed = lit if base else total + lit, sums.added(peel, SHADOWED)
-        if light.has_shadows:
-            direct[light] = lit - shadowed
+
+    further: list[Float32s] = []
+    direct: dict[FrameLight, Float32s] = {}
+    for light in lights[1:]:
+        if (light.lit & peel.selection.rows).any():
+            draw(light, base=False)
+            further.append(sums.added(peel, LIGHT))
+            direct |= _direct(light, further[-1], peel, sums)
+    draw(lights[0], base=True)
     if not peel.is_last:  # the last layer's G-buffer also holds the fragments behind it
         layer.adopt(peel.targets.g_buffer, is_g_buffer=True)
-    return total, direct
+    return further, direct
+
+
+def _direct(light: FrameLight, lit: Float32s, peel: Peel, sums: _Sums) -> dict[FrameLight, Float32s]:
+    """The entry in `_Shaded.direct` of the light that was drawn last, if it has shadows."""
+    shadowed = sums.added(peel, SHADOWED)  # in any case, since the next light adds to the same image
+    return {light: lit - shadowed} if light.has_shadows else {}
 
 
 def _shade_layer(
