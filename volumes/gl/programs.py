@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from volumes.arrays import Floats
 from volumes.errors import GraphicsError
 from volumes.gl.api import GL
 from volumes.gl.buffers import draw_by_number
 from volumes.gl.device import Device
 from volumes.gl.state import answer
+from volumes.gl.textures import BufferTexture
 
 MOST_TEXT = 16_384  # bytes, of a name or of the driver's complaints
 # For each type of uniform but the samplers: how many numbers it takes, and the function that sets them.
@@ -158,3 +160,13 @@ def program(device: Device, *sources: str) -> Program:
 def cover_screen(device: Device, source: str, *uniforms: Mapping[str, Any]) -> None:
     program(device, glsl(__package__, "screen.glsl"), "#ifdef FRAGMENT", source, "#endif").use(*uniforms)
     draw_by_number(device, 1)
+
+
+def cover_patches(device: Device, patches: Floats, source: str, *uniforms: Mapping[str, Any]) -> None:
+    """Covers only some (n, 2, 2) rectangles, each in shares of the screen."""
+    if len(patches):
+        own = {"patches": BufferTexture(device, 2 * patches - 1)}
+        program(device, glsl(__package__, "patches.glsl"), "#ifdef FRAGMENT", source, "#endif").use(
+            own, *uniforms
+        )
+        draw_by_number(device, 2 * len(patches))

@@ -10,6 +10,7 @@ from volumes.gl.api import GL
 from volumes.gl.device import Device
 from volumes.gl.programs import cover_screen, defines, glsl
 from volumes.gl.state import configure
+from volumes.gl.targets import Target
 from volumes.gl.textures import Image
 from volumes.render.canvas import Canvas, encoding
 from volumes.scene.materials import to_srgb
@@ -18,10 +19,13 @@ from volumes.scene.surroundings import Background
 GRADIENT_STEPS = 4096
 
 
-def start_picture(frame: Frame, canvas: Canvas, *, keep_depth: bool = False) -> None:
-    """Clears the canvas, and sets the state for drawing the first surfaces."""
+def start_picture(frame: Frame, canvas: Canvas, target: Target, *, keep_depth: bool = False) -> None:
+    """Clears the canvas, and sets the state for drawing the first surfaces into one of its targets.
+
+    A software driver then clears and fills each tile in one visit. A change of target would make that two.
+    """
     GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)  # OpenGL 3.3 does not promise to encode a clear colour
-    canvas.target.clear(clear_color(frame, canvas), depth=not keep_depth, stencil=not keep_depth)
+    target.clear(clear_color(frame, canvas), depth=not keep_depth, stencil=not keep_depth, only=0)
     configure(depth=GL.GL_LESS, write_depth=True)
 
 

@@ -88,7 +88,7 @@ def opaque_passes(
     merges = "single-pass" in frame.optimisations and canvas.samples == 1
     if depth_first_pays(frame, canvas, lights):
         lights = draw_depth(frame, canvas).narrowed(lights)
-        start_picture(frame, canvas, keep_depth=True)
+        start_picture(frame, canvas, canvas.target, keep_depth=True)
         if merges and lights:
             yield from add_light(frame, canvas, technique, lights.pop(0), base=True)
         once_where(GL.GL_NOTEQUAL, SHADED, GL.GL_REPLACE)
@@ -104,7 +104,7 @@ def opaque_passes(
 
 
 def ambient_and_depth(frame: Frame, canvas: Canvas) -> Iterator[str]:
-    start_picture(frame, canvas)
+    start_picture(frame, canvas, canvas.target)
     shade(frame, canvas, frame.layer, base=True)
     draw_background(frame, canvas)
     yield "ambient light and depth"

@@ -17,10 +17,8 @@ from volumes.frame.frame import Frame
 from volumes.frame.light import FrameLight
 from volumes.geometry.aabb import aabb_around, intersection
 from volumes.gl.api import GL
-from volumes.gl.buffers import draw_by_number
-from volumes.gl.programs import defines, glsl, program
+from volumes.gl.programs import cover_patches, cover_screen, defines, glsl
 from volumes.gl.state import configure, scissored
-from volumes.gl.textures import BufferTexture
 from volumes.render.background import draw_background, start_picture
 from volumes.render.canvas import Canvas
 from volumes.render.shading import once_where, shade, shade_both_ways
@@ -30,6 +28,7 @@ from volumes.techniques.stencil.counting import make_counts_one
 
 FEW_TRIANGLES = 5000  # for fewer, drawing them again is faster than copying a second image
 COARSE_PIXELS = 2000  # on screen, for each triangle of a coarse mesh
+PLACES = 2  # among the images of `Canvas.with_g_buffer`
 
 
 def ambient_with_light(
@@ -57,9 +56,8 @@ def _shadow_last(frame: Frame, canvas: Canvas, technique: Technique, light: Fram
     """All is shaded both ways. The whole shadow term then mixes the two images."""
     fills_g_buffer = _needs_g_buffer(frame, technique, light)
     if fills_g_buffer:
-        canvas.g_buffer.clear((0, 0, 0, 0), only=0)
-    start_picture(frame, canvas)
-    (canvas.with_g_buffer if fills_g_buffer else canvas.with_second_image).bind()
+        canvas.with_g_buffer.clear((0, 0, 0, 0), only=PLACES)
+    start_picture(frame, canvas, canvas.with_g_buffer if fills_g_buffer else canvas.with_second_image)
     shade_both_ways(frame, canvas, light, base=True, g_buffer=fills_g_buffer)
     canvas.target.bind()
     draw_background(frame, canvas)
@@ -85,8 +83,7 @@ def _shadow_first(frame: Frame, canvas: Canvas, technique: Technique, light: Fra
     dark_first = bool(shadows.stencil) and _area(rectangle) > 0.9 * _area(frame.view.screen)
 
     draw = partial(shade, frame, canvas, base=True, light=light)
-    start_picture(frame, canvas)
-    (canvas.with_second_image if twice else canvas.target).bind()
+    start_picture(frame, canvas, canvas.with_second_image if twice else canvas.target)
     draw(fine, lookup=shadows.lookup, second_image="shadowed")
     draw(shadows.plain, second_image="same" if twice else None)
     draw(frame.layer & ~light.lit, light=None, second_image="same" if twice else None)
@@ -125,16 +122,15 @@ def _take_shadowed(canvas: Canvas, rectangle: Ints, lookup: Lookup = NO_LOOKUP) 
         configure(depth=GL.GL_GREATER, stencil=GL.GL_NOTEQUAL)  # the depth test spares the background
     else:
         configure(depth=GL.GL_GREATER, blend="over")
-    device, patches = canvas.device, lookup.mask.shadowed_patches() if lookup.mask else rectangle[None]
-    if len(patches):
-        source = defines(STENCILLED=stencilled) + glsl(__package__, "single_pass.glsl")
-        own = {
-            "shadowed": canvas.with_second_image.colors[1],
-            "patches": BufferTexture(device, 2 * patches / canvas.size - 1),
-        }
-        program(device, "#ifdef FRAGMENT", lookup.text, "#endif", source).use(own, lookup.uniforms)
-        with scissored(rectangle):
-            draw_by_number(device, 2 * len(patches))
+    source = defines(STENCILLED=stencilled) + lookup.text + glsl(__package__, "single_pass.glsl")
+    uniforms = lookup.uniforms | {"shadowed": canvas.with_second_image.colors[1]}
+    with scissored(rectangle):
+        if lookup.mask:
+            cover_patches(
+                canvas.device, lookup.mask.shadowed_patches(rectangle) / canvas.size, source, uniforms
+            )
+        else:
+            cover_screen(canvas.device, source, uniforms)
 
 
 def _fine(frame: Frame, rows: Bools) -> Bools:

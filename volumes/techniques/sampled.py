@@ -31,20 +31,22 @@ class Mask(Image):
             self.show_as_grey()
 
     def fill(self, pixels: Float32s, rectangle: Ints) -> None:
-        self._pixels, self._rectangle = pixels, rectangle
+        self._pixels = pixels
         self.write(pixels, rectangle=rectangle)
 
-    def shadowed_patches(self) -> Ints:
-        """(n, 2, 2) rectangles, outside which all the light arrives. Each is a run of tiles."""
-        width, height = self._rectangle[1] - self._rectangle[0]
-        lines = self._pixels.reshape(height, -1)
-        bands = np.array([lines[line : line + TILE].min(axis=0) for line in range(0, height, TILE)])
-        darkest = np.minimum.reduceat(bands, np.arange(0, width, TILE) * self._pixels.shape[1], axis=1)
+    def shadowed_patches(self, rectangle: Ints) -> Ints:
+        """For a mask that was filled whole: (n, 2, 2) runs of tiles that hold the `rectangle`'s shadows."""
+        (left, bottom), (right, top) = rectangle.tolist()
+        if right <= left or top <= bottom:
+            return np.empty((0, 2, 2), int)
+        lines = self._pixels.reshape(*self.size[::-1], -1)[bottom:top, left:right]
+        bands = np.array([lines[line : line + TILE].min(axis=0) for line in range(0, len(lines), TILE)])
+        darkest = np.minimum.reduceat(bands, np.arange(0, right - left, TILE), axis=1).min(axis=2)
         ups, acrosses = np.diff(
             darkest < 1, prepend=False, append=False
-        ).nonzero()  # where runs start and end
+        ).nonzero()  # starts and ends, in turn
         tiles = np.c_[acrosses, ups].reshape(-1, 2, 2) + np.array([(0, 0), (0, 1)])
-        patches: Ints = np.minimum(self._rectangle[0] + TILE * tiles, self._rectangle[1])
+        patches: Ints = np.minimum(rectangle[0] + TILE * tiles, rectangle[1])
         return patches
 
 
