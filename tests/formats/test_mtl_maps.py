@@ -79,3 +79,19 @@ def test_each_map_may_be_clamped(read, lines, repeats):
     made = read(lines, a=BLUISH, b=RISING)
     stages = filter(None, [*made.textures, made.emissive_texture, made.normal_texture])
     assert [stage.texture.repeat for stage in stages] == [(each, each) for each in repeats]
+
+
+@pytest.mark.parametrize(
+    ("lines", "texel"),
+    [
+        ("map_Kd -mm 0.2 0.5 a.png", [151, 101, 51, 100]),
+        ("map_Kd -mm 0.2 a.png", [251, 151, 51, 100]),
+        ("map_Kd -mm -0.2 2 a.png", [255, 149, 0, 100]),
+        ("map_Kd -mm 0 1 a.png", [200, 100, 0, 100]),
+        ("map_Kd a.png\nmap_d -mm 1 -1 a.png", [200, 100, 0, 155]),
+        ("map_Kd a.png\nmap_d -imfchan r -mm 0 0.4 a.png", [200, 100, 0, 80]),
+    ],
+)
+def test_a_base_and_a_gain_change_the_values_of_a_map(read, lines, texel):
+    (stage,) = read(lines, a=np.uint8([[(200, 100, 0, 100)]])).textures
+    assert stage.texture.image[0, 0].tolist() == texel

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from PIL import Image
 
-from volumes.arrays import Floats
+from volumes.arrays import Floats, Pixels
 from volumes.errors import InputError
 from volumes.formats.files import find_asset, read_asset, read_lines, warn, warn_of_skipped
 from volumes.formats.mesh_data import numbers
@@ -25,7 +25,8 @@ _BUMP_DEPTH = 4  # texels, from black to white in a picture of heights. The form
 _SKIPPED_PICTURES = "map_Ks", "map_Ns", "map_Pr", "map_Pm", "map_Ps", "map_refl", "refl", "disp", "decal"
 _SKIPPED_AMOUNTS = "Pm", "Ps", "Pc"  # metal, sheen and clear coat
 
-_Pictures: TypeAlias = Callable[[str, str], Texture | None]  # from a file's name and a wrap mode
+# From a file's name, a wrap mode and the numbers of -mm.
+_Pictures: TypeAlias = Callable[[str, str, str], Texture | None]
 
 
 class _Map(NamedTuple):
@@ -33,6 +34,7 @@ class _Map(NamedTuple):
     transform: Floats
     channel: str  # empty unless the file chooses one
     strength: float  # of a bump map
+    levels: str  # the numbers of -mm. They have changed the picture's colours, but not its alpha.
 
 
 class _Look(NamedTuple):
@@ -177,7 +179,9 @@ def _alpha(mask: _Map, colors: _Map | None) -> Image.Image:
     pixels = mask.picture.image
     # A mask that is also the colour picture never means "dark is clear".
     means_alpha = pixels[..., 3].min() < 255 or (colors and np.array_equal(pixels, colors.picture.image))
-    return _channel(mask.picture, mask.channel or ("m" if means_alpha else "l"))
+    name = mask.channel or ("m" if means_alpha else "l")
+    channel = _channel(mask.picture, name)
+    return channel.point(_levels(mask.levels).tolist()) if name == "m" else channel
 
 
 def _channel(picture: Texture, name: str) -> Image.Image:
@@ -186,9 +190,17 @@ def _channel(picture: Texture, name: str) -> Image.Image:
     return image.getchannel(_CHANNELS[name]) if name in _CHANNELS else image.convert("L")
 
 
-def _picture(folder: Path, name: str, wrap: str) -> Texture | None:
+def _picture(folder: Path, name: str, wrap: str, levels: str) -> Texture | None:
     picture = read_texture(folder, name)
+    if picture and levels:
+        picture = Texture(np.dstack([_levels(levels)[picture.image[..., :3]], picture.image[..., 3]]))
     return picture and sampled(picture, [wrap, wrap])
+
+
+def _levels(text: str) -> Pixels:
+    """What each byte becomes under "-mm base gain"."""
+    base, gain = _values(text, 0, 1).clip(-1e6, 1e6)
+    return np.asarray(255 * base + gain * np.arange(256)).clip(0, 255).round().astype(np.uint8)
 
 
 def _map(statement: str | None, texture: _Pictures) -> _Map | None:
@@ -199,8 +211,9 @@ def _map(statement: str | None, texture: _Pictures) -> _Map | None:
     options, end = {}, 0
     while option := _OPTION.match(statement, end):
         options[option[1]], end = option[2], option.end()
-    picture = texture(statement[end:], "clamp" if options.get("clamp", "").strip() == "on" else "repeat")
+    wrap, levels = "clamp" if options.get("clamp", "").strip() == "on" else "repeat", options.get("mm", "")
+    picture = texture(statement[end:], wrap, levels)
     transform = np.diag([*_values(options.get("s", ""), 1, 1), 1, 1])
     transform[:2, 3] = _values(options.get("o", ""), 0, 0)
     channel, (strength,) = options.get("imfchan", "").strip(), _values(options.get("bm", ""), 1)
-    return None if picture is None else _Map(picture, transform, channel, strength)
+    return None if picture is None else _Map(picture, transform, channel, strength, levels)
