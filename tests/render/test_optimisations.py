@@ -70,6 +70,27 @@ def test_the_picture_is_the_same_without(usual, disable):
     assert (abs(pictures(disable) - usual).max(axis=3) > 2).mean() < 2e-4 * rounding()
 
 
+def test_a_coarse_mesh_has_room_for_every_varying_and_every_uniform_that_is_handed_on():
+    random, mesh = np.random.default_rng(0), creation.box()
+    mesh.visual.vertex_colors = random.integers(150, 256, (8, 4))
+    mesh.vertex_attributes |= {f"uv{n}": random.random((8, 2)) for n in range(4)}
+    mesh.vertex_attributes["tangent"] = np.tile([0.6, 0, 0.8, 1], (8, 1))
+    texture = sv.Texture(random.integers(200, 256, (4, 4, 4), np.uint8))
+    stages = [sv.TextureStage(texture, coordinates=n) for n in (0, 1, 2, 3, "coord", "sphere-local")]
+    maps = {"textures": stages, "normal_texture": texture, "occlusion_texture": texture}
+    shares = dict.fromkeys(["metallic", "roughness", "normal_scale", "occlusion_strength", "ambient"], 0.6)
+    glass = {"emissive": (0.1, 0, 0), "transmission": (0.2, 0.3, 0.1), "alpha_cutoff": 0.1}
+    scene = sv.Scene(
+        [sv.Object(mesh, material=sv.Material((0.9, 0.8, 0.7), **maps, **shares, **glass))],
+        [sv.PointLight((1, 3, 2), color=(1, 0.9, 0.8), intensity=2)],
+        sv.Camera((1, 1, 2), (0, 0, 0)),
+        environment=sv.EnvironmentLight((0.5, 0.6, 0.9), ground=(0.3, 0.2, 0.1)),
+    )
+    with sv.Renderer((64, 48)) as usual, sv.Renderer((64, 48), disable="constants") as plain:
+        picture = usual.render(scene).astype(int)
+        assert abs(picture - plain.render(scene)).max() <= 1 < picture.std(axis=(0, 1)).min()
+
+
 def leafy_scene():
     scene = busy_scene()
     holes = sv.Texture(np.uint8([[[255] * 4, [0] * 4]]))

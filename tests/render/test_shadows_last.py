@@ -6,9 +6,11 @@ from attrs import evolve
 from trimesh import creation
 
 import volumes as sv
+from tests.support.painting import headless
 from tests.support.stages import card, floor, from_above, placed
 from volumes.gl.device import Device
 from volumes.render import glass
+from volumes.techniques.sampled import TILE, Mask
 from volumes.techniques.stencil import optimized
 
 SIZE = 160, 120
@@ -48,9 +50,10 @@ def picture(scene, technique, disable=()):
         return renderer.render(scene, technique).astype(int), renderer.stats
 
 
-@pytest.mark.parametrize("casters", CASTERS)
-def test_the_picture_is_that_of_the_plain_order_and_of_rays(casters):
+@pytest.mark.parametrize(("casters", "order"), [*((name, 1) for name in CASTERS), ("blended", -1)])
+def test_the_picture_is_that_of_the_plain_order_and_of_rays(casters, order):
     scene = scene_with(CASTERS[casters]())
+    scene.lights = scene.lights[::order]  # reversed, the first has no shadows
     with sv.Renderer(SIZE) as usual, sv.Renderer(SIZE, disable="single-pass") as plain:
         truth = usual.render(scene, "raytraced")
         for technique in "stencil", "per-triangle":
@@ -116,3 +119,22 @@ def test_a_heavy_scene_with_leaves_is_handed_over_whole(monkeypatch):
     # A scene with no leaves keeps its volumes, and so do those that end early.
     assert picture(scene_with([]), "stencil")[1].shadow_triangles
     assert picture(scene, sv.Stencil(length=1))[1].shadow_triangles
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_the_patches_of_a_mask_hold_each_shadowed_pixel_once_and_little_else(channels):
+    random, (width, height) = np.random.default_rng(channels), SIZE
+    with headless():
+        mask = Mask(Device(), SIZE, channels)
+        for _ in range(40):
+            shares = np.where(random.random((height, width, channels)) < 1e-3, 0.999, 1).astype(np.float32)
+            mask.fill(shares.reshape(-1, channels), np.array([(0, 0), SIZE]))
+            (left, bottom), (right, top) = rectangle = np.sort(
+                random.integers(0, SIZE, (2, 2), endpoint=True), 0
+            )
+            wanted, covered = np.zeros((2, height, width), int)
+            wanted[bottom:top, left:right] = (shares < 1).any(axis=2)[bottom:top, left:right]
+            for (x0, y0), (x1, y1) in mask.shadowed_patches(rectangle):
+                covered[y0:y1, x0:x1] += 1
+            assert (wanted <= covered).all() and covered.max() <= 1
+            assert covered.sum() == covered[bottom:top, left:right].sum() <= TILE**2 * wanted.sum()

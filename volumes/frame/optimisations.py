@@ -17,7 +17,7 @@ OPTIMISATIONS: dict[Optimisation, str] = {
     "reuse": "volumes and maps are kept while neither light nor caster moves",
     "instancing": "many objects are drawn by one call, from shared vertex storage",
     "single-pass": "the first light is shaded in the same pass as the ambient light",
-    "constants": "uniforms that have their usual value, and flat shading, are compiled into the shader",
+    "constants": "usual values and flat shading are compiled into the shader, which reads fewer uniforms",
     "scissor": "each light is counted and shaded only in the rectangle of the screen that it can change",
     "depth-first": "among many lamps, depth is drawn first, and shows where each lamp can be seen",
     "backfaces": "the far side of a solid is not drawn, even if it is one part of a large mesh",
