@@ -95,3 +95,8 @@ def test_each_map_may_be_clamped(read, lines, repeats):
 def test_a_base_and_a_gain_change_the_values_of_a_map(read, lines, texel):
     (stage,) = read(lines, a=np.uint8([[(200, 100, 0, 100)]])).textures
     assert stage.texture.image[0, 0].tolist() == texel
+
+
+def test_a_colour_picture_that_is_its_own_mask_stays_opaque_under_a_gain(read):
+    made = read("map_Kd -mm 0 0.5 a.png\nmap_d a.png", a=np.uint8([[(200, 100, 0)]]))
+    assert made.textures[0].texture.image[0, 0].tolist() == [100, 50, 0, 255]

@@ -85,6 +85,7 @@ class Target:
 
         The array uses the memory of `scratch`, if that is given.
         """
+        # If it were bound for drawing too, Mesa would first wait for all the other passes.
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.name)
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0 + index)
         pixels = self._read(*LAYOUTS[self.colors[index].internal], rectangle, scratch)

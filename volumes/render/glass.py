@@ -85,6 +85,7 @@ def add_glass(frame: Frame, opaque: Canvas, canvas: Canvas, technique: Technique
 
     If there is haze, it returns the layers.
     """
+    GL.glFlush()  # the driver finishes the opaque surfaces while the glass is sorted
     glass, view = frame.with_glass(), frame.view
     unpeeled = Unpeeled(frame.table, frame.draw_list, view, glass.layer)
     peeler = Peeler(frame.device, view, frame.drawer, unpeeled, opaque.target)
@@ -121,9 +122,8 @@ def _shaded_layers(
         shaded = Layer(sums.added(peel, LIGHT), logarithms, peel.depths, peel.slots)
         if shadows_last:
             direct |= _direct(lights[0], shaded.light, peel, sums)
-            yield _Shaded(
-                shaded._replace(light=sum(further, shaded.light)), peel.pixels, layer.fragments, direct
-            )
+            shaded = shaded._replace(light=sum(further, shaded.light))
+            yield _Shaded(shaded, peel.pixels, layer.fragments, direct)
         else:
             yield _Shaded(shaded, peel.pixels, None, {})
         if not (deeper := peeler.peel()):

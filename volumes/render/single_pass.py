@@ -126,9 +126,8 @@ def _take_shadowed(canvas: Canvas, rectangle: Ints, lookup: Lookup = NO_LOOKUP) 
     uniforms = lookup.uniforms | {"shadowed": canvas.with_second_image.colors[1]}
     with scissored(rectangle):
         if lookup.mask:
-            cover_patches(
-                canvas.device, lookup.mask.shadowed_patches(rectangle) / canvas.size, source, uniforms
-            )
+            patches = lookup.mask.shadowed_patches(rectangle)
+            cover_patches(canvas.device, patches / canvas.size, source, uniforms)
         else:
             cover_screen(canvas.device, source, uniforms)
 

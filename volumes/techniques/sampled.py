@@ -42,9 +42,8 @@ class Mask(Image):
         lines = self._pixels.reshape(*self.size[::-1], -1)[bottom:top, left:right]
         bands = np.array([lines[line : line + TILE].min(axis=0) for line in range(0, len(lines), TILE)])
         darkest = np.minimum.reduceat(bands, np.arange(0, right - left, TILE), axis=1).min(axis=2)
-        ups, acrosses = np.diff(
-            darkest < 1, prepend=False, append=False
-        ).nonzero()  # starts and ends, in turn
+        # These are the start and the end of each run, in turn.
+        ups, acrosses = np.diff(darkest < 1, prepend=False, append=False).nonzero()
         tiles = np.c_[acrosses, ups].reshape(-1, 2, 2) + np.array([(0, 0), (0, 1)])
         patches: Ints = np.minimum(rectangle[0] + TILE * tiles, rectangle[1])
         return patches

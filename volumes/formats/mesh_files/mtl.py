@@ -34,7 +34,8 @@ class _Map(NamedTuple):
     transform: Floats
     channel: str  # empty unless the file chooses one
     strength: float  # of a bump map
-    levels: str  # the numbers of -mm. They have changed the picture's colours, but not its alpha.
+    levels: str  # the numbers of -mm, which have changed the colours of `picture`
+    unchanged: Texture
 
 
 class _Look(NamedTuple):
@@ -176,12 +177,11 @@ def _look(texture: _Pictures, map_kd: str | None, map_d: str | None) -> _Look:
 
 def _alpha(mask: _Map, colors: _Map | None) -> Image.Image:
     """The chosen channel of the mask. By default that is its alpha if it has any, and else its brightness."""
-    pixels = mask.picture.image
+    pixels = mask.unchanged.image
     # A mask that is also the colour picture never means "dark is clear".
-    means_alpha = pixels[..., 3].min() < 255 or (colors and np.array_equal(pixels, colors.picture.image))
-    name = mask.channel or ("m" if means_alpha else "l")
-    channel = _channel(mask.picture, name)
-    return channel.point(_levels(mask.levels).tolist()) if name == "m" else channel
+    means_alpha = pixels[..., 3].min() < 255 or (colors and np.array_equal(pixels, colors.unchanged.image))
+    channel = _channel(mask.unchanged, mask.channel or ("m" if means_alpha else "l"))
+    return channel.point(_levels(mask.levels).tolist())
 
 
 def _channel(picture: Texture, name: str) -> Image.Image:
@@ -212,8 +212,10 @@ def _map(statement: str | None, texture: _Pictures) -> _Map | None:
     while option := _OPTION.match(statement, end):
         options[option[1]], end = option[2], option.end()
     wrap, levels = "clamp" if options.get("clamp", "").strip() == "on" else "repeat", options.get("mm", "")
-    picture = texture(statement[end:], wrap, levels)
+    if not (unchanged := texture(statement[end:], wrap, "")):
+        return None
+    picture = texture(statement[end:], wrap, levels) or unchanged
     transform = np.diag([*_values(options.get("s", ""), 1, 1), 1, 1])
     transform[:2, 3] = _values(options.get("o", ""), 0, 0)
     channel, (strength,) = options.get("imfchan", "").strip(), _values(options.get("bm", ""), 1)
-    return None if picture is None else _Map(picture, transform, channel, strength, levels)
+    return _Map(picture, transform, channel, strength, levels, unchanged)
